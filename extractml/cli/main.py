@@ -1,0 +1,72 @@
+"""The command line's entry point, and the one place where errors become exit statuses."""
+
+import errno
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from extractml.cli.output import say
+from extractml.errors import InputError, SystemFault
+from extractml.version import __version__
+
+COMMANDS = {
+    "From a table to an answer": ["init", "report", "example"],
+    "Step by step": ["fit", "compare", "anova", "explain", "optimize", "predict", "confirm", "suggest"],
+    "Before the model": ["design", "single_factor", "calibrate", "kinetics"],
+    "Housekeeping": ["runs", "schema"],
+}
+
+_MENDS = {
+    errno.ENOSPC: "The disk is full. Free some space and run the command again.",
+    errno.EACCES: "Close the file if it is open in Word or Excel, or choose a folder that you may write to.",
+    errno.EROFS: "Choose a folder that you may write to.",
+}
+
+app = typer.Typer(
+    no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+for panel, names in COMMANDS.items():
+    for name in filter(lambda name: find_spec(f"extractml.cli.{name}"), names):
+        app.command(rich_help_panel=panel)(getattr(import_module(f"extractml.cli.{name}"), name))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"extractml {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Design, model and optimize the extraction of natural products.
+
+    To start: extractml example pomelo-peel -o demo, then extractml report demo/pomelo-peel.yaml
+    """
+
+
+def complain(error: InputError | SystemFault | OSError) -> int:
+    """Says what went wrong in one message, and gives the exit status."""
+    message = str(error)
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        message = f"{place}{error.strerror or error}. {_MENDS.get(error.errno or 0, '')}".strip()
+    say(message, "error: ", "bold red")
+    return 2 if isinstance(error, InputError) else 1
+
+
+def main() -> None:
+    # Set before BLAS loads, this also saves starting its threads.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="extractml")
+    except (InputError, SystemFault, OSError) as error:
+        sys.exit(complain(error))

@@ -1,0 +1,1 @@
+"""The YAML config as typed, frozen specs."""

@@ -1,0 +1,83 @@
+"""The whole config."""
+
+from collections import Counter
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from extractml.config.base import Spec
+from extractml.config.dataset import DatasetSpec, FactorSpec, ResponseSpec
+from extractml.config.design import DesignSpec
+from extractml.config.models import ModelSpec
+from extractml.config.models.base import Normalization
+from extractml.config.optimize import OptimizeSpec
+from extractml.config.validation import ValidationSpec
+from extractml.errors import nearest
+
+DEFAULT_MODELS = {family: {"family": family} for family in ("mean", "rsm", "gp", "lssvm", "ann")}
+
+
+def by_name(value: Any) -> Any:
+    """Factors or responses as a mapping, from a name, a list of names, or a mapping with empty entries."""
+    if isinstance(value, str):
+        value = [value]
+    if isinstance(value, list):
+        if not all(isinstance(name, str | int | float) for name in value):
+            raise ValueError("write either a list of names, or a mapping from each name to its settings")
+        if repeated := [name for name, count in Counter(map(str, value)).items() if count > 1]:
+            raise ValueError(f"'{repeated[0]}' is listed twice")
+        value = dict.fromkeys(value)
+    if isinstance(value, dict):
+        return {name: {} if spec is None else spec for name, spec in value.items()}
+    return value
+
+
+def by_path(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
+
+
+def _columns(spec: Any) -> BeforeValidator:
+    return BeforeValidator(by_name, json_schema_input_type=list[str] | dict[str, spec | None])
+
+
+class Config(Spec):
+    """An extractml study."""
+
+    name: str = "study"
+    """Default: the file's stem."""
+    seed: int = Field(0, ge=0)
+    dataset: Annotated[
+        DatasetSpec | None, BeforeValidator(by_path, json_schema_input_type=str | DatasetSpec | None)
+    ] = None
+    """The table of runs. Only `design` can do without one."""
+    factors: Annotated[dict[str, FactorSpec], _columns(FactorSpec), Field(min_length=1)]
+    """What was varied: a list of names, or a mapping from name to settings."""
+    responses: Annotated[dict[str, ResponseSpec], _columns(ResponseSpec), Field(min_length=1)]
+    """What was measured: a list of names (maximized), or a mapping from name to settings."""
+    normalization: Normalization = "minmax"
+    """How networks and kernel machines scale their data. `minmax` is to [-1, 1]."""
+    validation: ValidationSpec = Field(default_factory=ValidationSpec)
+    models: dict[str, ModelSpec] = Field(DEFAULT_MODELS, validate_default=True, min_length=1)  # type: ignore[assignment]
+    """A mapping from a label of your choice to a model's settings."""
+    optimize: OptimizeSpec = Field(default_factory=OptimizeSpec)
+    design: DesignSpec | None = None
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if both := [name for name in self.factors if name in self.responses]:
+            raise ValueError(f"responses.{both[0]}: this is a factor too; a column is one or the other")
+        for label, spec in self.models.items():
+            if label in ("best", "all"):
+                raise ValueError(f"models.{label}: --model gives '{label}' a meaning of its own; choose another label")
+            for name in spec.responses or ():
+                if name not in self.responses:
+                    raise ValueError(f"models.{label}.responses: no response '{name}'. {nearest(name, self.responses)}")
+        return self
+
+    def models_of(self, response: str) -> dict[str, ModelSpec]:
+        """The specs that are fitted to a response, each with its normalization settled."""
+        return {
+            label: spec.model_copy(update={"normalization": spec.normalization or self.normalization})
+            for label, spec in self.models.items()
+            if spec.responses is None or response in spec.responses
+        }

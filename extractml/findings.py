@@ -1,0 +1,15 @@
+"""What a statistician would point out, in plain words."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    message: str
+    response: str | None = None
+    model: str | None = None
+
+    def __str__(self) -> str:
+        subject = ", ".join(part for part in (self.response, self.model) if part)
+        return f"{subject}: {self.message}" if subject else self.message

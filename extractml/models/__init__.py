@@ -1,0 +1,1 @@
+"""Model families behind one batch interface: `families.fit_models`."""

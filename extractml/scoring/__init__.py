@@ -1,0 +1,1 @@
+"""Splits and error measures, which validation and the tuners share."""

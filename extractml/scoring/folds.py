@@ -1,0 +1,25 @@
+"""Deals groups of rows into folds. No group is ever split."""
+
+import numpy as np
+
+from extractml.arrays import Bools, Ints
+
+
+def deal_folds(groups: Ints, free: Bools, folds: int, rng: np.random.Generator) -> Bools:
+    """(folds, n) masks of held-out rows, with fewer folds where groups are few. Only `free` rows are held out."""
+    order = rng.permutation(np.unique(groups[free]))
+    folds = min(folds, len(order))
+    fold_of = np.full(groups.max() + 1, -1)
+    fold_of[order] = np.arange(len(order)) % max(folds, 1)
+    return (fold_of[groups] == np.arange(folds)[:, None]) & free
+
+
+def draw_rows(groups: Ints, free: Bools, count: int, rng: np.random.Generator) -> Bools:
+    """A mask of random whole groups among the `free` rows: at least one, and as near to `count` rows as they allow."""
+    labels, sizes = np.unique(groups[free], return_counts=True)
+    chosen: list[int] = []
+    for index in rng.permutation(len(labels)):
+        if not chosen or sizes[index] < 2 * count:
+            chosen.append(labels[index])
+            count -= sizes[index]
+    return np.isin(groups, chosen) & free

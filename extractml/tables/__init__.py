@@ -1,0 +1,1 @@
+"""Users' files to a clean table, and the structure of its design."""

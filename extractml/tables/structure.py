@@ -1,0 +1,85 @@
+"""What the settings alone tell about a design: its coding, its centre, whether it is a blend."""
+
+import numpy as np
+
+from extractml.arrays import Bools, Floats, Ints
+from extractml.tables.data import Data, Factor, numeric_columns
+
+# Published designs have unevenly spaced levels, which put the centre up to a third of the way to the edge.
+_NEAR_CENTRE = 0.35
+
+
+def coding(factors: tuple[Factor, ...], x: Floats) -> tuple[Floats, Floats]:
+    """The values coded -1 and +1: as declared, else a central composite's factorial levels, else the range."""
+    low, high = x.min(axis=0), x.max(axis=0)
+    numeric = numeric_columns(factors)
+    if (cube := _factorial_levels(np.unique(x[:, numeric], axis=0))) is not None:
+        low[numeric], high[numeric] = cube
+    for column, factor in enumerate(factors):
+        if factor.low is not None and factor.high is not None:
+            low[column], high[column] = factor.low, factor.high
+    return low, high
+
+
+def _factorial_levels(settings: Floats) -> tuple[Floats, Floats] | None:
+    """The cube of a central composite design, which may have lost, gained or misprinted a few runs."""
+    count = settings.shape[1]
+    if count < 2:
+        return None
+    centre = np.sort(settings, axis=0)[len(settings) // 2]
+    moved = (settings != centre).sum(axis=1)
+    corners = settings[moved == count]
+    if (moved == 1).sum() < count or not ((corners < centre).any(axis=0) & (corners > centre).any(axis=0)).all():
+        return None
+    low = np.array([_commonest(values[values < mid]) for values, mid in zip(corners.T, centre, strict=True)])
+    high = np.array([_commonest(values[values > mid]) for values, mid in zip(corners.T, centre, strict=True)])
+    on_cube = ((corners == low) | (corners == high)).all(axis=1).sum()
+    return (low, high) if on_cube >= max(3, len(corners) / 2) else None
+
+
+def _commonest(values: Floats) -> float:
+    levels, counts = np.unique(values, return_counts=True)
+    return float(levels[counts.argmax()])
+
+
+def centre_rows(data: Data) -> Bools:
+    """The centre runs of a response-surface design, which no split holds out.
+
+    They alone pin down the curvature, and as replicates they would outweigh every other setting in a score.
+    """
+    none = np.zeros(len(data.x), bool)
+    x = data.x[:, numeric_columns(data.factors)]
+    x = x[:, np.ptp(x, axis=0) > 0]
+    if x.shape[1] < 2:
+        return none
+    settings = np.unique(x, axis=0)
+    distance = np.abs(2 * (settings - x.min(axis=0)) / np.ptp(x, axis=0) - 1).max(axis=1)
+    # A planned design reuses its levels; measured or space-filling inputs have no centre point.
+    if any(len(np.unique(values)) > max(3, 0.7 * len(settings)) for values in settings.T):
+        return none
+    medians = np.sort(settings, axis=0)[[(len(settings) - 1) // 2, len(settings) // 2]]
+    central = (settings[:, None] == medians).any(axis=1).all(axis=1) & (distance < _NEAR_CENTRE)
+    # Runs that were added later can shift a median, but not make a replicated middle setting less of a centre.
+    for index in np.flatnonzero((distance < _NEAR_CENTRE) & ~central)[:100]:
+        central[index] = (
+            distance[index] < 1e-9 or ((settings == settings[index]).sum(axis=0) >= 0.2 * len(settings)).all()
+        )
+    if not central.any():
+        return none
+    at_centre = (x == settings[np.where(central, distance, np.inf).argmin()]).all(axis=1)
+    # A declared group that also holds other settings has to leave as a whole.
+    return at_centre & ~np.isin(data.groups, data.groups[~at_centre])
+
+
+def blend_columns(factors: tuple[Factor, ...], x: Floats) -> Ints:
+    """The numeric factors that add up to the same total in every run (a mixture), allowing for rounding."""
+    numeric = numeric_columns(factors)
+    numeric = numeric[np.ptp(x[:, numeric], axis=0) > 0]
+    if len(numeric) < 2 or len(np.unique(x[:, numeric], axis=0)) <= len(numeric):
+        return numeric[:0]
+    spread = np.ptp(x[:, numeric], axis=0)
+    flattest = np.linalg.svd((x[:, numeric] - x[:, numeric].mean(axis=0)) / spread, full_matrices=False)[2][-1]
+    parts = numeric[np.abs(flattest) > 0.1 * np.abs(flattest).max()]
+    totals = x[:, parts].sum(axis=1)
+    constant = np.ptp(totals) <= 0.025 * np.ptp(x[:, parts], axis=0).max()
+    return parts if len(parts) >= 2 and constant and (x[:, parts] >= 0).all() else numeric[:0]

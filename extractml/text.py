@@ -1,0 +1,34 @@
+"""Keeps users' text as text in spreadsheets and file names, and writes numbers for people."""
+
+import math
+import re
+
+_FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*$))")
+
+
+def escape_formula(cell: str) -> str:
+    """Marks a CSV cell that a spreadsheet would run. A signed number or a lone sign is harmless."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unescape_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def file_stem(name: str) -> str:
+    """A name that is one harmless path part on every system. Different names can share a stem."""
+    stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "unnamed"
+    return f"{stem}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", stem) else stem
+
+
+def significant(value: float, digits: int = 4) -> str:
+    """A number to so many significant digits, never rounding its whole part. Empty where it is missing."""
+    if math.isnan(value):
+        return ""
+    if value == 0 or not 1e-4 <= abs(value) < 1e9:
+        return f"{value + 0.0:.{digits}g}"
+    return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
+
+
+def p_value(p: float) -> str:
+    return "" if math.isnan(p) else "< 0.0001" if p < 1e-4 else f"{p:.4f}"
