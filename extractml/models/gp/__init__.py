@@ -1,0 +1,1 @@
+"""A Gaussian process around the quadratic surface, averaged over its hyperparameters."""
