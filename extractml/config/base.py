@@ -1,8 +1,19 @@
 """What every part of the config shares."""
 
+from collections.abc import Collection
 from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from extractml.errors import nearest
+
+
+class KeyFault(ValueError):
+    """A fault at some key below the spec that finds it, so that the message can give that key's line."""
+
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 class Spec(BaseModel):
@@ -16,6 +27,19 @@ class Spec(BaseModel):
         defer_build=True,
         use_attribute_docstrings=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, value: Any) -> Any:
+        for key in value if isinstance(value, dict) else ():
+            if key not in cls.model_fields:
+                raise KeyFault(f"unknown key. {nearest(str(key), cls.model_fields)}", key)
+        return value
+
+
+def require(name: str, known: Collection[str], kind: str, *path: str | int) -> None:
+    if name not in known:
+        raise KeyFault(f"there is no {kind} '{name}'. {nearest(name, known)}", *path)
 
 
 def _listed(value: Any) -> Any:

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from extractml.config.base import Spec
+from extractml.config.base import KeyFault, Spec, require
 from extractml.config.dataset import DatasetSpec, FactorSpec, ResponseSpec
 from extractml.config.design import DesignSpec
 from extractml.config.models import ModelSpec
 from extractml.config.models.base import Normalization
+from extractml.config.models.polynomial import RsmSpec
 from extractml.config.optimize import OptimizeSpec
 from extractml.config.validation import ValidationSpec
-from extractml.errors import nearest
 
 DEFAULT_MODELS = {family: {"family": family} for family in ("mean", "rsm", "gp", "lssvm", "ann")}
 
@@ -64,14 +64,19 @@ class Config(Spec):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        if both := [name for name in self.factors if name in self.responses]:
-            raise ValueError(f"responses.{both[0]}: this is a factor too; a column is one or the other")
+        for name in self.responses:
+            if name in self.factors:
+                raise KeyFault("this is a factor too; a column is one or the other", "responses", name)
+            if not any(spec.responses is None or name in spec.responses for spec in self.models.values()):
+                raise KeyFault("no model lists this response; give it one, or leave it out", "responses", name)
         for label, spec in self.models.items():
             if label in ("best", "all"):
-                raise ValueError(f"models.{label}: --model gives '{label}' a meaning of its own; choose another label")
+                raise KeyFault(f"--model gives '{label}' a meaning of its own; choose another label", "models", label)
             for name in spec.responses or ():
-                if name not in self.responses:
-                    raise ValueError(f"models.{label}.responses: no response '{name}'. {nearest(name, self.responses)}")
+                require(name, self.responses, "response", "models", label, "responses")
+            if isinstance(spec, RsmSpec):
+                spec.check_terms(self.factors, self.responses, "models", label, "terms")
+        self.optimize.check_names(self.factors, self.responses, self.models)
         return self
 
     def models_of(self, response: str) -> dict[str, ModelSpec]:

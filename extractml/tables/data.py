@@ -48,6 +48,9 @@ class Data:
         factors = factors or tuple(Factor(f"x{column}") for column in range(x.shape[1]))
         return cls(response, factors, x, y, np.arange(1, len(y) + 1), settings_of(x), np.zeros(len(y), int))
 
+    def grouped_by(self, groups: Ints) -> "Data":
+        return replace(self, groups=groups, declared_groups=True)
+
     def take(self, rows: Bools | Ints) -> "Data":
         return replace(
             self,

@@ -13,7 +13,7 @@ Method = Literal["auto", "grid", "foa", "ifoa", "ga", "none"]
 class KernelTunerSpec(SearchSpec):
     method: Method = "auto"
     """`auto` is a grid that is refined around its best point; `none` takes the classic defaults."""
-    bounds: dict[Literal["gamma", "sigma2", "c", "epsilon"], tuple[float, float]] = {}
+    bounds: dict[Literal["gamma", "sigma2", "c", "epsilon"], tuple[float, float]] = Field(default_factory=dict)
     """The range in which a value is sought, on a log scale."""
 
     @model_validator(mode="after")

@@ -1,0 +1,1 @@
+"""Kernel machines: `lssvm` and `svr`."""

@@ -1,0 +1,1 @@
+"""Least-squares polynomials: `linear`, `stepwise` and `rsm`."""

@@ -1,0 +1,111 @@
+"""Any model spec as a scikit-learn estimator."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+from extractml.arrays import Floats
+from extractml.config.loading import load_model_spec
+from extractml.errors import InputError, nearest
+from extractml.models.families import fit_models
+from extractml.models.model import Failure, Task
+from extractml.tables.data import Data, Factor
+from extractml.threads import one_thread
+from extractml.validation.intervals import with_held_out_errors
+
+
+class Regressor(RegressorMixin, BaseEstimator):
+    """`spec` is an entry of a config's `models`, such as `{"family": "gp"}`, which is the default.
+
+    A DataFrame's text and category columns are categorical factors. `spec__KEY` sets one key of the spec, as in
+    `GridSearchCV(Regressor({"family": "lssvm"}), {"spec__gamma": [1, 10]})`. After `fit`, `tables_` holds the tuned
+    values, weights and so on, and `findings_` what a statistician would point out.
+    """
+
+    def __init__(self, spec: dict[str, Any] | None = None, random_state: Any = None) -> None:
+        self.spec = spec
+        self.random_state = random_state
+
+    def set_params(self, **params: Any) -> Self:
+        keys = {name.removeprefix("spec__"): params.pop(name) for name in list(params) if name.startswith("spec__")}
+        super().set_params(**params)
+        if keys:
+            self.spec = self._spec() | keys
+        return self
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rows of one of the `groups` stay together in every inner split; by default, rows with equal settings do."""
+        self.spec_ = load_model_spec(self._spec())
+        self.levels_ = {
+            position: tuple(dict.fromkeys(column.dropna().astype(str)))
+            for position, (_, column) in enumerate(X.items() if isinstance(X, pd.DataFrame) else ())
+            if not pd.api.types.is_numeric_dtype(column.infer_objects())
+        }
+        x, y = validate_data(self, self._encoded(X), y, dtype=float, y_numeric=True, ensure_min_samples=2, copy=True)
+        names = getattr(self, "feature_names_in_", [f"x{position}" for position in range(x.shape[1])])
+        factors = tuple(Factor(name, self.levels_.get(position, ())) for position, name in enumerate(names))
+        self.data_ = Data.of(x, y.astype(float), factors)
+        if groups is not None:
+            check_consistent_length(y, groups)
+            self.data_ = self.data_.grouped_by(np.unique(groups, return_inverse=True)[1])
+        self.seed_ = int(check_random_state(self.random_state).randint(2**31 - 1))
+        with one_thread():
+            (model,) = fit_models(self.spec_, self.data_, [Task(np.ones(len(y), bool), self.seed_, details=True)])
+        if isinstance(model, Failure):
+            raise InputError(model.message)
+        self.model_, self.findings_ = model, model.findings
+        return self
+
+    @property
+    def tables_(self) -> dict[str, pd.DataFrame]:
+        return {name: pd.DataFrame(columns) for name, columns in self.model_.tables.items()}
+
+    def predict(self, X: Any) -> Floats:
+        x = self._checked(X)
+        with one_thread():
+            return self.model_.predict(x)
+
+    def predict_interval(self, X: Any, level: float = 0.95) -> tuple[Floats, Floats]:
+        """Where a new measurement will lie. A network or kernel machine is cross-validated on the first call."""
+        if not 0 < level < 1:
+            raise InputError(f"level must lie between 0 and 1, as in 0.95, not {level}.")
+        x = self._checked(X)
+        with one_thread():
+            if not self.model_.has_own_interval:
+                self.model_ = with_held_out_errors(self.model_, self.spec_, self.data_, self.seed_)
+            return self.model_.interval(x, level)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = self._spec().get("family") == "mean"
+        return tags
+
+    def _spec(self) -> dict[str, Any]:
+        return {"family": "gp"} if self.spec is None else self.spec
+
+    def _checked(self, X: Any) -> Floats:
+        check_is_fitted(self, "model_")
+        return validate_data(self, self._encoded(X), dtype=float, reset=False)
+
+    def _encoded(self, X: Any) -> Any:
+        if not self.levels_:
+            return X
+        if not isinstance(X, pd.DataFrame) or X.shape[1] <= max(self.levels_):
+            raise InputError(
+                "This model has categorical factors: give it a DataFrame with the columns it was fitted on."
+            )
+        X = X.copy()
+        for position, levels in self.levels_.items():
+            labels = X.iloc[:, position].astype(str)
+            codes = pd.Index(levels).get_indexer(labels)
+            if (codes < 0).any():
+                unknown = str(labels.iloc[codes.argmin()])
+                raise InputError(
+                    f"{X.columns[position]}: training had no level '{unknown}'. {nearest(unknown, levels)}"
+                )
+            X.isetitem(position, codes)
+        return X
