@@ -1,0 +1,42 @@
+"""The Jacobian J of a stack's outputs by its weights, kept as its factors: per layer, J = δ ⊗ feed in each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from extractml.arrays import Floats, Ints
+from extractml.models.network.architecture import Architecture
+
+
+@dataclass(frozen=True)
+class Jacobian:
+    architecture: Architecture
+    deltas: list[Floats]  # per layer: (networks, neurons, rows)
+    feeds: list[Floats]  # per layer: (networks, feed, rows)
+
+    def take(self, networks: Ints | slice) -> "Jacobian":
+        deltas, feeds = ([part[networks] for part in parts] for parts in (self.deltas, self.feeds))
+        return Jacobian(self.architecture, deltas, feeds)
+
+    def times(self, weights: Floats) -> Floats:
+        """J·w: (networks, rows)."""
+        parts = zip(self.architecture.layers(weights), self.deltas, self.feeds, strict=True)
+        first, *others = (((layer @ feed) * delta).sum(axis=1) for layer, delta, feed in parts)
+        return sum(others, first)
+
+    def transposed_times(self, residuals: Floats) -> Floats:
+        """Jᵀ·r: (networks, weights)."""
+        parts = zip(self.deltas, self.feeds, strict=True)
+        return np.hstack([((delta * residuals[:, None]) @ feed.mT).reshape(len(feed), -1) for delta, feed in parts])
+
+
+def outer_products(deltas: list[Floats], feeds: list[Floats]) -> Floats:
+    """Jᵀ written out: (networks, weights, rows)."""
+    networks, _, rows = deltas[0].shape
+    counts = [delta.shape[1] * feed.shape[1] for delta, feed in zip(deltas, feeds, strict=True)]
+    matrix, start = np.empty((networks, sum(counts), rows)), 0
+    for delta, feed, count in zip(deltas, feeds, counts, strict=True):
+        part = matrix[:, start : start + count].reshape(networks, delta.shape[1], feed.shape[1], rows)
+        np.multiply(delta[:, :, None], feed[:, None], out=part)
+        start += count
+    return matrix
