@@ -1,7 +1,103 @@
 """The plan of runs that `extractml design` writes."""
 
-from extractml.config.base import Spec
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from extractml.config.base import Spec, one_or_more
+from extractml.config.optimize import Constraint
+from extractml.errors import listing
+
+DesignType = Literal[
+    "central-composite",
+    "box-behnken",
+    "full-factorial",
+    "fractional-factorial",
+    "plackett-burman",
+    "definitive-screening",
+    "orthogonal-array",
+    "simplex-lattice",
+    "simplex-centroid",
+    "d-optimal",
+    "i-optimal",
+    "space-filling",
+]
+MOST_RUNS = 2000
+
+_SHARED_KEYS = ("type", "blocks", "replicates", "randomize")
+_REGION_KEYS = ("runs", "constraints", "components", "total", "augment")
+_OPTIMAL_KEYS = (*_REGION_KEYS, "order", "levels", "centre_points")
+_KEYS: dict[DesignType, tuple[str, ...]] = {
+    "central-composite": ("centre_points", "alpha", "core"),
+    "box-behnken": ("centre_points",),
+    "full-factorial": ("centre_points", "levels"),
+    "fractional-factorial": ("centre_points", "runs", "resolution", "generators"),
+    "plackett-burman": ("centre_points", "runs"),
+    "definitive-screening": ("centre_points", "runs"),
+    "orthogonal-array": ("array", "levels"),
+    "simplex-lattice": ("centre_points", "components", "total", "degree", "axial_blends"),
+    "simplex-centroid": ("centre_points", "components", "total", "axial_blends"),
+    "d-optimal": _OPTIMAL_KEYS,
+    "i-optimal": _OPTIMAL_KEYS,
+    "space-filling": _REGION_KEYS,
+}
+
+_LevelCount = Annotated[int, Field(ge=2, le=21)]
+_LevelValues = Annotated[tuple[float, ...], Field(min_length=2, max_length=21)]
 
 
 class DesignSpec(Spec):
-    type: str
+    type: DesignType
+    centre_points: int | None = Field(None, ge=0, le=100)
+    """Runs at the centre, over all blocks. Default: 5 or 6 for a response surface, else none beyond the design's."""
+    blocks: int = Field(1, ge=1, le=20)
+    """Days or batches to split the runs over."""
+    replicates: int = Field(1, ge=1, le=100)
+    """How many times the whole design is run."""
+    randomize: bool = True
+    """false keeps the standard order."""
+    alpha: Literal["rotatable", "face-centred", "inscribed", "orthogonal"] | Annotated[float, Field(gt=0, le=10)] = (
+        "rotatable"
+    )
+    """Central composite: where the axial runs lie, by name or in coded units."""
+    core: Literal["full", "half", "quarter", "eighth"] = "full"
+    """Central composite: the fraction of the cube that is run."""
+    runs: int | None = Field(None, ge=1, le=MOST_RUNS)
+    """The size of a fractional, screening, optimal or space-filling design. With `augment`: the new runs."""
+    resolution: int | None = Field(None, ge=3, le=8)
+    """Fractional factorial: the smallest design of at least this resolution. Default: 4."""
+    generators: Annotated[tuple[str, ...], one_or_more(str)] = ()
+    """Fractional factorial: the last factors as products of the first, lettered from A, as in [ABC, -BCD]."""
+    levels: _LevelCount | dict[str, _LevelCount | _LevelValues] | None = None
+    """How many levels numeric factors take; or, per factor, that number or the values themselves."""
+    array: Literal["L4", "L8", "L9", "L12", "L16", "L18", "L25", "L27", "L32", "L36", "L50", "L54", "L64"] | None = None
+    """Orthogonal array. Default: the smallest that holds the factors."""
+    components: tuple[str, ...] = ()
+    """The factors that form a mixture. Default for a simplex design: every numeric factor."""
+    total: float | None = Field(None, gt=0)
+    """What a mixture's components add up to. Default: 1 or 100, as their ranges suggest."""
+    degree: int = Field(2, ge=1, le=10)
+    """Simplex lattice: proportions are multiples of 1/degree."""
+    axial_blends: bool = True
+    """Simplex designs: add the blends halfway between the centre and each pure component."""
+    order: Literal["linear", "interactions", "quadratic", "cubic"] = "quadratic"
+    """Optimal designs: the model that the runs are chosen for."""
+    constraints: tuple[Constraint, ...] = ()
+    """Optimal and space-filling designs: linear limits on the factors, in actual units."""
+    augment: bool = False
+    """Optimal and space-filling designs: add to the runs that the dataset already holds."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        allowed = (*_KEYS[self.type], *_SHARED_KEYS)
+        for key, field in type(self).model_fields.items():
+            if key not in allowed and getattr(self, key) != field.default:
+                takers = listing(name for name, keys in _KEYS.items() if key in keys)
+                raise ValueError(f"a {self.type} design has no `{key}`; remove it, or choose a type from: {takers}")
+        if sum(map(bool, (self.runs, self.resolution, self.generators))) > 1:
+            raise ValueError("give only one of runs, resolution and generators")
+        if len(self.components) == 1 or len(set(self.components)) < len(self.components):
+            raise ValueError("components lists two or more different factors")
+        if self.total and not self.components and not self.type.startswith("simplex"):
+            raise ValueError("total belongs to a mixture; list its factors under `components`")
+        return self

@@ -1,0 +1,1 @@
+"""Before the model: designs, single-factor trials, calibration and kinetics."""
