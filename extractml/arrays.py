@@ -1,7 +1,7 @@
 """Names for the array types, and seeds."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +12,12 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 # A table as named columns of one length: what `pandas.DataFrame` takes.
 Columns: TypeAlias = dict[str, Sequence[Any] | NDArray[Any]]
+
+
+def columns_of(rows: Iterable[Mapping[str, Any]]) -> Columns:
+    """From rows that all have the same keys."""
+    listed = list(rows)
+    return {name: [row[name] for row in listed] for name in (listed[0] if listed else ())}
 
 
 def seed_of(*identity: object) -> int:

@@ -18,3 +18,8 @@ class Result:
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {self.title: self.table, **self.details}
+
+    @property
+    def shown(self) -> dict[str, pd.DataFrame]:
+        """The tables as a terminal shows them."""
+        return self.tables

@@ -1,6 +1,5 @@
 """The command line's entry point, and the one place where errors become exit statuses."""
 
-import errno
 import os
 import sys
 from importlib import import_module
@@ -9,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from extractml.cli.output import say
+from extractml.cli.output import complain
 from extractml.errors import InputError, SystemFault
 from extractml.version import __version__
 
@@ -18,12 +17,6 @@ COMMANDS = {
     "Step by step": ["fit", "compare", "anova", "explain", "optimize", "predict", "confirm", "suggest"],
     "Before the model": ["design", "single_factor", "calibrate", "kinetics"],
     "Housekeeping": ["runs", "schema"],
-}
-
-_MENDS = {
-    errno.ENOSPC: "The disk is full. Free some space and run the command again.",
-    errno.EACCES: "Close the file if it is open in Word or Excel, or choose a folder that you may write to.",
-    errno.EROFS: "Choose a folder that you may write to.",
 }
 
 app = typer.Typer(
@@ -48,16 +41,6 @@ def _top(
 
     To start: extractml example pomelo-peel -o demo, then extractml report demo/pomelo-peel.yaml
     """
-
-
-def complain(error: InputError | SystemFault | OSError) -> int:
-    """Says what went wrong in one message, and gives the exit status."""
-    message = str(error)
-    if isinstance(error, OSError):
-        place = f"{error.filename}: " if error.filename else ""
-        message = f"{place}{error.strerror or error}. {_MENDS.get(error.errno or 0, '')}".strip()
-    say(message, "error: ", "bold red")
-    return 2 if isinstance(error, InputError) else 1
 
 
 def main() -> None:

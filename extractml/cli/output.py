@@ -1,14 +1,23 @@
 """Results go to standard output; notes, findings and errors to standard error."""
 
+import errno
 import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from extractml.errors import InputError, SystemFault
+
 if TYPE_CHECKING:
     from extractml.api.result import Result
     from extractml.findings import Finding
+
+_MENDS = {
+    errno.ENOSPC: "The disk is full. Free some space and run the command again.",
+    errno.EACCES: "Close the file if it is open in Word or Excel, or choose a folder that you may write to.",
+    errno.EROFS: "Choose a folder that you may write to.",
+}
 
 
 def show(result: "Result", format: str | None, output: Path | None, quiet: bool) -> None:
@@ -19,7 +28,7 @@ def show(result: "Result", format: str | None, output: Path | None, quiet: bool)
     elif (format := format or default_format()) == "table":
         from extractml.cli.terminal import print_table
 
-        for title, table in result.tables.items():
+        for title, table in result.shown.items():
             print_table(title, table)
     else:
         from extractml.export.text_formats import TEXT_FORMATS
@@ -39,6 +48,16 @@ def default_format() -> str:
 def say_findings(findings: Iterable["Finding"]) -> None:
     for finding in findings:
         say(f"{finding} [{finding.code}]", "note: ", "yellow")
+
+
+def complain(error: InputError | SystemFault | OSError) -> int:
+    """Says what went wrong in one message, and gives the exit status."""
+    message = str(error)
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        message = f"{place}{error.strerror or error}. {_MENDS.get(error.errno or 0, '')}".strip()
+    say(message, "error: ", "bold red")
+    return 2 if isinstance(error, InputError) else 1
 
 
 def say(message: str, prefix: str = "", colour: str = "") -> None:

@@ -34,5 +34,5 @@ def fit_models(
     """A model, or the reason why there is none, for each task."""
     transform = transform or Transform()
     family = import_module(f"extractml.models.{FAMILIES[spec.family].module}")
-    fitted = family.fit(spec, replace(data, y=transform.forward(data.y)), tasks)
+    fitted = family.fit(spec, transform.of(data), tasks)
     return [replace(model, transform=transform) if isinstance(model, Model) else model for model in fitted]

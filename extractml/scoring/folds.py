@@ -1,5 +1,7 @@
 """Deals groups of rows into folds. No group is ever split."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from extractml.arrays import Bools, Ints
@@ -14,12 +16,18 @@ def deal_folds(groups: Ints, free: Bools, folds: int, rng: np.random.Generator) 
     return (fold_of[groups] == np.arange(folds)[:, None]) & free
 
 
-def draw_rows(groups: Ints, free: Bools, count: int, rng: np.random.Generator) -> Bools:
-    """A mask of random whole groups among the `free` rows: at least one, and as near to `count` rows as they allow."""
+def draw_rows(
+    groups: Ints, free: Bools, count: int, rng: np.random.Generator, spare: Callable[[Bools], bool] | None = None
+) -> Bools:
+    """A mask of random whole groups among the `free` rows: at least one, and as near to `count` rows as they allow.
+
+    A group is passed over if `spare` says that training cannot do without the rows drawn.
+    """
     labels, sizes = np.unique(groups[free], return_counts=True)
     chosen: list[int] = []
     for index in rng.permutation(len(labels)):
-        if not chosen or sizes[index] < 2 * count:
+        fits = not chosen or sizes[index] < 2 * count
+        if fits and (spare is None or spare(np.isin(groups, [*chosen, labels[index]]))):
             chosen.append(labels[index])
             count -= sizes[index]
     return np.isin(groups, chosen) & free

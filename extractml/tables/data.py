@@ -51,6 +51,11 @@ class Data:
     def grouped_by(self, groups: Ints) -> "Data":
         return replace(self, groups=groups, declared_groups=True)
 
+    def positions(self, rows: Ints) -> Ints:
+        """Where these data rows of the table stand here."""
+        order = np.argsort(self.rows)
+        return order[np.searchsorted(self.rows, rows, sorter=order)]
+
     def take(self, rows: Bools | Ints) -> "Data":
         return replace(
             self,

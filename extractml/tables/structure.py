@@ -31,13 +31,13 @@ def _factorial_levels(settings: Floats) -> tuple[Floats, Floats] | None:
     corners = settings[moved == count]
     if (moved == 1).sum() < count or not ((corners < centre).any(axis=0) & (corners > centre).any(axis=0)).all():
         return None
-    low = np.array([_commonest(values[values < mid]) for values, mid in zip(corners.T, centre, strict=True)])
-    high = np.array([_commonest(values[values > mid]) for values, mid in zip(corners.T, centre, strict=True)])
+    low = np.array([commonest(values[values < mid]) for values, mid in zip(corners.T, centre, strict=True)])
+    high = np.array([commonest(values[values > mid]) for values, mid in zip(corners.T, centre, strict=True)])
     on_cube = ((corners == low) | (corners == high)).all(axis=1).sum()
     return (low, high) if on_cube >= max(3, len(corners) / 2) else None
 
 
-def _commonest(values: Floats) -> float:
+def commonest(values: Floats) -> float:
     levels, counts = np.unique(values, return_counts=True)
     return float(levels[counts.argmax()])
 

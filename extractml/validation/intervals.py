@@ -25,7 +25,7 @@ def with_held_out_errors(model: Model, spec: FamilySpec, data: Data, seed: int) 
     usable = [(out, fold) for out, fold in fitted if isinstance(fold, Model)]
     if not usable:
         return model
-    data = replace(data, y=model.transform.forward(data.y))
+    data = model.transform.of(data)
     rows = np.concatenate([np.flatnonzero(out) for out, _ in usable])
     predicted = np.concatenate([fold.transformed(data.x[out], data.blocks[out]) for out, fold in usable])
     return replace(model, held_out=HeldOutErrors.of(data, rows, predicted - data.y[rows]))

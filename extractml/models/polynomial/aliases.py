@@ -11,7 +11,7 @@ def describe_aliases(regression: Regression, solution: Solution) -> str:
     """Names each term that is a combination of the terms before it, with those terms."""
     names = ["block"] * solution.matrix.shape[1]
     for term, span in solution.spans.items():
-        names[span] = [term_name(term, regression.data.factors)] * solution.width(term)
+        names[span] = [term_name(term, regression.names)] * solution.width(term)
     first_block = max(span.stop for span in solution.spans.values())
     kept: list[int] = []
     basis = solution.matrix[:, :0]

@@ -1,6 +1,6 @@
 """Fits `linear`, `stepwise` and `rsm`. Terms are chosen afresh for each task."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,11 +45,29 @@ def fit(spec: PolynomialSpec, data: Data, tasks: Sequence[Task]) -> list[Model |
     return [_fit_one(spec, whole.take(task.train), terms, task.details, data.blocks.max() + 1) for task in tasks]
 
 
-def estimability(spec: PolynomialSpec, data: Data) -> Callable[[Bools], bool]:
-    """A test of whether some training rows are enough for this model."""
-    whole = Regression.of(data)
-    terms = _starting_terms(spec, whole)
-    return lambda train: whole.take(train).solve(terms).estimable
+@dataclass(frozen=True)
+class Needs:
+    """What a polynomial asks of a split."""
+
+    whole: Regression
+    terms: tuple[Term, ...]
+
+    @classmethod
+    def of(cls, spec: PolynomialSpec, data: Data) -> "Needs | None":
+        """None where the model cannot be fitted even to all the rows."""
+        whole = Regression.of(data)
+        needs = cls(whole, _starting_terms(spec, whole))
+        small = selection.column_count(whole, needs.terms) <= selection.MOST_COLUMNS
+        return needs if small and needs.can_spare(np.zeros(len(data.y), bool)) else None
+
+    def can_spare(self, rows: Bools) -> bool:
+        return not rows.all() and self.whole.take(~rows).solve(self.terms).estimable
+
+    def indispensable(self) -> Bools:
+        """The rows of each group that the model cannot do without. Only leverages that add up to 1 can be such."""
+        groups = self.whole.data.groups
+        suspects = np.flatnonzero(np.bincount(groups, self.whole.solve(self.terms).leverage) > 1 - 1e-6)
+        return np.isin(groups, [group for group in suspects if not self.can_spare(groups == group)])
 
 
 def solve_on_observations(rows: Regression, terms: Sequence[Term]) -> tuple[Regression, Solution]:
@@ -64,8 +82,7 @@ def _starting_terms(spec: PolynomialSpec, regression: Regression) -> tuple[Term,
     if isinstance(spec, StepwiseSpec):
         return regression.base
     if isinstance(spec, RsmSpec) and (listed := spec.terms_for(regression.data.response)) is not None:
-        names = [factor.name for factor in factors]
-        return tuple(dict.fromkeys([*regression.base, *(parse_term(text, names) for text in listed)]))
+        return tuple(dict.fromkeys([*regression.base, *(parse_term(text, regression.names) for text in listed)]))
     order = spec.order if isinstance(spec, RsmSpec) and spec.order != "auto" else "linear"
     return terms_of(order, factors, regression.blend)
 
@@ -117,8 +134,8 @@ def _history(regression: Regression, steps: list[selection.Step]) -> Columns:
     return {
         "step": np.arange(1, len(steps) + 1),
         "action": [step.action for step in steps],
-        "term": [term_name(step.term, regression.data.factors) for step in steps],
+        "term": [term_name(step.term, regression.names) for step in steps],
         "p": [step.p for step in steps],
         "r2": [1 - step.after.sse / total for step in steps],
-        "aicc": [score if np.isfinite(score := selection.aicc(step.after)) else np.nan for step in steps],
+        "aicc": [selection.finite_aicc(step.after) for step in steps],
     }

@@ -119,6 +119,10 @@ class Regression:
         return self.observation is not None or not self.data.declared_groups
 
     @property
+    def names(self) -> list[str]:
+        return [factor.name for factor in self.data.factors]
+
+    @property
     def widths(self) -> tuple[int, ...]:
         return tuple(map(len, self.scaling.seen))
 

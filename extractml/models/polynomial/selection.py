@@ -67,6 +67,10 @@ def aicc(solution: Solution) -> float:
     return n * (np.log(2 * np.pi * max(solution.sse, 1e-300) / n) + 1) + 2 * k * n / (n - k - 1)
 
 
+def finite_aicc(solution: Solution) -> float:
+    return aicc(solution) if solution.sse and np.isfinite(aicc(solution)) else np.nan
+
+
 def backward(regression: Regression, solution: Solution, criterion: str, stay: float) -> list[Step]:
     steps: list[Step] = []
     while weakest := _removable(regression, solution):

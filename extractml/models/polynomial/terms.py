@@ -36,9 +36,9 @@ def terms_of(order: Order, factors: Sequence[Factor], blend: Collection[int] = (
     return tuple(term for term in terms if set(term) & set(blend) or tuple(sorted((*term, first))) not in present)
 
 
-def term_name(term: Term, factors: Sequence[Factor]) -> str:
-    parts = (factors[index].name + (f"^{power}" if power > 1 else "") for index, power in Counter(term).items())
-    return ":".join(parts) or "intercept"
+def term_name(term: Term, names: Sequence[str], join: str = ":") -> str:
+    parts = (names[index] + (f"^{power}" if power > 1 else "") for index, power in Counter(term).items())
+    return join.join(parts) or "intercept"
 
 
 def contains(term: Term, part: Term) -> bool:

@@ -1,0 +1,12 @@
+# Four responses that pull in different directions, on a Box-Behnken design whose run 8 is off the plan.
+# Data: Foods 2020, doi:10.3390/foods9121889 (CC BY 4.0).
+dataset: ../data/ethanol-phenolics.csv
+factors:
+  ethanol_pct: {unit: "%", step: 1, limits: [0, 100]}
+  time_min: {unit: min, step: 1}
+  liquid_solid_ml_g: {unit: mL/g, step: 1}
+responses:
+  yield_pct: {unit: "%"}
+  tpc: {unit: mg GAE/g}
+  tfc: {unit: mg QE/g}
+  dpph_ic50: {goal: minimize, unit: µg/mL}

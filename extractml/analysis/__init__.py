@@ -1,0 +1,1 @@
+"""What fitted models say: ANOVA, diagnostics, the shape of a surface, and which factors matter."""

@@ -1,0 +1,86 @@
+"""Gives a command the options that all commands on a study share."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from extractml.cli import options
+from extractml.cli.output import show
+
+
+def _study_options(
+    runs_dir: options.RunsDir = options.RUNS_DIR,
+    overrides: options.Overrides = None,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    quiet: options.Quiet = False,
+) -> None: ...
+
+
+def _table_options(format: options.Format = None, output: options.Output = None) -> None: ...
+
+
+def on_study(command: Callable[..., None]) -> Callable[..., None]:
+    """The command takes `quiet` and `**study`, which are the keywords for the function behind it."""
+
+    @functools.wraps(command)
+    def run(overrides: list[str] | None, quiet: bool, **arguments: Any) -> None:
+        with _progress_bar(quiet) as progress:
+            command(overrides=overrides or (), quiet=quiet, progress=progress, **arguments)
+
+    return _with_options(run, command, _study_options)
+
+
+def shows_result(command: Callable[..., Any]) -> Callable[..., None]:
+    """For a command on a study that returns a result, which is then printed or saved."""
+
+    @functools.wraps(command)
+    def run(format: str | None, output: Any, quiet: bool, **arguments: Any) -> None:
+        if output:
+            from extractml.export.saving import check_ending
+
+            check_ending(output)  # before the work, which may be long
+        show(command(**arguments), format, output, quiet)
+
+    return on_study(_with_options(run, command, _table_options))
+
+
+def _with_options(run: Any, command: Callable[..., Any], shared: Callable[..., None]) -> Callable[..., None]:
+    """Typer reads a command's options from its signature."""
+    added = inspect.signature(shared).parameters
+    own = [
+        parameter
+        for parameter in inspect.signature(command).parameters.values()
+        if parameter.kind != parameter.VAR_KEYWORD and parameter.name not in added
+    ]
+    run.__signature__ = inspect.Signature([*own, *added.values()])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added.values()]}
+    return run
+
+
+@contextmanager
+def _progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+    if quiet or not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
+    task = bar.add_task("Fitting")
+
+    def advance(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        if done < total:
+            bar.start()
+        elif bar.live.is_started:
+            bar.stop()
+
+    try:
+        yield advance
+    finally:
+        advance(0, 0)

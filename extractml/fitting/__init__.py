@@ -1,0 +1,1 @@
+"""From a config and its table to a stored run."""

@@ -1,0 +1,1 @@
+"""A run's files, which are read and written here only."""

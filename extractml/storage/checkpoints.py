@@ -1,0 +1,43 @@
+"""Keeps the finished batches of a long fit, so that an interrupted one goes on from there."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from extractml.files import replacing
+from extractml.storage.records import from_json, to_json
+from extractml.validation.batches import Outcome
+
+_WORTH_KEEPING = 0.05  # seconds
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    folder: Path
+
+    @classmethod
+    def open(cls, runs_dir: Path, fit_key: str) -> "Checkpoints":
+        """Fails now, and not after the fit, where the runs directory cannot be written to."""
+        folder = runs_dir / f".unfinished-{fit_key}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(runs_dir)) from error
+        return cls(folder)
+
+    def load(self) -> dict[int, Outcome]:
+        outcomes = {}
+        for path in self.folder.glob("[0-9]*.json"):
+            with suppress(OSError, ValueError, TypeError):  # what cannot be read is fitted again
+                outcomes[int(path.stem)] = from_json(path.read_bytes())
+        return outcomes
+
+    def save(self, index: int, outcome: Outcome) -> None:
+        if outcome.seconds >= _WORTH_KEEPING:
+            # An identical fit that finishes first takes the folder away.
+            with suppress(FileNotFoundError), replacing(self.folder / f"{index}.json") as scratch:
+                scratch.write_bytes(to_json(outcome).encode())
+
+    def clear(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)

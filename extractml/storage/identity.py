@@ -1,0 +1,57 @@
+"""Names a run after everything that went into it."""
+
+import hashlib
+import json
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from extractml.config.study import Config
+from extractml.storage.records import to_json
+from extractml.tables.dataset import Dataset
+from extractml.text import file_stem
+from extractml.version import __version__
+
+# Keys that say what is wanted of the models, and not how they are fitted.
+_GOALS = {
+    "optimize": True,
+    "design": True,
+    "responses": {"__all__": {"goal"}},
+    "factors": {"__all__": {"step", "limits"}},
+}
+
+
+@dataclass(frozen=True)
+class Identity:
+    stem: str
+    fingerprint: str
+    fit_key: str  # runs that share it have the same fitted models
+    data_hash: str
+
+    @classmethod
+    def of(cls, config: Config, dataset: Dataset) -> "Identity":
+        """The table counts as it was understood, so where it is kept, and in what form, makes no difference."""
+        data_hash = digest(*(getattr(dataset, field.name) for field in fields(dataset) if field.name != "pending"))
+        fit_key = digest(__version__, data_hash, fitted_part(config))
+        whole = config.model_dump(mode="json", exclude={"dataset": {"path"}})
+        return cls(
+            file_stem(config.name), digest(fit_key, json.dumps(whole), dataset.pending)[:12], fit_key[:24], data_hash
+        )
+
+    @property
+    def folder(self) -> str:
+        return f"{self.stem}-{self.fingerprint}"
+
+
+def fitted_part(config: Config) -> str:
+    return json.dumps(config.model_dump(mode="json", exclude={**_GOALS, "dataset": {"path"}}))  # type: ignore[arg-type]
+
+
+def digest(*parts: object) -> str:
+    hashed = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            hashed.update(str(part.shape).encode() + part.astype("<f8").tobytes())
+        else:
+            hashed.update(part if isinstance(part, bytes) else to_json(part).encode())
+    return hashed.hexdigest()

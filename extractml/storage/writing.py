@@ -1,0 +1,145 @@
+"""Writes a run, which appears whole or not at all."""
+
+import json
+import os
+import platform
+import shutil
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from extractml.config.study import Config
+from extractml.config.yaml_text import dump
+from extractml.errors import InputError
+from extractml.export.text_formats import to_csv
+from extractml.findings import Finding
+from extractml.models.model import Model
+from extractml.storage.identity import Identity, digest
+from extractml.storage.records import to_json
+from extractml.storage.run import FORMAT, Run, read_manifest
+from extractml.tables.dataset import Dataset
+from extractml.text import file_stem
+from extractml.version import __version__
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What fitting gives a run."""
+
+    models: dict[str, dict[str, Model]]  # by response and label
+    tables: dict[str, pd.DataFrame]
+    findings: list[Finding]
+    validation: dict[str, str]  # per response, the scheme in words
+    timings: dict[str, Any]
+
+
+def write_run(runs_dir: Path, identity: Identity, config: Config, dataset: Dataset, contents: Contents) -> Run:
+    files = {f"{name}.csv": _csv(table) for name, table in {"data": dataset.frame(), **contents.tables}.items()}
+    files["findings.json"] = _json([asdict(finding) for finding in contents.findings])
+    places: dict[str, dict[str, str]] = {}
+    for first, (response, models) in enumerate(contents.models.items(), 1):
+        for second, (label, model) in enumerate(models.items(), 1):
+            # Numbered, because different names can share a stem; short, because Windows limits a path's length.
+            place = f"models/{first}-{file_stem(response)[:24]}.{second}-{file_stem(label)[:24]}.json"
+            places.setdefault(response, {})[label] = place
+            files[place] = to_json(replace(model, tables={}, findings=())).encode()
+    libraries = [name for name in ("numpy", "scipy", "pandas") if name in sys.modules]
+    fitted = {
+        "versions": {"extractml": __version__, "python": platform.python_version()}
+        | {name: sys.modules[name].__version__ for name in libraries},
+        "validation": contents.validation,
+        "timings": contents.timings,
+        "models": places,
+        "text_columns": {
+            name: [column for column, values in table.items() if pd.api.types.infer_dtype(values) == "string"]
+            for name, table in contents.tables.items()
+        },
+    }
+    return _publish(runs_dir, identity, config, dataset, fitted, files)
+
+
+def reuse_run(earlier: Run, identity: Identity, config: Config, dataset: Dataset) -> Run:
+    """A run for other goals, with the fitted models and the confirmations of an earlier one."""
+    files = {name: (earlier.path / name).read_bytes() for name in earlier.manifest["files"]}
+    extras = {f"confirmations/{path.name}": path for path in (earlier.path / "confirmations").glob("[!.]*.json")}
+    return _publish(earlier.path.parent, identity, config, dataset, earlier.manifest, files, extras)
+
+
+def runs_with_same_fit(runs_dir: Path, stem: str, fit_key: str) -> Iterator[Path]:
+    for path in sorted(runs_dir.glob(f"{stem}-*")):
+        with suppress(InputError, OSError):
+            if read_manifest(path)["fit_key"] == fit_key:
+                yield path
+
+
+def set_aside(path: Path) -> Path:
+    """Moves a damaged run out of the way; it may still hold something that the user wants."""
+    return path.rename(path.with_name(f".damaged-{path.name}-{uuid.uuid4().hex[:6]}"))
+
+
+def _publish(
+    runs_dir: Path,
+    identity: Identity,
+    config: Config,
+    dataset: Dataset,
+    fitted: dict[str, Any],
+    files: dict[str, bytes],
+    extras: dict[str, Path] | None = None,
+) -> Run:
+    path = runs_dir / identity.folder
+    files = files | {"config.yaml": _resolved(config, path).encode(), "dataset.json": to_json(dataset).encode()}
+    manifest = {"format": FORMAT, **fitted} | {
+        "name": config.name,
+        "fingerprint": identity.fingerprint,
+        "fit_key": identity.fit_key,
+        "data_hash": identity.data_hash,
+        "seed": config.seed,
+        "rows": len(dataset.rows),
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "files": {name: digest(content) for name, content in files.items()},
+    }
+    with _staged(path) as stage:
+        for name, content in (files | {"run.json": _json(manifest)}).items():
+            (stage / name).parent.mkdir(exist_ok=True)
+            (stage / name).write_bytes(content)
+        for name, source in (extras or {}).items():
+            (stage / name).parent.mkdir(exist_ok=True)
+            shutil.copy2(source, stage / name)
+    return Run.open(path)
+
+
+@contextmanager
+def _staged(path: Path) -> Iterator[Path]:
+    stage = path.with_name(f".writing-{uuid.uuid4().hex[:12]}")
+    try:
+        stage.mkdir(parents=True)
+        yield stage
+        stage.rename(path)
+    except OSError as error:
+        if not (path / "run.json").exists():  # else an identical fit got there first
+            raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+def _resolved(config: Config, run: Path) -> str:
+    settings = config.model_dump(mode="json", exclude_none=True)
+    table = Path(settings["dataset"]["path"])
+    if table.anchor == run.resolve().anchor:
+        settings["dataset"]["path"] = Path(os.path.relpath(table, run.resolve())).as_posix()
+    return dump(settings)
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    return to_csv(table).encode()
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False, indent=1).encode()
