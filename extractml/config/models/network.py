@@ -96,13 +96,19 @@ class AnnSpec(FamilySpec):
     prior: Literal["smooth", "plain"] | None = None
     """What br pulls the weights towards: gentle curvature, or zero as in MATLAB. Default: plain if br is written."""
     epochs: int | None = Field(None, ge=1, le=100_000)
-    """The most that a network is trained for. Default: 1000, but 100 with the smooth prior."""
+    """The most that a network is trained for. Default: 1000; for br 2000, or 100 with the smooth prior."""
     goal: float = Field(0, ge=0)
     """Training stops at this mean squared error, in the response's own units, squared."""
     early_stopping: float | None = Field(None, ge=0, le=0.5)
     """The share of the training rows that is watched instead of fitted; 0 is off. Default: 0.15, but 0 for br."""
     max_fail: int = Field(6, ge=1)
     """Early stopping: how many epochs the watched error may stay above its lowest."""
+    mu: float | None = Field(None, ge=1e-12, le=1e10)
+    """The first damping of lm and br. Default: 0.001 for lm, 0.005 for br."""
+    mu_dec: float = Field(0.1, gt=0, le=1)
+    """What the damping is multiplied by after a step that is taken."""
+    mu_inc: float = Field(10, ge=1.5)
+    """What the damping is multiplied by after a step that is refused."""
     learning_rate: float = Field(0.01, gt=0)
     """Of gdm."""
     momentum: float = Field(0.9, ge=0, lt=1)

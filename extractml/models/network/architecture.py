@@ -1,6 +1,7 @@
 """A network's shape, and its passes forward and back for a whole stack of networks.
 
 Rows lie along the last axis of every array. A layer's *feed* is what it sees: a 1 for the bias, then its sources.
+Where all networks of a stack see the same table, the first feed is held once, with a first axis of length 1.
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from extractml.arrays import Floats
+from extractml.arrays import Bools, Floats, Ints
 
 
 def activate(activation: str, net: Floats) -> Floats:
@@ -31,6 +32,26 @@ def first_feed(inputs: Floats) -> Floats:
     feed = np.ones((1 + inputs.shape[1], len(inputs)))
     feed[1:] = inputs.T
     return feed
+
+
+def of_networks(values: Floats, networks: Bools | Ints | slice) -> Floats:
+    """The part that belongs to some networks; all of it, if they share it."""
+    return values if len(values) == 1 else values[networks]
+
+
+@dataclass(frozen=True)
+class Signals:
+    """What a forward pass leaves."""
+
+    feeds: list[Floats]  # per layer: (networks, feed, rows)
+    outputs: Floats  # (networks, rows)
+
+    def take(self, networks: Bools) -> "Signals":
+        return Signals([of_networks(feed, networks) for feed in self.feeds], self.outputs[networks])
+
+    def put(self, networks: Ints | slice, newer: "Signals") -> None:
+        for old, new in zip([*self.feeds[1:], self.outputs], [*newer.feeds[1:], newer.outputs], strict=True):
+            old[networks] = new
 
 
 @dataclass(frozen=True)
@@ -62,23 +83,24 @@ class Architecture:
         """Views (networks, neurons, feed) of the flat (networks, weights)."""
         return [weights[:, span].reshape(-1, *shape) for span, shape in zip(self.spans, self.shapes, strict=True)]
 
-    def forward(self, weights: Floats, feed: Floats) -> tuple[list[Floats], Floats]:
-        """Each layer's feed (networks, feed, rows), and the outputs (networks, rows)."""
+    def forward(self, weights: Floats, feed: Floats) -> Signals:
         *hidden, last = self.layers(weights)
         feeds = [feed]
         for layer, activation in zip(hidden, self.activations, strict=False):
             kept = feed if self.wiring == "cascade" else feed[:, :1]
-            feed = np.concatenate([kept, activate(activation, layer @ feed)], axis=1)
+            outputs = activate(activation, layer @ feed)
+            feed = np.empty((len(weights), kept.shape[1] + layer.shape[1], feed.shape[2]))
+            feed[:, : kept.shape[1]], feed[:, kept.shape[1] :] = kept, outputs
             feeds.append(feed)
-        return feeds, activate(self.activations[-1], (last @ feed)[:, 0])
+        return Signals(feeds, activate(self.activations[-1], (last @ feed)[:, 0]))
 
-    def backward(self, weights: Floats, feeds: list[Floats], outputs: Floats, mask: Floats) -> list[Floats]:
+    def backward(self, weights: Floats, signals: Signals, mask: Floats) -> list[Floats]:
         """Per layer, δ = ∂output/∂net input as (networks, neurons, rows); 0 in the rows where `mask` is.
 
         The Jacobian's entry for a weight is its neuron's δ times its source's place in the feed.
         """
-        layers = self.layers(weights)
-        deltas = [_through(self.activations[-1], outputs, mask)[:, None]]
+        layers, feeds = self.layers(weights), signals.feeds
+        deltas = [_through(self.activations[-1], signals.outputs, mask)[:, None]]
         for index in range(len(layers) - 2, -1, -1):
             width = self.shapes[index + 1][1]
             own = slice(width - self.sizes[index + 1], width)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.models.network.architecture import Architecture
+from extractml.models.network.architecture import Architecture, of_networks
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Jacobian:
     feeds: list[Floats]  # per layer: (networks, feed, rows)
 
     def take(self, networks: Ints | slice) -> "Jacobian":
-        deltas, feeds = ([part[networks] for part in parts] for parts in (self.deltas, self.feeds))
+        deltas, feeds = ([of_networks(part, networks) for part in parts] for parts in (self.deltas, self.feeds))
         return Jacobian(self.architecture, deltas, feeds)
 
     def times(self, weights: Floats) -> Floats:
@@ -26,8 +26,10 @@ class Jacobian:
 
     def transposed_times(self, residuals: Floats) -> Floats:
         """Jᵀ·r: (networks, weights)."""
-        parts = zip(self.deltas, self.feeds, strict=True)
-        return np.hstack([((delta * residuals[:, None]) @ feed.mT).reshape(len(feed), -1) for delta, feed in parts])
+        product = np.empty((len(residuals), self.architecture.weight_count))
+        for layer, delta, feed in zip(self.architecture.layers(product), self.deltas, self.feeds, strict=True):
+            np.matmul(delta * residuals[:, None], feed.mT, out=layer)
+        return product
 
 
 def outer_products(deltas: list[Floats], feeds: list[Floats]) -> Floats:

@@ -13,7 +13,8 @@ import numpy as np
 from extractml.arrays import Floats, Ints
 from extractml.models.network.architecture import Architecture
 from extractml.models.network.jacobian import Jacobian, outer_products
-from extractml.models.network.systems import diagonal, safe_damping
+from extractml.models.network.linear_algebra import diagonal, safe_damping
+from extractml.models.network.systems import Pull
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ class LevelSystem:
         readers = zip(deltas[: split.readers], jacobian.feeds, strict=False)
         own = np.concatenate([delta * feed[:, None, hot, rows] for delta, feed in readers], axis=1)
         own_by_level, rest_by_level = (part.reshape(*part.shape[:2], count, -1).swapaxes(1, 2) for part in (own, rest))
-        self.split, self.jacobian = split, jacobian
+        self.split = split
         self.a = own_by_level @ own_by_level.mT  # (networks, levels, own, own)
         self.b = own_by_level @ rest_by_level.mT  # (networks, levels, own, rest)
         self.c = rest @ rest.mT  # (networks, rest, rest)
@@ -84,9 +85,9 @@ class LevelSystem:
         schur -= b.reshape(flat).mT @ carried
         return inverse, carried, schur, damping
 
-    def step(self, networks: Ints | slice, residuals: Floats, damping: Floats) -> Floats:
+    def step(self, networks: Ints | slice, pull: Pull, damping: Floats) -> Floats:
         inverse, carried, schur, _ = self._eliminate(networks, damping)
-        gradient = self.jacobian.take(networks).transposed_times(residuals)
+        gradient = pull.total[networks]
         own, rest = (gradient.take(places, axis=1)[..., None] for places in (self.split.own, self.split.rest))
         rest = np.linalg.solve(schur, rest - carried.mT @ own.reshape(len(own), -1, 1))
         step = np.empty_like(gradient)
@@ -99,4 +100,4 @@ class LevelSystem:
         inverse, carried, schur, decay = self._eliminate(slice(None), decay)
         right = carried.mT @ carried + np.eye(schur.shape[1])
         trace = diagonal(inverse).sum(axis=(1, 2)) + diagonal(np.linalg.solve(schur, right)).sum(axis=1)
-        return self.jacobian.architecture.weight_count - decay * trace
+        return self.split.own.size + self.split.rest.size - decay * trace

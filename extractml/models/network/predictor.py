@@ -33,7 +33,7 @@ class Networks:
         architecture, feed = self.architecture, first_feed(inputs)
         height = max(_NUMBERS_AT_ONCE // (sum(self.sizes) * max(len(inputs), 1)), 1)
         parts = (self.weights[start : start + height] for start in range(0, len(self.weights), height))
-        return np.vstack([architecture.forward(w, np.broadcast_to(feed, (len(w), *feed.shape)))[1] for w in parts])
+        return np.vstack([architecture.forward(weights, feed[None]).outputs for weights in parts])
 
     def connection_importance(self) -> tuple[Floats, Floats]:
         """Garson's and Olden's weights, each (networks, inputs), summed over every path from an input to the output.

@@ -9,10 +9,11 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.models.network.architecture import Architecture
+from extractml.models.network.starts import WIDTH
 
 # tanh bends most at this net input, where its third derivative is zero.
 _BEND = float(np.arctanh(3**-0.5))
-_HIDDEN_BIAS, _FROM_INPUT, _FROM_NEURON, _TO_OUTPUT, _OUTPUT_BIAS = 0.1, 0.3, 1.0, 5.0, 30.0
+_HIDDEN_BIAS, _FROM_INPUT, _FROM_NEURON, _TO_OUTPUT, _OUTPUT_BIAS = 0.1, 0.3, 0.5, 5.0, 30.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Prior:
         prior = cls.plain(architecture)
         means, spreads = architecture.layers(prior.mean[None]), architecture.layers(prior.spread[None])
         for index, activation in enumerate(architecture.activations[:-1]):
-            stretch = 2 if activation == "logsig" else 1  # logsig is a tansig of twice the width
+            stretch = WIDTH[activation]
             means[index][..., 0] = 0 if activation == "purelin" else stretch * _BEND
             spreads[index][:] = stretch * (_FROM_NEURON if index else _FROM_INPUT)
             spreads[index][..., 0] = stretch * (_FROM_NEURON if index else _HIDDEN_BIAS)

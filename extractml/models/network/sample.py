@@ -1,5 +1,6 @@
 """One task's rows as networks see them, and the jobs that the spec makes of them."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,11 +16,13 @@ from extractml.models.network.starts import OUTPUT_RANGE, nguyen_widrow
 from extractml.models.problem import Problem
 from extractml.models.scaling import Scaling
 from extractml.scoring.folds import draw_rows
+from extractml.tables.data import settings_of
 
 # A bounded output is given the training responses in this share of its range, so that it can predict beyond them.
 _USED_RANGE = 0.8
 # Below this many levels, eliminating them costs more than it saves.
 _MANY_LEVELS = 12
+_SETTINGS_PER_TERM = 3
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,11 @@ class Sample:
     @cached_property
     def training(self) -> Bools:
         return np.arange(len(self.inputs)) < len(self.problem.inputs)
+
+    @cached_property
+    def settings(self) -> int:
+        """How many distinct ones the training rows hold."""
+        return int(settings_of(self.problem.training.x).max()) + 1
 
     @cached_property
     def levels(self) -> Levels | None:
@@ -96,18 +104,21 @@ class Sample:
         return training == "br" and self.spec.smooth
 
     def starts(self, topology: Topology, count: int, rng: np.random.Generator) -> Floats:
-        if self.is_smooth(topology.training):
+        """Near the smooth prior, unless there are settings enough to show a shape that is far from a quadratic."""
+        quadratic_terms = math.comb(self.inputs.shape[1] + 2, 2)
+        if self.is_smooth(topology.training) and self.settings < _SETTINGS_PER_TERM * quadratic_terms:
             return Prior.smooth(topology.architecture).draw(count, rng)
         return nguyen_widrow(topology.architecture, self.problem.inputs, count, rng)
 
     def job(self, topology: Topology, starts: Floats, fitted: Bools, watched: Bools) -> Job:
         """A mask is either one for all networks, or one for each. Watched rows are not fitted."""
         spec, smooth, scaling = self.spec, self.is_smooth(topology.training), self.scaling(topology.architecture)
-        epochs = spec.epochs or (100 if smooth else 1000)
+        epochs = spec.epochs or (100 if smooth else 2000 if topology.training == "br" else 1000)
+        damping = (spec.mu or (0.005 if topology.training == "br" else 0.001), spec.mu_dec, spec.mu_inc)
         shape = (len(starts), len(self.inputs))
         return Job(
             topology.architecture,
-            Schedule(topology.training, epochs, smooth, spec.max_fail, spec.learning_rate, spec.momentum),
+            Schedule(topology.training, epochs, smooth, spec.max_fail, *damping, spec.learning_rate, spec.momentum),
             first_feed(self.inputs),
             scaling.targets(self.responses),
             starts,

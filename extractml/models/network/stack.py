@@ -4,14 +4,14 @@ No operation mixes the networks of a stack, and none changes its order of summat
 network's result is the same whichever others train beside it, and whenever they finish.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Self
 
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
-from extractml.models.network.architecture import Architecture
+from extractml.models.network.architecture import Architecture, of_networks
 from extractml.models.network.levels import Levels
 
 
@@ -36,6 +36,9 @@ class Schedule:
     epochs: int
     smooth: bool = False
     max_fail: int = 6
+    mu: float = 0.001
+    mu_dec: float = 0.1
+    mu_inc: float = 10
     learning_rate: float = 0.01
     momentum: float = 0.9
 
@@ -60,7 +63,7 @@ class PerNetwork:
     """Arrays whose first axis runs over networks."""
 
     def take(self, networks: Bools | Ints | slice) -> Self:
-        return type(self)(*(values[networks] for values in vars(self).values()))
+        return type(self)(*(of_networks(values, networks) for values in vars(self).values()))
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
@@ -100,20 +103,26 @@ class Stack(PerNetwork):
     fails: Ints
 
     @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        return super().join([replace(part, feed=part.feed.repeat(len(part.number), axis=0)) for part in parts])
+
+    @classmethod
     def of(cls, job: Job, networks: slice) -> "Stack":
         fitted, watched, weights = job.fitted[networks], job.watched[networks], job.starts[networks]
         count = len(weights)
         return cls(
             number=np.arange(count),
-            feed=np.repeat(job.feed[None], count, axis=0),
+            feed=job.feed[None],
             targets=np.repeat(job.targets[None], count, axis=0),
             fitted=fitted.astype(float),
             watched=watched.astype(float),
             rows=np.column_stack([fitted.sum(axis=1), watched.sum(axis=1)]).astype(float),
             goal=np.full(count, job.goal),
-            weights=weights,
+            weights=weights.copy(),
             stopped=np.zeros(count, int),
-            damping=np.full(count, 0.005 if job.schedule.training == "br" else 0.001),
+            damping=np.full(count, job.schedule.mu, float),
             decay=np.full(count, 0.01),
             effective_weights=np.full(count, np.nan),
             velocity=np.zeros(weights.shape if job.schedule.training == "gdm" else count),

@@ -1,60 +1,62 @@
-"""Three ways to the same damped step, (JᵀJ + c·I)⁻¹·Jᵀr. A system is set up once an epoch, and solved for each c."""
+"""Ways to the same damped step, (JᵀJ + c·I)⁻¹·(Jᵀr − s). A system is set up once an epoch, and solved for each c."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from extractml.arrays import Floats, Ints
 from extractml.models.network.jacobian import Jacobian, outer_products
+from extractml.models.network.linear_algebra import diagonal, safe_damping, solve, solve_many
 
 # The Jacobian is written out this many rows at a time, so that memory does not grow with the table.
 ROWS_AT_ONCE = 2048
 
 
+@dataclass(frozen=True)
+class Pull:
+    """The right-hand side of a step."""
+
+    jacobian: Jacobian
+    residuals: Floats  # r: (networks, rows)
+    shrinkage: Floats | None = None  # s: (networks, weights), the pull of a prior
+
+    @cached_property
+    def total(self) -> Floats:
+        """Jᵀr − s, which is minus half the objective's gradient."""
+        pull = self.jacobian.transposed_times(self.residuals)
+        return pull if self.shrinkage is None else pull - self.shrinkage
+
+    @cached_property
+    def shrinkage_in_rows(self) -> Floats:
+        assert self.shrinkage is not None
+        return self.jacobian.times(self.shrinkage)
+
+
 class System(Protocol):
-    def step(self, networks: Ints | slice, residuals: Floats, damping: Floats) -> Floats:
-        """(JᵀJ + damping·I)⁻¹·Jᵀr for some of the networks: (networks, weights)."""
+    def step(self, networks: Ints | slice, pull: Pull, damping: Floats) -> Floats:
+        """(networks, weights), for some of the networks, each with its damping."""
 
     def effective_weights(self, decay: Floats) -> Floats:
         """γ = tr JᵀJ·(JᵀJ + decay·I)⁻¹ for all of them."""
 
 
-def diagonal(matrices: Floats) -> Floats:
-    """A view that can be written to."""
-    return np.einsum("...ii->...i", matrices)
-
-
-def safe_damping(damping: Floats, trace: Floats) -> Floats:
-    """Replicates and idle neurons make a system singular, and a damping below its rounding error would not mend it."""
-    return np.maximum(damping, 1e-13 * trace)
-
-
-@dataclass(frozen=True)
 class _Square:
-    jacobian: Jacobian
-    matrix: Floats  # JᵀJ or JJᵀ, which have the same eigenvalues but for zeros
-
-    def _damped(self, networks: Ints | slice, damping: Floats) -> tuple[Floats, Floats]:
-        matrix = self.matrix[networks].copy() if isinstance(networks, slice) else self.matrix[networks]
-        entries = diagonal(matrix)
-        damping = safe_damping(damping, entries.sum(axis=1))
-        entries += damping[:, None]
-        # It is symmetric, and LAPACK reads the transpose without reordering it.
-        return matrix.mT, damping
-
-    def _solve(self, networks: Ints | slice, damping: Floats, right: Floats) -> Floats:
-        return np.linalg.solve(self._damped(networks, damping)[0], right[..., None])[..., 0]
+    def __init__(self, matrix: Floats, many: bool) -> None:
+        """`matrix` is JᵀJ or JJᵀ, which have the same eigenvalues but for zeros."""
+        self.matrix, self.trace = matrix, diagonal(matrix).sum(axis=1)
+        self.solve = solve_many if many else solve
 
     def effective_weights(self, decay: Floats) -> Floats:
-        matrix, decay = self._damped(slice(None), decay)
-        return matrix.shape[1] - decay * diagonal(np.linalg.inv(matrix)).sum(axis=1)
+        decay, size = safe_damping(decay, self.trace), self.matrix.shape[1]
+        return size - decay * diagonal(np.linalg.inv(self.matrix + decay[:, None, None] * np.eye(size))).sum(axis=1)
 
 
 class WeightSystem(_Square):
     """The plain normal equations, weights × weights."""
 
-    def __init__(self, jacobian: Jacobian) -> None:
+    def __init__(self, jacobian: Jacobian, many: bool = False) -> None:
         def part(rows: slice) -> Floats:
             block = outer_products([d[..., rows] for d in jacobian.deltas], [f[..., rows] for f in jacobian.feeds])
             return block @ block.mT
@@ -62,29 +64,36 @@ class WeightSystem(_Square):
         matrix = part(slice(ROWS_AT_ONCE))
         for start in range(ROWS_AT_ONCE, jacobian.feeds[0].shape[2], ROWS_AT_ONCE):
             matrix += part(slice(start, start + ROWS_AT_ONCE))
-        super().__init__(jacobian, matrix)
+        super().__init__(matrix, many)
 
-    def step(self, networks: Ints | slice, residuals: Floats, damping: Floats) -> Floats:
-        return self._solve(networks, damping, self.jacobian.take(networks).transposed_times(residuals))
+    def step(self, networks: Ints | slice, pull: Pull, damping: Floats) -> Floats:
+        return self.solve(self.matrix[networks], safe_damping(damping, self.trace[networks]), pull.total[networks])
 
 
 class RowSystem(_Square):
-    """For fewer rows than weights: the step is Jᵀ·(JJᵀ + c·I)⁻¹·r, where JJᵀ = ∑ over layers of (δᵀδ) ∘ (feedᵀfeed)."""
+    """For fewer rows than weights: the step is Jᵀ·(JJᵀ + c·I)⁻¹·(r + J·s/c) − s/c.
 
-    def __init__(self, jacobian: Jacobian) -> None:
+    J is never written out, since JJᵀ = ∑ over layers of (δᵀδ) ∘ (feedᵀfeed).
+    """
+
+    def __init__(self, jacobian: Jacobian, many: bool = False) -> None:
         matrix, *others = map(_row_products, jacobian.deltas, jacobian.feeds)
         for other in others:
             matrix += other
-        super().__init__(jacobian, matrix)
+        super().__init__(matrix, many)
 
-    def step(self, networks: Ints | slice, residuals: Floats, damping: Floats) -> Floats:
-        return self.jacobian.take(networks).transposed_times(self._solve(networks, damping, residuals))
+    def step(self, networks: Ints | slice, pull: Pull, damping: Floats) -> Floats:
+        damping, right = safe_damping(damping, self.trace[networks]), pull.residuals[networks]
+        if pull.shrinkage is not None:
+            right = right + pull.shrinkage_in_rows[networks] / damping[:, None]
+        step = pull.jacobian.take(networks).transposed_times(self.solve(self.matrix[networks], damping, right))
+        return step if pull.shrinkage is None else step - pull.shrinkage[networks] / damping[:, None]
 
 
 def _row_products(delta: Floats, feed: Floats) -> Floats:
+    # With a copy for one factor numpy calls BLAS's general product, which at these sizes beats the symmetric one.
     if delta.shape[1] == 1:
-        feed = feed * delta
-    products = feed.mT @ feed
-    if delta.shape[1] > 1:
-        products *= delta.mT @ delta
+        return (feed * delta).mT @ (feed * delta)
+    products = delta.mT @ delta.copy()
+    products *= feed.mT @ feed.copy()
     return products

@@ -8,7 +8,7 @@ from extractml.models.network.architecture import Architecture
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.stack import Stop, Trained
 from extractml.models.scaling import Scaling
-from extractml.tables.data import Data, settings_of
+from extractml.tables.data import Data
 
 _REASONS = np.array([reason.name.lower() for reason in Stop])
 
@@ -95,8 +95,9 @@ def network_findings(sample: Sample, topology: Topology, trained: Trained) -> tu
     findings = []
     weights, runs = topology.architecture.weight_count, len(sample.problem.inputs)
     if weights > runs:
-        settings = settings_of(sample.problem.inputs).max() + 1
-        message = f"The {topology.architecture} network has {weights} weights for {runs} runs ({settings} settings)"
+        message = (
+            f"The {topology.architecture} network has {weights} weights for {runs} runs ({sample.settings} settings)"
+        )
         if topology.training == "br":
             message += (
                 f". Bayesian regularization holds them to about {trained.effective_weights.mean():.0f} effective "

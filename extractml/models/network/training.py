@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.models.network.architecture import Architecture
 from extractml.models.network.jacobian import Jacobian
-from extractml.models.network.levels import Levels, LevelSystem
+from extractml.models.network.levels import LevelSystem
 from extractml.models.network.prior import Prior
 from extractml.models.network.stack import Job, Stack, Stop, Trained
 from extractml.models.network.steps import Stepper
@@ -17,13 +16,17 @@ from extractml.models.network.systems import RowSystem, System, WeightSystem
 
 # A stack's Jacobians would hold about this many numbers if they were written out.
 _STACK_NUMBERS = 1 << 20
+_MANY_NETWORKS, _SMALL_SYSTEM = 64, 64
 
 
 def train(jobs: Sequence[Job]) -> list[Trained]:
     """The trained networks of each job."""
+    # glibc hands freed arrays back to the system, to be faulted in again at every step, unless it has seen a larger
+    # one freed. This block is never touched, so it costs nothing.
+    np.empty(3 * _STACK_NUMBERS)
     alike = defaultdict(list)
     for index, job in enumerate(jobs):
-        alike[job.architecture, job.schedule, len(job.targets), job.levels].append(index)
+        alike[job.architecture, job.schedule, len(job.targets), job.levels, _has_many(job)].append(index)
     results = {}
     for indices in alike.values():
         group = [jobs[index] for index in indices]
@@ -36,13 +39,19 @@ def train(jobs: Sequence[Job]) -> list[Trained]:
     return [results[index] for index in range(len(jobs))]
 
 
-def system_for(architecture: Architecture, rows: int, levels: Levels | None) -> Callable[[Jacobian], System]:
+def _has_many(job: Job) -> bool:
+    """Asked of the job and not of its stack, so that its arithmetic does not depend on other jobs."""
+    return len(job.starts) >= _MANY_NETWORKS and min(len(job.targets), job.architecture.weight_count) <= _SMALL_SYSTEM
+
+
+def system_for(job: Job) -> Callable[[Jacobian], System]:
     """The quickest way to the step."""
-    if levels is not None:
-        split = levels.split(architecture)
+    architecture, rows = job.architecture, len(job.targets)
+    if job.levels is not None:
+        split = job.levels.split(architecture)
         if 2 * len(split.rest) < min(rows, architecture.weight_count):
             return partial(LevelSystem, split)
-    return RowSystem if rows < architecture.weight_count else WeightSystem
+    return partial(RowSystem if rows < architecture.weight_count else WeightSystem, many=_has_many(job))
 
 
 def _stacks(jobs: list[Job]) -> Iterator[Stack]:
@@ -62,7 +71,7 @@ def _run(stack: Stack, job: Job) -> Trained:
     """`job` gives what all networks of the stack have in common."""
     architecture, schedule, count = job.architecture, job.schedule, len(stack.number)
     prior = Prior.smooth(architecture) if schedule.smooth else Prior.plain(architecture)
-    stepper = Stepper(schedule, prior, system_for(architecture, len(job.targets), job.levels))
+    stepper = Stepper(architecture, schedule, prior, system_for(job))
     stack.number = np.arange(count)
     trained = Trained(
         weights=stack.weights.copy(),
@@ -75,10 +84,10 @@ def _run(stack: Stack, job: Job) -> Trained:
         curves=np.empty(count, object),
     )
     history: list[tuple[Ints, Floats]] = []
+    signals = architecture.forward(stack.weights, stack.feed)
     for epoch in range(schedule.epochs + 1):
-        feeds, outputs = architecture.forward(stack.weights, stack.feed)
-        squares = (stack.targets - outputs) ** 2
-        errors = np.column_stack([(squares * rows).sum(axis=1) for rows in (stack.fitted, stack.watched)]) / stack.rows
+        squares = (stack.targets - signals.outputs) ** 2
+        errors = np.array([np.vecdot(squares, stack.fitted), np.vecdot(squares, stack.watched)]).T / stack.rows
         history.append((stack.number, errors))
         _judge(stack, errors, trained, job, epoch)
         if stack.stopped.any():
@@ -87,10 +96,8 @@ def _run(stack: Stack, job: Job) -> Trained:
             trained.epochs[done], trained.stopped[done] = epoch, stack.stopped[~running]
             if not running.any():
                 break
-            stack, outputs = stack.take(running), outputs[running]
-            feeds = [stack.feed, *(feed[running] for feed in feeds[1:])]
-        jacobian = Jacobian(architecture, architecture.backward(stack.weights, feeds, outputs, stack.fitted), feeds)
-        stepper.step(stack, jacobian, (stack.targets - outputs) * stack.fitted, epoch)
+            stack, signals = stack.take(running), signals.take(running)
+        stepper.step(stack, signals, epoch)
     _store_curves(history, trained)
     return trained
 
