@@ -30,5 +30,11 @@ def significant(value: float, digits: int = 4) -> str:
     return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
 
 
+def plain(value: float, digits: int = 4) -> str:
+    """The same without trailing zeros, as a setting is written."""
+    text = significant(value, digits)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
 def p_value(p: float) -> str:
     return "" if math.isnan(p) else "< 0.0001" if p < 1e-4 else f"{p:.4f}"

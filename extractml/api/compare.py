@@ -16,7 +16,6 @@ from extractml.scoring.metrics import metrics
 from extractml.storage.identity import digest
 from extractml.storage.run import Run
 from extractml.validation import verdicts
-from extractml.validation.scores import held_out_name
 
 _HELD_OUT = (
     "Unprefixed figures are held-out: each comes from models fitted without those runs. A design's centre point is "
@@ -68,14 +67,9 @@ def compare(*studies: Study | Iterable[Study], splits: bool = False, **options: 
     return Comparison(title="Model comparison", table=table, notes=notes, findings=tuple(findings))
 
 
-def _held_out(run: Run, response: str) -> pd.DataFrame:
-    predictions = run.rows_of("predictions", response)
-    return predictions[predictions["split"] == held_out_name(set(predictions["split"]))]
-
-
 def _basis(run: Run, response: str) -> tuple[str, str]:
     """What must be equal for errors to be paired. The factors may differ: that is a choice of model."""
-    data, held_out = run.dataset.data(response), _held_out(run, response)
+    data, held_out = run.dataset.data(response), run.held_out(response)
     folds = held_out[["repeat", "fold", "row"]].drop_duplicates().to_numpy()
     return digest(data.rows, data.y), digest(folds, data.blocks)
 
@@ -91,7 +85,7 @@ def _ranked(runs: list[Run], response: str) -> pd.DataFrame:
         parts.append(part)
     table = pd.concat(parts, ignore_index=True)
     if len(runs) > 1 and table["rank"].notna().any():
-        held_out = [rows for run in runs for _, rows in _held_out(run, response).groupby("model", sort=False)]
+        held_out = [rows for run in runs for _, rows in run.held_out(response).groupby("model", sort=False)]
         data = runs[0].dataset.data(response)
         errors = [(rows["predicted"] - rows["observed"]).to_numpy() for rows in held_out]
         judged = verdicts.judge(errors, data.groups[data.positions(held_out[0]["row"].to_numpy())])

@@ -34,8 +34,12 @@ def show(result: "Result", format: str | None, output: Path | None, quiet: bool)
         from extractml.export.text_formats import TEXT_FORMATS
 
         sys.stdout.write(TEXT_FORMATS[format](result.table))
+    explain_result(result, output, quiet)
+
+
+def explain_result(result: "Result", output: Path | None, quiet: bool) -> None:
+    sys.stdout.flush()
     if not quiet:
-        sys.stdout.flush()
         for note in [*result.notes, *([f"Wrote {output}"] if output else [])]:
             say(note)
         say_findings(result.findings)

@@ -66,8 +66,7 @@ class Assembly:
             self._table("metrics", columns_of([{"split": "train", **_NO_METRICS, "status": verdicts.FAILED}]), **keys)
             return None
         assert trial.final is not None
-        fits = [(split, fit) for split, fit in trial.fits[: 1 if failure else None] if not isinstance(fit, Failure)]
-        scores = Scores.of(subject.data, subject.transform, fits, subject.holdout and len(fits) > 1)
+        scores = subject.scores(trial)
         model = self.models[subject.data.response][label] = replace(trial.final, held_out=scores.held_out_errors())
         tables, findings = dict(model.tables), list(model.findings)
         if failure:
@@ -92,7 +91,7 @@ class Assembly:
         if judged:
             score, name = next(iter(judged.values()))
             rows = score.parts[name].positions
-            errors = [score.predicted(name) - data.y[rows] for score, name in judged.values()]
+            errors = [score.errors(name) for score, name in judged.values()]
             judgements = dict(zip(judged, verdicts.judge(errors, data.groups[rows]), strict=True))
             baseline = _error_of_the_mean(subject)
         for label, scored in scores.items():
@@ -110,9 +109,7 @@ class Assembly:
 def _error_of_the_mean(subject: Subject) -> float:
     """Worked out whether or not the config lists `mean`."""
     trial = Trial.of([(batch, batch()) for batch in subject.batches("", MeanSpec(family="mean"), final=False)])
-    fits = [(split, fit) for split, fit in trial.fits if not isinstance(fit, Failure)]
-    scores = Scores.of(subject.data, subject.transform, fits, subject.holdout)
-    return scores.metrics(scores.held_out or "train")["rmse"]
+    return float(np.sqrt(np.mean(subject.held_out_errors(trial) ** 2)))
 
 
 def _remarks(held_out: dict[str, float], train: dict[str, float], baseline: float) -> Iterator[tuple[str, Finding]]:

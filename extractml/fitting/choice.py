@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from extractml.arrays import seed_of
+from extractml.config.models.polynomial import PolynomialSpec
 from extractml.errors import InputError, listing, nearest
 from extractml.models.model import Model
 from extractml.storage.run import Run
@@ -37,7 +38,9 @@ def choose(run: Run, asked: str | dict[str, str] | None) -> list[Choice]:
         return [_labelled(run, asked)]
     wanted = {response: asked.get(response, "best") if isinstance(asked, dict) else "best" for response in fitted}
     picked = {
-        response: _best(run, response) if label == "best" else (_fitted(run, label, [response]), "as the config asks")
+        response: best_model(run, response)
+        if label == "best"
+        else (_fitted(run, label, [response]), "as the config asks")
         for response, label in wanted.items()
     }
     return [
@@ -51,12 +54,12 @@ def pairs_of(choices: list[Choice]) -> list[tuple[str, str]]:
     return [pair for choice in choices for pair in choice.labels.items()]
 
 
-def load_model(run: Run, response: str, label: str, cross_validated: bool = False) -> Model:
-    """The model, ready to give its own interval and, if asked, a cross-validated one too."""
+def load_model(run: Run, response: str, label: str, checked: bool = False) -> Model:
+    """The model, ready to give intervals; if `checked`, a polynomial can give a cross-validated one too."""
     model = run.model(response, label)
-    if model.has_own_interval and not cross_validated:
-        return model
     spec, seed = run.config.models_of(response)[label], seed_of(run.config.seed, response, label)
+    if model.has_own_interval and not (checked and isinstance(spec, PolynomialSpec)):
+        return model
     return with_held_out_errors(model, spec, run.dataset.data(response), seed)
 
 
@@ -77,9 +80,11 @@ def _fitted(run: Run, label: str, responses: list[str]) -> str:
     return label
 
 
-def _best(run: Run, response: str) -> tuple[str, str]:
+def best_model(run: Run, response: str) -> tuple[str, str]:
     """Never the best training fit."""
     labels = run.labels(response)
+    if not labels:
+        raise InputError(f"No model could be fitted to {response}. Give it another model, or `goal: none`.")
     if len(labels) == 1:
         return labels[0], "the only one fitted"
     ranked = run.rows_of("comparison", response).dropna(subset="rank").sort_values("rank")

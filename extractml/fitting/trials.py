@@ -15,6 +15,7 @@ from extractml.storage.checkpoints import Checkpoints
 from extractml.tables.data import Data
 from extractml.tables.dataset import Dataset
 from extractml.validation.batches import Batch, Outcome, cut
+from extractml.validation.scores import Scores
 from extractml.validation.splits import Plan, Split, plan_splits
 from extractml.workers import Workers
 
@@ -54,6 +55,17 @@ class Subject:
         splits += () if label in self.plan.unscored else self.plan.splits
         for part in cut(spec, len(self.data.y), splits):
             yield Batch(label, spec, self.data, self.transform, part, self.seed, self.holdout)
+
+    def scores(self, trial: "Trial") -> Scores:
+        """If a split failed, only of the fit to all rows."""
+        kept = trial.fits[: 1 if trial.failure else None]
+        fits = [(split, fit) for split, fit in kept if not isinstance(fit, Failure)]
+        return Scores.of(self.data, self.transform, fits, self.holdout and any(split for split, _ in fits))
+
+    def held_out_errors(self, trial: "Trial") -> Floats:
+        scores = self.scores(trial)
+        assert scores.held_out is not None
+        return scores.errors(scores.held_out)
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,11 @@ class Model:
         errors = self.held_out.quantiles(probabilities, runs) if self.held_out else np.full(len(probabilities), np.nan)
         return self.transform.back(self.transformed(x)[:, None] + errors)
 
+    def sample(self, x: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """(count, rows): joint draws of the noise-free response. Only a `gp` has them."""
+        draws = self.predictor.sample(self.scaling.inputs(x), count, rng)  # type: ignore[attr-defined]
+        return self.transform.back(self.scaling.responses(draws))
+
     def interval(
         self, x: Floats, level: float = 0.95, runs: int = 1, cross_validated: bool = False
     ) -> tuple[Floats, Floats]:

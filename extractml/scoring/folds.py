@@ -1,6 +1,6 @@
 """Deals groups of rows into folds. No group is ever split."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -31,3 +31,8 @@ def draw_rows(
             chosen.append(labels[index])
             count -= sizes[index]
     return np.isin(groups, chosen) & free
+
+
+def held_out_name(names: Collection[str]) -> str | None:
+    """The split by which models are judged."""
+    return next((name for name in ("cross-validation", "test") if name in names), None)

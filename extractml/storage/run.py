@@ -14,6 +14,7 @@ from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.findings import Finding
 from extractml.models.model import Model
+from extractml.scoring.folds import held_out_name
 from extractml.storage.identity import digest
 from extractml.storage.records import from_json
 from extractml.tables.dataset import Dataset
@@ -117,6 +118,11 @@ class Run:
         chosen = (table["response"] == response) & (True if label is None else table["model"] == label)
         keys = ["response"] if label is None else ["response", "model"]
         return table[chosen].drop(columns=keys).reset_index(drop=True)
+
+    def held_out(self, response: str) -> pd.DataFrame:
+        """The predictions by which a response's models are judged."""
+        predictions = self.rows_of("predictions", response)
+        return predictions[predictions["split"] == held_out_name(set(predictions["split"]))]
 
     @cached_property
     def _tables(self) -> dict[str, pd.DataFrame]:

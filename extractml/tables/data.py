@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
+from extractml.text import plain
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,9 @@ class Factor:
     @property
     def categorical(self) -> bool:
         return bool(self.levels)
+
+    def written(self, value: float) -> str:
+        return self.levels[int(value)] if self.categorical else plain(round(value, 9))
 
 
 def numeric_columns(factors: tuple[Factor, ...]) -> Ints:

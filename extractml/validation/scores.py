@@ -1,6 +1,6 @@
 """One model's predictions on every split, and their metrics."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from extractml.arrays import Columns, Floats, Ints
 from extractml.models.held_out import HeldOutErrors
 from extractml.models.transform import Transform
+from extractml.scoring.folds import held_out_name
 from extractml.scoring.metrics import metrics
 from extractml.tables.data import Data
 from extractml.validation.splits import Split
@@ -58,6 +59,9 @@ class Scores:
     def predicted(self, name: str) -> Floats:
         return self.transform.back(self.parts[name].transformed)
 
+    def errors(self, name: str) -> Floats:
+        return self.predicted(name) - self.data.y[self.parts[name].positions]
+
     def metrics(self, name: str) -> dict[str, float]:
         rows = self.parts[name].positions
         return {"n": len(np.unique(rows)), **metrics(self.data.y[rows], self.predicted(name), self.data.blocks[rows])}
@@ -79,8 +83,3 @@ class Scores:
         part, data = self.parts[self.held_out], self.transform.of(self.data)
         errors = HeldOutErrors.of(data, part.positions, part.transformed - data.y[part.positions])
         return errors if errors.df >= min(20, len(np.unique(data.groups)) / 2) else None
-
-
-def held_out_name(names: Collection[str]) -> str | None:
-    """The split by which models are judged."""
-    return next((name for name in ("cross-validation", "test") if name in names), None)

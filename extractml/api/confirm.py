@@ -1,0 +1,59 @@
+"""`confirm`: new measurements against the predictions."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+import pandas as pd
+
+from extractml.api.result import Result
+from extractml.fitting.choice import choose, pairs_of
+from extractml.fitting.confirmation import confirm_with
+from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.storage.results import save_confirmation
+from extractml.tables.sheet import TableSource
+from extractml.tables.study import read_measurements
+from extractml.text import significant
+from extractml.threads import one_thread
+
+
+@dataclass(frozen=True, kw_only=True)
+class Confirmed(Result):
+    metrics: pd.DataFrame
+    summary: pd.DataFrame
+
+    @property
+    def shown(self) -> dict[str, pd.DataFrame]:
+        return {self.title: self.summary, **self.details}
+
+
+def confirm(
+    study: Study,
+    table: TableSource,
+    model: str | None = None,
+    sheet: str | None = None,
+    **options: Unpack[StudyOptions],
+) -> Confirmed:
+    """`table` has the study's columns: replicates at the optimum, or a whole further data set. The run keeps them."""
+    run = open_study(study, **options)
+    choices, measured = choose(run, model), read_measurements(table, run.config, run.dataset, sheet)
+    with one_thread():
+        found = confirm_with(run, measured, pairs_of(choices))
+    save_confirmation(run, None if isinstance(table, pd.DataFrame) or str(table) == "-" else Path(table), measured)
+    scores = (
+        f"{row.response}, {row.model}: RMSE {significant(row.rmse)} on {row.n} new runs."
+        for row in found.metrics.itertuples()
+    )
+    return Confirmed(
+        title="Confirmation",
+        table=found.table,
+        details={"Error on the new runs": found.metrics},
+        notes=(
+            *choices[0].notes,
+            *scores,
+            "Each interval is for the mean of that setting's n runs; discrepancy is observed − predicted.",
+        ),
+        findings=(*run.notices, *measured.findings, *found.findings),
+        metrics=found.metrics,
+        summary=found.summary,
+    )

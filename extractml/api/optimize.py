@@ -1,0 +1,119 @@
+"""`optimize`: the best conditions, with predictions and intervals."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from extractml.api.result import Result
+from extractml.errors import InputError
+from extractml.export.joining import around
+from extractml.findings import Finding
+from extractml.fitting import optimum_tables
+from extractml.fitting.choice import choose, pairs_of
+from extractml.fitting.recommendation import Recommendation, recommend
+from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.optimization.outlook import NEAR_THE_BEST
+from extractml.storage.results import result_name, save_table
+from extractml.storage.run import Run
+from extractml.threads import one_thread
+
+_REGIONS = {
+    "explored": "the region that the runs explored",
+    "factorial": "the coded ±1 box",
+    "range": "the factors' whole ranges",
+}
+# Of a run's findings, those that bear on whether to trust an optimum.
+_WARNINGS = ("not-better-than-mean", "overfits", "negative-predicted-r2", "saddle", "off-design", "damaged-run")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Optimum(Result):
+    run: Run
+    found: tuple[Recommendation, ...]
+    convergence: pd.DataFrame  # of a GA, FOA or IFOA search
+
+    @property
+    def shown(self) -> dict[str, pd.DataFrame]:
+        if len(self.found) > 1:
+            return {self.title: optimum_tables.side_by_side(self.found)}
+        (found,) = self.found
+        tables = {
+            self.title: optimum_tables.conditions(found),
+            "Expected there": optimum_tables.expectations(self.run, found),
+        }
+        title = (
+            "Pareto front" if self.run.config.optimize.combine == "pareto" else "The best, and distinct alternatives"
+        )
+        return tables | {title: optimum_tables.alternatives(found)}
+
+
+def optimize(study: Study, model: str | None = None, **options: Unpack[StudyOptions]) -> Optimum:
+    """By the config's `optimize` settings. With `model="all"`, each model's optimum and what the others predict there."""
+    run = open_study(study, **options)
+    with one_thread():
+        found, refusals = recommend_all(run) if model == "all" else ([recommend(run, choose(run, model)[0])], [])
+        table = _all_models(found) if model == "all" else found[0].table
+    histories = [one.convergence.assign(model=one.choice.name) for one in found if len(one.convergence)]
+    convergence = pd.concat(histories, ignore_index=True) if histories else pd.DataFrame()
+    name = f"optimize/{result_name(run, model or found[0].choice.name)}"
+    save_table(run, name, table)
+    if histories:
+        save_table(run, f"{name}-convergence", convergence)
+    warnings = [
+        finding for finding in run.findings_on(pairs_of([one.choice for one in found])) if finding.code in _WARNINGS
+    ]
+    own = [
+        Finding(
+            finding.code,
+            finding.message,
+            finding.response,
+            finding.model or (one.choice.name if model == "all" else None),
+        )
+        for one in found
+        for finding in one.findings
+    ]
+    return Optimum(
+        title="Each model's optimum" if model == "all" else "Best conditions",
+        table=table,
+        details={"Convergence": convergence} if histories else {},
+        notes=tuple(_notes(run, found)),
+        findings=(*warnings, *own, *refusals),
+        run=run,
+        found=tuple(found),
+        convergence=convergence,
+    )
+
+
+def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
+    """Each model's optimum, and why there is none for a model that cannot meet the hard limits."""
+    choices = choose(run, "all")
+    found, refusals = [], []
+    for choice in [choice for choice in choices if run.config.models[choice.name].family != "mean"] or choices:
+        try:
+            found.append(recommend(run, choice))
+        except InputError as error:
+            refusals.append(Finding("no-solution", str(error), model=choice.name))
+    if not found:
+        raise InputError(str(refusals[0]))
+    return found, refusals
+
+
+def _all_models(found: list[Recommendation]) -> pd.DataFrame:
+    table = pd.concat([one.table[:1] for one in found], ignore_index=True)
+    rivals = optimum_tables.rival_predictions(found, np.array([one.x[0] for one in found]), "_by_")
+    return around(table, {"model": [one.choice.name for one in found]}, dict(rivals))
+
+
+def _notes(run: Run, found: list[Recommendation]) -> Iterator[str]:
+    spec, goals = run.config.optimize, found[0].landscape.goals
+    yield from found[0].choice.notes if len(found) == 1 else ()
+    aims = [goals.goals[index] for index in goals.aims]
+    if goals.additive:
+        yield f"Entropy weights: {', '.join(f'{aim.name} {share:.3f}' for aim, share in zip(aims, goals.shares, strict=True))}."
+    yield (
+        f"Sought in {_REGIONS[spec.region]}. Intervals are for one new run. A factor's window is how far it may move "
+        f"alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
+    )

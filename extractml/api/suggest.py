@@ -1,0 +1,75 @@
+"""`suggest`: the next experiments to run."""
+
+import os
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from extractml.api.result import Result
+from extractml.arrays import seed_of
+from extractml.config.models.gp import GpSpec
+from extractml.errors import InputError
+from extractml.export.run_sheet import run_sheet, write_run_sheet
+from extractml.findings import Finding
+from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.models.families import fit_models
+from extractml.models.model import Failure, Model, Task
+from extractml.models.transform import Transform
+from extractml.optimization.goals import Goals
+from extractml.optimization.landscape import Landscape
+from extractml.optimization.next_runs import MOST_RUNS, next_runs
+from extractml.optimization.region import Region
+from extractml.storage.run import Run
+from extractml.threads import one_thread
+
+_LITTLE = 0.01  # of the desirability scale
+
+
+def suggest(
+    study: Study,
+    n: int = 3,
+    output: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    **options: Unpack[StudyOptions],
+) -> Result:
+    """A run sheet of `n` new runs inside the factors' ranges, chosen by a Gaussian process for the config's goals."""
+    if not 1 <= n <= MOST_RUNS:
+        raise InputError(f"-n: suggest between 1 and {MOST_RUNS} runs, not {n}.")
+    run = open_study(study, **options)
+    config, dataset = run.config, run.dataset
+    with one_thread():
+        region = Region.of(config, dataset.factors, dataset.x, "range")
+        goals = Goals.of(config, dataset, region)
+        models = {goal.name: _gaussian_process(run, goal.name) for goal in goals.goals if goal.name in config.responses}
+        rng = np.random.default_rng(seed_of(config.seed, "suggest"))
+        batch = next_runs(Landscape(region, goals, models), dataset.pending, n, rng)
+    last = max(
+        dataset.rows.max(),
+        len(dataset.rows) + len(dataset.pending),
+        *config.dataset.exclude_rows if config.dataset else (),
+    )
+    table = run_sheet(config, dataset.factors, batch.x, int(last) + 1)
+    if output is not None:
+        write_run_sheet(table, Path(output), force)
+    gain = f"{batch.gain:.1%} of the range of desirability seen so far"
+    findings = []
+    if batch.gain < _LITTLE:
+        message = f"More runs are unlikely to gain anything: these are expected to add only {gain}. Confirm the optimum instead."
+        findings.append(Finding("little-to-gain", message))
+    notes = () if findings else (f"These runs are expected to raise the best result by {gain}.",)
+    notes += ("Append them to the table. A row with no responses counts as pending, and is not suggested again.",)
+    return Result(title="Next runs", table=table, notes=notes, findings=(*run.notices, *findings))
+
+
+def _gaussian_process(run: Run, response: str) -> Model:
+    """The run's own, or else one fitted now."""
+    for label in run.labels(response):
+        if run.config.models[label].family == "gp":
+            return run.model(response, label)
+    data, transform = run.dataset.data(response), Transform.named(run.config.responses[response].transform)
+    task = Task(np.ones(len(data.y), bool), seed_of(run.config.seed, response, "gp"))
+    (model,) = fit_models(GpSpec(family="gp"), data, [task], transform)
+    if isinstance(model, Failure):
+        raise InputError(f"suggest: {response}: {model.message}")
+    return model

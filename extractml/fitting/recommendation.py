@@ -1,0 +1,108 @@
+"""A run's best conditions under one choice of models."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from extractml.arrays import Columns, Floats, seed_of
+from extractml.errors import InputError
+from extractml.export.joining import around
+from extractml.findings import Finding
+from extractml.fitting.choice import Choice, best_model, load_model
+from extractml.optimization import outlook
+from extractml.optimization.best import Best, find_best
+from extractml.optimization.goals import Goals
+from extractml.optimization.hull import Hull
+from extractml.optimization.landscape import Landscape
+from extractml.optimization.pareto import pareto_front
+from extractml.optimization.region import Region
+from extractml.storage.run import Run
+from extractml.tables.dataset import factor_frame
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    choice: Choice
+    landscape: Landscape
+    best: Best
+    x: Floats  # the conditions listed, best first
+    table: pd.DataFrame
+    convergence: pd.DataFrame  # no rows, unless a population search was asked for
+    findings: tuple[Finding, ...]
+
+
+def recommend(run: Run, choice: Choice) -> Recommendation:
+    config, dataset, spec = run.config, run.dataset, run.config.optimize
+    region = Region.of(config, dataset.factors, dataset.x, spec.region)
+    goals = Goals.of(config, dataset, region)
+    choice = _covering(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
+    models = {response: load_model(run, response, label, checked=True) for response, label in choice.labels.items()}
+    landscape, rng = Landscape(region, goals, models), np.random.default_rng(seed_of(config.seed, "optimize"))
+    best = find_best(landscape, spec, rng)
+    x = best.points
+    if spec.combine == "pareto":
+        if len(goals.aims) < 2:
+            raise InputError("optimize.combine: a Pareto front takes two goals or more. Add one, on a factor perhaps.")
+        x = pareto_front(landscape, best, spec.solutions or 25, rng)
+    landscape = replace(landscape, goals=goals.topped(landscape.values(np.vstack([x, best.exact, best.scanned]))))
+    outside = ~Hull.of(dataset.factors, dataset.x).holds(x)
+    table = around(
+        factor_frame(dataset.factors, x), {"rank": np.arange(1, len(x) + 1)}, _figures(landscape, x, outside)
+    )
+    findings = tuple(_findings(run, choice, landscape, best, bool(outside[0])))
+    return Recommendation(choice, landscape, best, x, table, _convergence(landscape, best), findings)
+
+
+def _covering(run: Run, choice: Choice, needed: list[str]) -> Choice:
+    """A goal is never dropped: where the chosen model lacks a response, the best model stands in."""
+    labels, reasons = dict(choice.labels), dict(choice.reasons)
+    for response in needed:
+        if response not in labels:
+            labels[response], _ = best_model(run, response)
+            reasons[response] = f"as {choice.name} has no fit for it"
+    return Choice(choice.name, {name: labels[name] for name in run.config.responses if name in labels}, reasons)
+
+
+def _figures(landscape: Landscape, x: Floats, outside: np.ndarray) -> Columns:
+    main: Columns = {}
+    more: Columns = {"chance": outlook.chance_of_limits(landscape, x)}
+    for response, model in landscape.models.items():
+        main[f"{response}_predicted"] = model.predict(x)
+        for end, values in outlook.intervals(model, x).items():
+            (main if end in ("low", "high") else more)[f"{response}_{end}"] = values
+    low, high = outlook.windows(landscape, x)
+    for column in np.flatnonzero(~landscape.region.categorical):
+        name = landscape.region.factors[column].name
+        more |= {f"{name}_from": low[:, column], f"{name}_to": high[:, column]}
+    return main | {"desirability": landscape.goals.desirability(landscape.values(x)), "outside": outside} | more
+
+
+def _convergence(landscape: Landscape, best: Best) -> pd.DataFrame:
+    if best.leaders is None:
+        return pd.DataFrame()
+    values, goals = landscape.values(best.leaders), landscape.goals
+    table = {"generation": np.arange(1, len(values) + 1), "desirability": goals.desirability(values)}
+    table |= {f"{goal.name}_predicted": column for goal, column in zip(goals.goals, values.T, strict=True)}
+    return pd.DataFrame(table | {"meets_limits": goals.violation(values) == 0})
+
+
+def _findings(run: Run, choice: Choice, landscape: Landscape, best: Best, outside: bool) -> Iterator[Finding]:
+    for response, label in choice.labels.items():
+        if run.config.models[label].family == "mean":
+            message = "This model predicts the same everywhere, so the response has no say in the best conditions."
+            yield Finding("flat-model", message, response, label)
+    if edge := outlook.edge_finding(landscape, best.exact):
+        yield edge
+    if outside:
+        message = (
+            "The best point lies outside the region that the runs explored, so its prediction is an extrapolation."
+        )
+        yield Finding("outside", message)
+    desirability = landscape.goals.desirability(landscape.values(best.points))
+    if desirability[0] <= 0:
+        message = "No conditions lift every goal onto its ramp, so desirability is 0; these come nearest. Widen a ramp."
+        yield Finding("zero-desirability", message)
+    elif len(desirability) > 1 and desirability[1] >= desirability[0] - 1e-9:
+        yield Finding("tied-optima", "Several conditions are equally good by these goals; choose the most convenient.")

@@ -1,0 +1,1 @@
+"""Goals, regions, the best conditions and the next experiments."""
