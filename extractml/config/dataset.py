@@ -1,12 +1,38 @@
 """The table, and its columns."""
 
-from typing import Annotated, Literal, Self
+import io
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from extractml.config.base import Spec, one_or_more
 
 Names = Annotated[tuple[str, ...], one_or_more(str)]
+RatioSide = Literal["left", "right", "quotient"]
+Brackets = Literal["coded", "actual", "sd", "ignore"]
+Meanings = dict[str, float | Literal["missing"]]
+# `FactorSpec` has turned ratios into numbers by the time that these fields see them.
+_Setting = Annotated[float, BeforeValidator(lambda value: value, json_schema_input_type=float | str)]
+
+_RATIO = re.compile(r"(\d{1,12}(?:\.\d{1,12})?) ?: ?(\d{1,12}(?:\.\d{1,12})?)")
+
+
+def varying_side(ratios: Sequence[tuple[float, float]]) -> RatioSide:
+    """Where one side of some ratios is constant, their value is the other side."""
+    lefts, rights = map(set, zip(*ratios, strict=True))
+    if len(rights) == 1 and (len(lefts) > 1 or lefts != {1}):
+        return "left"
+    return "right" if len(lefts) == 1 else "quotient"
+
+
+def ratio_value(left: float, right: float, side: RatioSide) -> float:
+    if side != "quotient":
+        return left if side == "left" else right
+    if right == 0:
+        raise ValueError(f"{left:g}:0 has no quotient; set the factor's `ratio` to left or right")
+    return left / right
 
 
 class DatasetSpec(Spec):
@@ -22,6 +48,21 @@ class DatasetSpec(Spec):
     """Columns whose equal rows are assays of one extraction, and become one row."""
     exclude_rows: Annotated[tuple[int, ...], one_or_more(int)] = ()
     """Data rows to leave out, counted from 1."""
+    read_as: Meanings = Field(default_factory=dict)
+    """What marks such as N.D. or <0.05 stand for: a number, or `missing`."""
+    decimal: Literal["point", "comma"] | None = None
+    """The table's decimal mark, where a number such as 1,234 leaves it open."""
+    encoding: str | None = None
+    """A text file's encoding, such as cp1250, where its letters come out wrong."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), "utf-8" if name is None else name)
+        except LookupError:
+            raise ValueError(f"no encoding is called '{name}'; try utf-8, cp1250, cp1252, gbk or shift_jis") from None
+        return name
 
 
 class FactorSpec(Spec):
@@ -29,29 +70,62 @@ class FactorSpec(Spec):
     """The table's header, where the factor's name does not find it."""
     type: Literal["numeric", "categorical"] = "numeric"
     levels: tuple[str, ...] | None = None
-    """A categorical factor's levels, for when there is no table yet."""
-    low: float | None = None
-    """The value that is coded -1."""
-    high: float | None = None
+    """A categorical factor's levels: for when there is no table yet, or to fix their order."""
+    low: _Setting | None = None
+    """The value that is coded -1: a number, or a ratio such as 1:20."""
+    high: _Setting | None = None
     """The value that is coded +1."""
     unit: str | None = None
     step: float | None = Field(None, gt=0)
     """The smallest change that the apparatus can set."""
-    limits: tuple[float, float] | None = None
+    limits: tuple[_Setting, _Setting] | None = None
     """What is physically possible."""
+    coded: bool | None = None
+    """Whether the table holds coded levels, which low and high turn into actual ones. Default: as its values show."""
+    ratio: RatioSide | None = None
+    """What a cell such as 1:30 counts as. Default: the side that varies, or the quotient if both do."""
+    brackets: Brackets | None = None
+    """What stands in the brackets of a cell such as 2 (1), where the column leaves it open."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _resolve_ratios(cls, keys: Any) -> Any:
+        if not isinstance(keys, dict):
+            return keys
+        limits = keys.get("limits")
+        limits = limits if isinstance(limits, list | tuple) else []
+        ratios = {
+            value: (float(found[1]), float(found[2]))
+            for value in (keys.get("low"), keys.get("high"), *limits)
+            if isinstance(value, str) and (found := _RATIO.fullmatch(value.strip()))
+        }
+        if not ratios:
+            return keys
+        side = keys.get("ratio") or varying_side(list(ratios.values()))
+
+        def number(value: Any) -> Any:
+            return ratio_value(*ratios[value], side) if isinstance(value, str) and value in ratios else value
+
+        resolved = {"ratio": side, "low": number(keys.get("low")), "high": number(keys.get("high"))}
+        return keys | resolved | ({"limits": list(map(number, limits))} if limits else {})
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.low is None) != (self.high is None):
             raise ValueError("give both low and high, or neither")
         if self.low is not None and self.high is not None and self.low >= self.high:
-            raise ValueError("low must be below high")
+            raise ValueError(f"low must be below high, but they count as {self.low:g} and {self.high:g}")
         if self.limits and self.limits[0] >= self.limits[1]:
             raise ValueError("limits are [lowest, highest]")
-        if self.type == "categorical" and (self.low, self.step, self.limits) != (None, None, None):
-            raise ValueError("a categorical factor has no low, high, step or limits")
+        numeric_keys = (self.low, self.step, self.limits, self.coded, self.ratio, self.brackets)
+        if self.type == "categorical" and any(key is not None for key in numeric_keys):
+            raise ValueError("a categorical factor has no low, high, step, limits, coded, ratio or brackets")
         if self.type == "numeric" and self.levels:
             raise ValueError("levels belong to a categorical factor; add `type: categorical`")
+        if self.levels and len(set(self.levels)) < len(self.levels):
+            raise ValueError("a level is listed twice")
+        if self.coded and self.low is None:
+            raise ValueError("`coded: true` needs the actual low and high that -1 and +1 stand for")
         return self
 
 
@@ -62,3 +136,7 @@ class ResponseSpec(Spec):
     unit: str | None = None
     transform: Literal["none", "log", "log10", "sqrt", "inverse"] | float = "none"
     """Models are fitted to this function of the response (a number is a power) and report in its own units."""
+    read_as: Meanings = Field(default_factory=dict)
+    """What marks such as N.D. stand for in this response. Adds to `dataset.read_as`."""
+    brackets: Literal["sd", "ignore"] | None = None
+    """What stands in the brackets of a cell such as 21.8 (20.9), where the column leaves it open."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from extractml.arrays import Floats, Ints
+from extractml.config.dataset import Brackets, RatioSide
 from extractml.findings import Finding
 from extractml.tables.data import Data, Factor
 
@@ -13,6 +14,18 @@ from extractml.tables.data import Data, Factor
 @dataclass(frozen=True)
 class Response:
     name: str
+    unit: str | None = None
+    written_unit: str | None = None  # the table's own, which the config may have replaced
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a column is written. A run keeps its study's, so that even one new row is read in the same way."""
+
+    ratio: RatioSide | None = None
+    other_side: float | None = None  # the constant side of the ratios
+    brackets: Brackets | None = None
+    coded: bool = False
     unit: str | None = None
 
 
@@ -30,6 +43,7 @@ class Dataset:
     declared_groups: bool
     pending: Floats  # (m, factors): runs with no response yet
     findings: tuple[Finding, ...] = ()
+    notations: tuple[Notation, ...] = ()  # how the table wrote each factor
 
     def data(self, response: str) -> Data:
         y = self.y[:, [known.name for known in self.responses].index(response)]

@@ -1,40 +1,150 @@
 """A study's table, read as its config describes it."""
 
-import numpy as np
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
+from extractml.arrays import Floats, Ints
+from extractml.config.dataset import DatasetSpec
 from extractml.config.study import Config
-from extractml.tables.data import Factor, settings_of
-from extractml.tables.dataset import Dataset, Response
-from extractml.tables.sheet import TableSource, read_sheet
+from extractml.errors import InputError, listing
+from extractml.tables.checks import ask_for_group, gaps_found, refuse_useless_columns
+from extractml.tables.data import Factor
+from extractml.tables.dataset import Dataset
+from extractml.tables.groups import hidden_replicates, near_duplicates, number_by_labels, number_rows, split_replicates
+from extractml.tables.responses import averaged_runs, read_responses, response_columns
+from extractml.tables.settings import (
+    factor_columns,
+    missing_settings,
+    new_settings,
+    refuse_other_unit,
+    refuse_shared_columns,
+    study_settings,
+    wanted_names,
+)
+from extractml.tables.sheet import Sheet, TableSource, whole_sheet
+from extractml.tables.summaries import refuse_summaries
 
 
 def read_study(config: Config) -> Dataset:
-    assert config.dataset
-    return _read(config.dataset.path, config, {})
+    if (spec := config.dataset) is None:
+        raise InputError("The config names no table. Add a line such as `dataset: runs.csv`.")
+    table = _included_rows(config, spec)
+    columns, measured = factor_columns(table, config), response_columns(table, config)
+    uses = [*zip(config.factors, columns, strict=True), *((name, c) for name in measured for c in measured[name])]
+    refuse_shared_columns(table, uses)
+    grouping = () if spec.group == "none" else spec.group or ()
+    blocking = (spec.block,) if spec.block else ()
+    categories = [c for c, factor in zip(columns, config.factors.values(), strict=True) if factor.type == "categorical"]
+    refuse_summaries(table, True, {table.find(column) for column in [*categories, *grouping, *blocking]})
+    factors, notations, x = study_settings(table, config)
+    responses, y, sd = read_responses(table, config, measured)
+
+    done = ~np.isnan(y).all(axis=1)
+    planned = ~done & ~np.isnan(x).all(axis=1)  # a row with only its run number is neither
+    faults = [missing_settings(table, columns, np.isnan(x) & (done | planned)[:, None])]
+    if spec.group is None and not spec.average_by:
+        used = {table.find(column) for _, column in uses}
+        faults.append(ask_for_group(table, hidden_replicates(table.take(done), factors, columns, x[done], used)))
+    if any(faults):
+        raise InputError(" ".join(filter(None, faults)))
+    pending, pending_rows = x[planned], table.rows[planned]
+    table, x, y, sd = averaged_runs(
+        table.take(done), x[done], y[done], sd[done], spec.average_by, [*columns, *grouping, *blocking]
+    )
+    refuse_useless_columns(table, columns, x, measured, y)
+    factors, x, pending = _tried_levels(factors, x, pending)
+
+    findings = [found for factor in factors for found in near_duplicates(factor.name, factor.levels)]
+    for column in dict.fromkeys([*grouping, *blocking]):
+        findings += [] if column in categories else near_duplicates(column, pd.unique(table.labels(column)).tolist())
+    if spec.group is None or spec.group == ():
+        groups = number_rows(x.T, len(x))
+    else:
+        groups = number_by_labels(table, grouping) if grouping else np.arange(len(x))
+        cause = f"they differ in {listing(grouping)} (`dataset.group`)" if grouping else "`dataset.group` is none"
+        findings += split_replicates(x, groups, table.rows, cause)
+    blocks, block_names = _blocks(table, spec.block)
+    findings += gaps_found(responses, y, table.rows, pending_rows)
+    return Dataset(
+        factors,
+        responses,
+        x,
+        y,
+        sd,
+        table.rows,
+        groups,
+        blocks,
+        block_names,
+        bool(grouping),
+        pending,
+        tuple(findings),
+        notations,
+    )
 
 
 def read_measurements(source: TableSource, config: Config, dataset: Dataset, sheet: str | None = None) -> Dataset:
-    return _read(source, config, {factor.name: factor.levels for factor in dataset.factors})
-
-
-def _read(source: TableSource, config: Config, known: dict[str, tuple[str, ...]]) -> Dataset:
-    table = read_sheet(source)
-    factors, columns = [], []
-    for name, spec in config.factors.items():
-        levels: tuple[str, ...] = ()
-        if spec.type == "categorical":
-            labels = table.labels(spec.column or name).tolist()
-            levels = known.get(name) or tuple(dict.fromkeys(labels))
-            columns.append(np.array([levels.index(label) for label in labels], float))
-        else:
-            columns.append(table.numbers(spec.column or name).values)
-        factors.append(Factor(name, levels, spec.low, spec.high, spec.unit))
-    x = np.column_stack(columns)
-    y = np.column_stack([table.numbers((spec.column or [name])[0]).values for name, spec in config.responses.items()])
-    responses = tuple(Response(name, spec.unit) for name, spec in config.responses.items())
-    done = ~np.isnan(y).all(axis=1)
-    x, y, pending = x[done], y[done], x[~done]
-    blocks = np.zeros(len(x), int)
+    """New runs with the study's columns. A response that the table lacks is NaN throughout."""
+    table = whole_sheet(source, wanted_names(config), sheet)
+    refuse_summaries(table, runs_only=False)
+    columns = factor_columns(table, config)
+    measured = {name: tuple(filter(table.has, found)) for name, found in response_columns(table, config).items()}
+    x, _ = new_settings(table, config, dataset)
+    responses, y, sd = read_responses(table, config, measured)
+    if not (done := ~np.isnan(y).all(axis=1)).any():
+        raise InputError(f"{table.name} holds no measurement. Fill in a column for any of: {listing(measured)}.")
+    for response, known in zip(responses, dataset.responses, strict=True):
+        for column in measured[response.name][:1]:
+            refuse_other_unit(table, column, response.written_unit, known.written_unit or known.unit)
+    if fault := missing_settings(table, columns, np.isnan(x) & done[:, None]):
+        raise InputError(fault)
+    average_by = config.dataset.average_by if config.dataset else None
+    average_by = average_by if average_by and all(map(table.has, average_by)) else None
+    pending = x[~done & ~np.isnan(x).any(axis=1)]
+    table, x, y, sd = averaged_runs(table.take(done), x[done], y[done], sd[done], average_by, columns)
+    groups, blocks = number_rows(x.T, len(x)), np.zeros(len(x), int)
     return Dataset(
-        tuple(factors), responses, x, y, y * np.nan, table.rows[done], settings_of(x), blocks, (), False, pending
+        dataset.factors,
+        dataset.responses,
+        x,
+        y,
+        sd,
+        table.rows,
+        groups,
+        blocks,
+        (),
+        False,
+        pending,
+        (),
+        dataset.notations,
     )
+
+
+def _included_rows(config: Config, spec: DatasetSpec) -> Sheet:
+    decimal = {"point": ".", "comma": ",", None: None}[spec.decimal]
+    table = whole_sheet(spec.path, wanted_names(config), spec.sheet, decimal=decimal, encoding=spec.encoding)
+    if absent := [row for row in spec.exclude_rows if not 1 <= row <= len(table.rows)]:
+        raise InputError(
+            f"dataset.exclude_rows lists {listing(absent)}, but {table.name} has the data rows 1 to {len(table.rows)}."
+        )
+    table = replace(table, way_out=", or leave out the row with `dataset.exclude_rows`")
+    return table.take(~np.isin(table.rows, spec.exclude_rows))
+
+
+def _tried_levels(factors: tuple[Factor, ...], x: Floats, pending: Floats) -> tuple[tuple[Factor, ...], Floats, Floats]:
+    """Drops the levels that no finished run has, since no model can speak for them."""
+    tried = list(factors)
+    for index, factor in enumerate(factors):
+        if factor.categorical:
+            used, x[:, index] = np.unique(x[:, index], return_inverse=True)
+            pending = pending[np.isin(pending[:, index], used)]
+            pending[:, index] = np.searchsorted(used, pending[:, index])
+            tried[index] = replace(factor, levels=tuple(factor.levels[int(level)] for level in used))
+    return tuple(tried), x, pending
+
+
+def _blocks(table: Sheet, column: str | None) -> tuple[Ints, tuple[str, ...]]:
+    if column is None or not (blocks := number_by_labels(table, [column])).any():
+        return np.zeros(len(table.rows), int), ()
+    return blocks, tuple(pd.unique(table.labels(column)).tolist())

@@ -1,0 +1,65 @@
+"""What makes a study's table unfit to be fitted, or is worth a note."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from extractml.arrays import Floats, Ints
+from extractml.errors import InputError, listing
+from extractml.findings import Finding
+from extractml.tables.dataset import Response
+from extractml.tables.sheet import Sheet
+from extractml.tables.spelling import shortened
+
+_LARGEST = 1e100  # so that sums of squares stay finite
+
+
+def ask_for_group(table: Sheet, columns: list[str]) -> str:
+    if not columns:
+        return ""
+    return (
+        f"{table.name}: rows with the same {listing(columns)} look like replicates of one sample, but their measured "
+        "factors differ a little, so validation would split them and flatter every model. Name the columns that "
+        f"tell samples apart, as in `dataset.group: {json.dumps(columns, ensure_ascii=False)}`, "
+        "or set `dataset.group: none` if every row is independent."
+    )
+
+
+def refuse_useless_columns(
+    table: Sheet, columns: Sequence[str], x: Floats, measured: dict[str, tuple[str, ...]], y: Floats
+) -> None:
+    if not len(x):
+        raise InputError(f"{table.name} has no finished run yet. Fill in {listing(measured)}, and save the file.")
+    for name, values in zip(measured, y.T, strict=True):
+        if np.isnan(values).all():
+            header = shortened(table.header(measured[name][0]))
+            raise InputError(
+                f"{table.name}, column {header} has no values. Fill it in, or remove '{name}' from `responses`."
+            )
+    for column, values in zip([*columns, *(found[0] for found in measured.values())], [*x.T, *y.T], strict=True):
+        if (huge := np.abs(values) > _LARGEST).any():
+            raise InputError(
+                f"{table.place(int(huge.argmax()), column)} is past the limit of {_LARGEST:g}. Correct it."
+            )
+    for column, values in zip(columns, x.T, strict=True):
+        if values.min() == values.max():
+            raise InputError(
+                f"{table.name}, column {shortened(table.header(column))} is constant: every finished run has "
+                f"{shortened(table.labels(column)[0].item())}, so its effect cannot be estimated. Remove it from "
+                "`factors`, or add runs at another level (and check `dataset.exclude_rows`)."
+            )
+
+
+def gaps_found(responses: Sequence[Response], y: Floats, rows: Ints, pending_rows: Ints) -> list[Finding]:
+    def named(numbers: Ints) -> str:
+        return f"row{'s' * (len(numbers) > 1)} {listing(numbers)}"
+
+    findings = [
+        Finding("missing-values", f"No value in {named(rows[gaps])}, left out for this response only.", response.name)
+        for response, gaps in zip(responses, np.isnan(y).T, strict=True)
+        if gaps.any()
+    ]
+    if len(pending_rows):
+        findings.append(Finding("pending-runs", f"No response in {named(pending_rows)}: pending, and not fitted."))
+    return findings
