@@ -15,6 +15,11 @@ def unescape_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def printable(text: str) -> str:
+    """Control characters would be commands to a terminal, and make a Word file unreadable."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]", "\ufffd", text)
+
+
 def file_stem(name: str) -> str:
     """A name that is one harmless path part on every system. Different names can share a stem."""
     stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "unnamed"
@@ -25,9 +30,10 @@ def significant(value: float, digits: int = 4) -> str:
     """A number to so many significant digits, never rounding its whole part. Empty where it is missing."""
     if math.isnan(value):
         return ""
+    rounded = float(f"{value:.{digits}g}")  # 0.99999 has the digits of 1
     if value == 0 or not 1e-4 <= abs(value) < 1e9:
         return f"{value + 0.0:.{digits}g}"
-    return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
+    return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(rounded))), 0)}f}"
 
 
 def plain(value: float, digits: int = 4) -> str:

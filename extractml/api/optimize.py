@@ -8,23 +8,17 @@ import numpy as np
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.errors import InputError
 from extractml.export.joining import around
 from extractml.findings import Finding
 from extractml.fitting import optimum_tables
 from extractml.fitting.choice import choose, pairs_of
-from extractml.fitting.recommendation import Recommendation, recommend
+from extractml.fitting.recommendation import Recommendation, recommend, recommend_all
 from extractml.fitting.studies import Study, StudyOptions, open_study
 from extractml.optimization.outlook import NEAR_THE_BEST
 from extractml.storage.results import result_name, save_table
 from extractml.storage.run import Run
 from extractml.threads import one_thread
 
-_REGIONS = {
-    "explored": "the region that the runs explored",
-    "factorial": "the coded ±1 box",
-    "range": "the factors' whole ranges",
-}
 # Of a run's findings, those that bear on whether to trust an optimum.
 _WARNINGS = ("not-better-than-mean", "overfits", "negative-predicted-r2", "saddle", "off-design", "damaged-run")
 
@@ -87,20 +81,6 @@ def optimize(study: Study, model: str | None = None, **options: Unpack[StudyOpti
     )
 
 
-def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
-    """Each model's optimum, and why there is none for a model that cannot meet the hard limits."""
-    choices = choose(run, "all")
-    found, refusals = [], []
-    for choice in [choice for choice in choices if run.config.models[choice.name].family != "mean"] or choices:
-        try:
-            found.append(recommend(run, choice))
-        except InputError as error:
-            refusals.append(Finding("no-solution", str(error), model=choice.name))
-    if not found:
-        raise InputError(str(refusals[0]))
-    return found, refusals
-
-
 def _all_models(found: list[Recommendation]) -> pd.DataFrame:
     table = pd.concat([one.table[:1] for one in found], ignore_index=True)
     rivals = optimum_tables.rival_predictions(found, np.array([one.x[0] for one in found]), "_by_")
@@ -114,6 +94,6 @@ def _notes(run: Run, found: list[Recommendation]) -> Iterator[str]:
     if goals.additive:
         yield f"Entropy weights: {', '.join(f'{aim.name} {share:.3f}' for aim, share in zip(aims, goals.shares, strict=True))}."
     yield (
-        f"Sought in {_REGIONS[spec.region]}. Intervals are for one new run. A factor's window is how far it may move "
+        f"Sought in {optimum_tables.REGIONS[spec.region]}. Intervals are for one new run. A factor's window is how far it may move "
         f"alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
     )

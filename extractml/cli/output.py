@@ -1,13 +1,13 @@
 """Results go to standard output; notes, findings and errors to standard error."""
 
 import errno
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from extractml.errors import InputError, SystemFault
+from extractml.text import printable
 
 if TYPE_CHECKING:
     from extractml.api.result import Result
@@ -73,8 +73,3 @@ def say(message: str, prefix: str = "", colour: str = "") -> None:
     from rich.text import Text
 
     Console(stderr=True).print(Text.assemble((prefix, colour), message))
-
-
-def printable(text: str) -> str:
-    """Control characters in users' text would be commands to the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from extractml.text import p_value, significant
 
-_P_COLUMN = re.compile(r"p|.*_p|p_.*")
+_P_COLUMN = re.compile(r"p|.*_p")
 
 
 def readable(table: pd.DataFrame, digits: int = 4) -> list[list[str]]:
@@ -20,12 +20,25 @@ def is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "fiu"
 
 
+def column_parts(table: pd.DataFrame, widths: list[float], room: float) -> list[list[int]]:
+    """Cuts a table that is wider than its room into parts, each led by the columns that name the rows."""
+    count = len(widths)
+    keys = next((index for index in range(min(3, count)) if is_numeric(table.iloc[:, index])), min(2, count - 1)) or 1
+    lead = list(range(min(keys, count)))
+    parts = [[*lead]]
+    for index in range(len(lead), count):
+        if parts[-1] != lead and sum(widths[column] for column in [*parts[-1], index]) > room:
+            parts.append([*lead])
+        parts[-1].append(index)
+    return parts
+
+
 def _column(name: str, column: pd.Series, digits: int) -> list[str]:
     if not is_numeric(column):
         return [_cell(value, digits) for value in column]
     values = column.to_numpy(float, na_value=np.nan)
     known = values[~np.isnan(values)]
-    if _P_COLUMN.fullmatch(name) and ((known >= 0) & (known <= 1)).all():
+    if _P_COLUMN.fullmatch(name) and ((known >= 0) & (known <= 1)).all() and (known != known.round(3)).any():
         return [p_value(value) for value in values]
     # Settings and measurements that were typed with few decimals are shown as typed.
     for decimals in range(4):

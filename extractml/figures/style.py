@@ -5,7 +5,7 @@ import logging
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -51,6 +51,7 @@ def _settings() -> dict[Any, Any]:
         "lines.linewidth": 1.1,
         "lines.markersize": 3.5,
         "legend.frameon": False,
+        "hatch.linewidth": 0.3,
         "text.parse_math": False,  # a column named $x_1$ shows as typed
         "svg.fonttype": "none",
         "svg.hashsalt": "extractml",
@@ -67,14 +68,30 @@ def styled() -> Iterator[None]:
         yield
 
 
-def new_figure(panels: int = 1, columns: int = 3, height: float = 2.1, **subplot: Any) -> tuple[Figure, list[Any]]:
+def new_figure(
+    panels: int = 1, columns: int = 3, height: float = 2.1, kinds: Sequence[str | None] | None = None
+) -> tuple[Figure, list[Any]]:
     """A figure and its panels, `height` inches a row. One panel is a journal's column wide; more span the page."""
     columns = 2 if panels == 4 and columns == 3 else min(columns, panels)
     rows = math.ceil(panels / columns)
     size = (SINGLE_COLUMN, height * 1.2) if panels == 1 else (DOUBLE_COLUMN, height * rows)
     figure = Figure(size, layout="constrained")
     grid = figure.add_gridspec(rows, columns)
-    return figure, [figure.add_subplot(grid[index], **subplot) for index in range(panels)]
+    return figure, [
+        figure.add_subplot(grid[index], projection=kind) for index, kind in enumerate(kinds or [None] * panels)
+    ]
+
+
+def add_legend(figure: Figure, handles: Mapping[str, Any]) -> None:
+    """Below the panels, where it hides nothing."""
+    figure.set_figheight(figure.get_figheight() + 0.25)
+    figure.legend(
+        handles.values(), handles, loc="outside lower center", ncols=len(handles), columnspacing=1.2, handletextpad=0.4
+    )
+
+
+def shortened(name: str, most: int = 26) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
 def axis_label(name: str, unit: str | None = None, width: int = 32) -> str:

@@ -15,6 +15,12 @@ from extractml.storage.run import Run
 from extractml.tables.dataset import factor_frame
 from extractml.text import plain, significant
 
+REGIONS = {
+    "explored": "the convex hull of the runs",
+    "factorial": "the coded ±1 box",
+    "range": "the factors' whole ranges",
+}
+
 
 def conditions(found: Recommendation) -> pd.DataFrame:
     """A row per factor at the best point."""

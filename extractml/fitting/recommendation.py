@@ -10,7 +10,7 @@ from extractml.arrays import Columns, Floats, seed_of
 from extractml.errors import InputError
 from extractml.export.joining import around
 from extractml.findings import Finding
-from extractml.fitting.choice import Choice, best_model, load_model
+from extractml.fitting.choice import Choice, best_model, choose, load_model
 from extractml.optimization import outlook
 from extractml.optimization.best import Best, find_best
 from extractml.optimization.goals import Goals
@@ -53,6 +53,20 @@ def recommend(run: Run, choice: Choice) -> Recommendation:
     )
     findings = tuple(_findings(run, choice, landscape, best, bool(outside[0])))
     return Recommendation(choice, landscape, best, x, table, _convergence(landscape, best), findings)
+
+
+def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
+    """Each model's optimum, and why there is none for a model that cannot meet the hard limits."""
+    choices = choose(run, "all")
+    found, refusals = [], []
+    for choice in [choice for choice in choices if run.config.models[choice.name].family != "mean"] or choices:
+        try:
+            found.append(recommend(run, choice))
+        except InputError as error:
+            refusals.append(Finding("no-solution", str(error), model=choice.name))
+    if not found:
+        raise InputError(str(refusals[0]))
+    return found, refusals
 
 
 def _covering(run: Run, choice: Choice, needed: list[str]) -> Choice:

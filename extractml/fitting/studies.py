@@ -71,6 +71,10 @@ def open_study(
         raise InputError(f"{path}: {error}") from None
 
 
+def workers_of(options: StudyOptions) -> Workers:
+    return Workers(options.get("jobs"), options.get("scheduler"), options.get("progress"))
+
+
 def _with_goals(run: Run, overrides: Sequence[str], seed: int | None) -> Run:
     if not overrides and seed is None:
         return run

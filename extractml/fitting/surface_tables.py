@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from extractml.storage.run import Run
-from extractml.text import p_value, significant
+from extractml.text import significant
 
-_STATISTICS = {
+STATISTICS = {
     "r2": "R²",
     "adjusted_r2": "Adjusted R²",
     "predicted_r2": "Predicted R² (from PRESS)",
@@ -33,7 +33,7 @@ def surface_sections(run: Run, response: str, label: str) -> dict[str, pd.DataFr
         return run.rows_of(name, response, label)
 
     statistics = rows("statistics").iloc[0]
-    values = [(p_value if name == "shapiro_p" else significant)(statistics[name]) for name in _STATISTICS]
+    values = statistics[list(STATISTICS)].to_numpy(float)
     coefficients = ["term", "coded", "se", "low", "high", "p", "vif", "actual"]
     if run.config.models[label].family != "rsm":
         coefficients += ["actual_se", "actual_p"]
@@ -42,7 +42,7 @@ def surface_sections(run: Run, response: str, label: str) -> dict[str, pd.DataFr
         "Fit summary": rows("fit_summary"),
         "Steps": rows("steps"),
         "ANOVA": rows("anova"),
-        "Statistics": pd.DataFrame({"statistic": _STATISTICS.values(), "value": values}),
+        "Statistics": pd.DataFrame({"statistic": STATISTICS.values(), "value": values}).dropna(),
         "Coefficients": rows("coefficients")[coefficients],
         "Equations": rows("equations"),
         "Diagnostics": rows("diagnostics").filter(

@@ -51,8 +51,14 @@ class Hull:
         return cls(normals, reach, planes, levels, np.abs(x @ planes.T - levels).max(axis=0))
 
     def holds(self, x: Floats) -> Bools:
-        inside = (np.abs(x @ self.planes.T - self.levels) <= self.slack + TOLERANCE).all(axis=1)
-        return inside & (overshoot(x, self.normals, self.offsets) <= TOLERANCE)
+        return self.excess(x) <= TOLERANCE
+
+    def excess(self, x: Floats) -> Floats:
+        """How far outside each point is, in ranges; negative inside."""
+        off = np.abs(x @ self.planes.T - self.levels) - self.slack
+        return np.maximum(
+            np.where(off > TOLERANCE, off, -1).max(axis=1, initial=-1), overshoot(x, self.normals, self.offsets)
+        )
 
 
 def spans(x: Floats) -> Floats:

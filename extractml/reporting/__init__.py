@@ -1,0 +1,1 @@
+"""The report: one description of it, drawn as HTML, Word and Excel."""

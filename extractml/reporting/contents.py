@@ -1,0 +1,24 @@
+"""The report's sections, in order."""
+
+from extractml.reporting import answer, effects, methods, statistics, workings
+from extractml.reporting.blocks import Report
+from extractml.reporting.material import Material
+
+_SECTIONS = {
+    "The answer": answer.answer,
+    "Design and results": statistics.design,
+    "Response surface": statistics.response_surface,
+    "Comparison of the models": statistics.comparison,
+    "Tuning and training": workings.workings,
+    "Effects of the factors": effects.effects,
+    "The optimum": answer.optimum,
+    "Confirmation": answer.confirmation,
+    "Methods": methods.methods,
+}
+
+
+def describe(material: Material) -> Report:
+    run = material.run
+    sections = {title: blocks for title, section in _SECTIONS.items() if (blocks := list(section(material)))}
+    subtitle = f"Run {run.path.resolve().name}, fitted on {run.manifest['created'][:10]}"
+    return Report(run.config.name, subtitle, sections, frozenset([*run.config.factors, *run.config.responses]))

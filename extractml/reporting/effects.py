@@ -1,0 +1,79 @@
+"""The report's section on what the factors do."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from extractml.figures import fits, slices
+from extractml.fitting.importance import METHOD, for_reading
+from extractml.reporting.blocks import Block, Figure, Table
+from extractml.reporting.material import Material
+from extractml.tables.structure import blend_columns
+from extractml.text import file_stem
+
+_MOST_FACTORS = 6  # whose every pair is drawn
+
+
+def factor_pairs(material: Material, response: str | None = None) -> list[slices.Pair]:
+    """Pairs of numeric factors, the most important first."""
+    dataset = material.run.dataset
+    numeric = [column for column in material.ranked_columns(response) if not dataset.factors[column].categorical]
+    blend = set(blend_columns(dataset.factors, dataset.x).tolist())
+    pairs = [(min(pair), max(pair)) for pair in combinations(numeric[:_MOST_FACTORS], 2) if set(pair) != blend]
+    # Any two components of three show the whole triangle.
+    inner = [pair for pair in pairs if len(blend) == 3 and set(pair) < blend]
+    return [pair for pair in pairs if pair not in inner[1:]]
+
+
+def effects(material: Material) -> Iterator[Block]:
+    cuts, curves = material.cuts, material.curves
+    held = f"The other factors are held at {'the best conditions' if cuts.best else 'their means'}."
+    yield from _surfaces(material, held)
+    count = min(len(cuts.factors), 8)
+    each = 1 if material.brief else min(count, 8 if len(curves) <= 2 else 4)
+    panels = [
+        (curve, column) for name, curve in curves.items() for column in sorted(material.ranked_columns(name)[:each])
+    ]
+    which = "each factor" if each == len(cuts.factors) else f"the most important factor{'s' * (each > 1)}"
+    caption = f"Predictions along {which}, with 95% prediction intervals; dotted outside the explored region. {held}"
+    yield Figure(
+        "profiles", caption, slices.profiles, (cuts, panels, 4 if each in (1, 4, 7, 8) else 3 if each > 2 else 2)
+    )
+    table = material.importance
+    yield Table(
+        "Importance", f"Importance of the factors. {METHOD}", for_reading(table), table, appendix=material.brief
+    )
+    rows = {material.with_unit(name): part for name, part in table.groupby("response", sort=False)}
+    if rows := {label: part for label, part in rows.items() if part[["vsr", "sobol_total"]].notna().any(axis=None)}:
+        caption = "Importance of the factors. Above the dashed line, the model predicts worse without the factor."
+        yield Figure("importance", caption, fits.importance, (rows,))
+
+
+def _surfaces(material: Material, held: str) -> Iterator[Figure]:
+    cuts, curves = material.cuts, material.curves
+    if not factor_pairs(material):
+        return
+    if material.brief:
+        panels = [(curve, factor_pairs(material, name)[0], False) for name, curve in curves.items()][:12]
+        yield Figure(
+            "contours",
+            f"Each response over its two most important numeric factors. {held}",
+            slices.surfaces,
+            (cuts, panels),
+        )
+        return
+    for number, (name, curve) in enumerate(curves.items(), 1):
+        pairs, stem = sorted(factor_pairs(material, name)), f"{number}-{file_stem(name)}"
+        about = f"of {name}, by the model {material.choice.labels[name]}. {held}"
+        if len(pairs) <= 3:
+            panels = [(curve, pair, solid) for solid in (True, False) for pair in pairs]
+            yield Figure(f"surfaces-{stem}", f"Surfaces and contours {about}", slices.surfaces, (cuts, panels))
+            continue
+        for kind, solid in (("surfaces", True), ("contours", False)):
+            for part in range(0, len(pairs), 12 if len(pairs) <= 12 else 9):
+                panels = [(curve, pair, solid) for pair in (pairs if len(pairs) <= 12 else pairs[part : part + 9])]
+                yield Figure(
+                    f"{kind}-{stem}{'-continued' * bool(part)}",
+                    f"{kind.capitalize()} {about}",
+                    slices.surfaces,
+                    (cuts, panels),
+                )
