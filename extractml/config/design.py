@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from extractml.config.base import Spec, one_or_more
+from extractml.config.base import KeyFault, Spec, one_or_more
 from extractml.config.optimize import Constraint
 from extractml.errors import listing
 
@@ -93,11 +93,14 @@ class DesignSpec(Spec):
         for key, field in type(self).model_fields.items():
             if key not in allowed and getattr(self, key) != field.default:
                 takers = listing(name for name, keys in _KEYS.items() if key in keys)
-                raise ValueError(f"a {self.type} design has no `{key}`; remove it, or choose a type from: {takers}")
+                raise KeyFault(f"a {self.type} design has no such setting. Remove it, or use: {takers}", key)
         if sum(map(bool, (self.runs, self.resolution, self.generators))) > 1:
             raise ValueError("give only one of runs, resolution and generators")
         if len(self.components) == 1 or len(set(self.components)) < len(self.components):
             raise ValueError("components lists two or more different factors")
+        for name, values in self.levels.items() if isinstance(self.levels, dict) else ():
+            if isinstance(values, tuple) and len(set(values)) < len(values):
+                raise KeyFault("a level is listed twice", "levels", name)
         if self.total and not self.components and not self.type.startswith("simplex"):
             raise ValueError("total belongs to a mixture; list its factors under `components`")
         return self

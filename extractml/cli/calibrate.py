@@ -1,0 +1,50 @@
+from typing import Annotated, Literal
+
+from typer import Option
+
+from extractml.cli import options
+from extractml.cli.lab_output import Figure, deliver
+
+
+def calibrate(
+    table: options.Table,
+    concentration: Annotated[str | None, Option(help="The column of known concentrations.")] = None,
+    signal: Annotated[str | None, Option(help="The column of absorbances or peak areas.")] = None,
+    samples: Annotated[str | None, Option(metavar="TABLE", help="A second table, of samples to read off.")] = None,
+    dilution: Annotated[float, Option(help="How many times the extract was diluted.")] = 1,
+    volume: Annotated[float | None, Option(help="The extract's volume in mL, for a yield in mg/g.")] = None,
+    mass: Annotated[float | None, Option(help="The mass that was extracted, in g.")] = None,
+    unit: Annotated[str | None, Option(help="The concentration's unit, such as ug/mL, if no header says.")] = None,
+    weight: Annotated[Literal["none", "1/x", "1/x2"], Option(help="For scatter that grows with x.")] = "none",
+    within: Annotated[
+        tuple[float, float] | None, Option("--range", metavar="LOW HIGH", help="Use only these standards.")
+    ] = None,
+    exclude_row: Annotated[list[int] | None, Option(help="A data row to leave out, counted from 1.")] = None,
+    only: Annotated[
+        Literal["curve", "standards", "samples", "checks"] | None, Option(help="Give just this table.")
+    ] = None,
+    sheet: options.Sheet = None,
+    figure: Figure = None,
+    output: options.Output = None,
+    force: options.Force = False,
+    format: options.Format = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Fit a standard curve, and work out concentrations, yields, precision and recovery."""
+    from extractml.api.calibrate import calibrate
+
+    result = calibrate(
+        table,
+        concentration=concentration,
+        signal=signal,
+        samples=samples,
+        dilution=dilution,
+        volume=volume,
+        mass=mass,
+        unit=unit,
+        weight=weight,
+        within=within,
+        exclude_rows=exclude_row or (),
+        sheet=sheet,
+    )
+    deliver(result, only, format, output, figure, force, quiet)

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from extractml.cli import options
+from extractml.cli.output import say, say_findings, show
+
+
+def design(
+    config: Annotated[Path, Argument(metavar="CONFIG", help="A config with factors and a design.", show_default=False)],
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the sheet as a .csv or .xlsx file.")] = None,
+    force: options.Force = False,
+    overrides: options.Overrides = None,
+    seed: options.Seed = None,
+    format: options.Format = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Plan the runs: a sheet in actual units and random order, to fill in and fit."""
+    from extractml.api.design import design
+    from extractml.export.run_sheet import write_run_sheet
+
+    result = design(config, overrides=overrides or (), seed=seed)
+    if output is None:
+        return show(result, format, None, quiet)
+    write_run_sheet(result.table, output, force)
+    if not quiet:
+        for note in (*result.notes, f"Wrote {output}"):
+            say(note)
+        say_findings(result.findings)
+    return None

@@ -1,0 +1,77 @@
+"""The roles of the columns in a sheet of single-factor trials."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from extractml.errors import InputError, listing
+from extractml.lab import columns
+from extractml.tables.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class TrialLayout:
+    factors: list[str]
+    responses: dict[str, list[str]]  # each with its column, or its replicates' columns
+    by: list[str]
+    average_by: list[str]
+    stacked: bool  # the first of `by` names the factor that each row varies
+
+
+def trial_layout(
+    sheet: Sheet,
+    factor: Sequence[str],
+    response: Sequence[str],
+    by: Sequence[str],
+    average_by: Sequence[str],
+    side_by_side: bool,
+) -> TrialLayout:
+    factors, responses, splits, extractions = (
+        [sheet.header(name) for name in names] for names in (factor, response, by, average_by)
+    )
+    columns.distinct(sheet, factors, responses, splits)
+    naming = columns.named(sheet, "factor|variable|parameter")
+    levels = columns.named(sheet, "levels?|value|setting", responses)
+    stacked = bool(naming and levels) and factors in ([], levels[:1])
+    if stacked:
+        factors, splits = levels[:1], [naming[0], *(header for header in splits if header != naming[0])]
+    free = columns.free_headers(sheet, [*factors, *responses, *splits, *extractions])
+    if not factors:
+        factors = _guess_factors(sheet, free, responses_known=bool(responses))
+    if not responses:
+        responses = [header for header in free if header not in factors and columns.holds_numbers(sheet, header)]
+        if not responses:
+            raise InputError(
+                f"{sheet.name}: there is no column of measurements beside {listing(factors)}. Give --response."
+            )
+    return TrialLayout(factors, _replicates(responses, side_by_side), splits, extractions, stacked)
+
+
+def _guess_factors(sheet: Sheet, free: list[str], responses_known: bool) -> list[str]:
+    """The first column; or the first few, if each row fills in just one of them."""
+    if not free:
+        columns.only(sheet, (), "the factor's levels", "--factor")
+    filled = np.cumsum([columns.filled(sheet, header) for header in free], axis=0)
+    count = int((filled.max(axis=1) <= 1).sum())
+    rest = free[count:]
+    settings = [header for header in rest if columns.looks_set(sheet, header) and len(set(sheet.labels(header))) > 1]
+    if settings and (responses_known or len(rest) > 1):
+        raise InputError(
+            f"{sheet.name}: which of {listing(f'{header!r}' for header in [*free[:count], *settings])} is the factor? "
+            "Give --factor, once for each factor that has a trial; --by for a column that splits the table; "
+            "and --response for the measurements."
+        )
+    return free[:count]
+
+
+def _replicates(headers: list[str], side_by_side: bool) -> dict[str, list[str]]:
+    """Columns such as `TPC rep 1` and `TPC rep 2` are replicates of one response."""
+    stems: dict[str, list[str]] = {}
+    for header in headers:
+        stem = re.sub(r"(?i)(^|[\W_]+)(rep(licate|eat)?|r|trial|run)[\W_]*\d+\b", "", header).strip()
+        if side_by_side and stem == header:
+            stem = re.sub(r"[\W_]*\d+$", "", header) if header[-1].isdigit() else ""
+        stems.setdefault(stem, []).append(header)
+    return {(stem or "response") if len(group) > 1 else group[0]: group for stem, group in stems.items()}
