@@ -18,9 +18,9 @@ _NOTE = re.compile(r"(?i)[*†‡#`¹²³]|(?:notes?|sources?|abbreviations?)\b|
 
 def data_rows(grid: Grid, layout: Layout, cells: pd.DataFrame) -> Bools:
     filled = np.column_stack([_filled(column) for _, column in cells.items()])
-    keep = filled.any(axis=1)
+    keep = filled.sum(axis=1) > 0
     # A row with a number in a column of plain numbers is data; only the others need a closer look.
-    sure = filled[:, [is_numeric(column) for _, column in cells.items()]].any(axis=1)
+    sure = filled[:, [is_numeric(column) for _, column in cells.items()]].sum(axis=1) > 0
     if (doubtful := np.flatnonzero(keep & ~sure)).size:
         entries = cells.to_numpy(object)
         headers = {tuple(filter(None, row)) for row in layout.header_rows}

@@ -97,7 +97,7 @@ def _joined(name: str, first: str, rest: Iterator[str], in_pieces: bool) -> Iter
 def _separator(lines: list[str]) -> str:
     """Of those that split a header and most rows, the one that sets the most numbers free."""
     lines = [line for line in lines if line.strip()][:40]
-    scores = {}
+    scores: dict[str, tuple[int, int]] = {}
     for separator in "\t;|, ":
         rows = list(csv.reader((_tabbed(line, separator) for line in lines), **_dialect(separator)))
         numbers = [sum(map(is_number, row[:50])) for row in rows]

@@ -51,7 +51,7 @@ def entry_of(value: Any) -> Entry:
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool):
-        return "" if value != value else float(value) if abs(value) < 1e308 else str(value)
+        return "" if value != value else float(value) if -1e308 < value < 1e308 else str(value)
     if isinstance(value, datetime.date) and value.year == 1900:  # 30:1, typed into Excel, is a day and six hours
         value = pd.Timestamp(value) - pd.Timestamp("1899-12-31")
     if isinstance(value, datetime.time):

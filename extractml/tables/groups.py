@@ -23,7 +23,7 @@ _MOST_LABEL_COLUMNS = 20
 
 def number_rows(columns: Iterable[NDArray[Any]], count: int) -> Ints:
     """Numbers the distinct rows from 0, in sorted order. Hashing makes it far quicker than `np.unique`."""
-    numbers = np.zeros(count, np.int64)
+    numbers: Ints = np.zeros(count, np.int64)
     for column in columns:
         if numbers.max(initial=0) == count - 1:
             break

@@ -75,7 +75,7 @@ def _average(values: Floats, sd: Floats, runs: Ints) -> tuple[Floats, Floats]:
     known = ~np.isnan(values)
 
     def total(terms: Floats) -> Floats:
-        return np.bincount(runs, np.where(known, terms, 0))
+        return np.bincount(runs, np.where(known, terms, 0)).astype(float)
 
     counts = total(np.ones(len(values)))
     with np.errstate(all="ignore"):

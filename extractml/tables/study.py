@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Bools, Floats, Ints
 from extractml.config.dataset import DatasetSpec
 from extractml.config.study import Config
 from extractml.errors import InputError, listing
@@ -41,8 +41,8 @@ def read_study(config: Config) -> Dataset:
     factors, notations, x = study_settings(table, config)
     responses, y, sd = read_responses(table, config, measured)
 
-    done = ~np.isnan(y).all(axis=1)
-    planned = ~done & ~np.isnan(x).all(axis=1)  # a row with only its run number is neither
+    done = _any_known(y)
+    planned = ~done & _any_known(x)  # a row with only its run number is neither
     faults = [missing_settings(table, columns, np.isnan(x) & (done | planned)[:, None])]
     if spec.group is None and not spec.average_by:
         used = {table.find(column) for _, column in uses}
@@ -92,7 +92,7 @@ def read_measurements(source: TableSource, config: Config, dataset: Dataset, she
     measured = {name: tuple(filter(table.has, found)) for name, found in response_columns(table, config).items()}
     x, _ = new_settings(table, config, dataset)
     responses, y, sd = read_responses(table, config, measured)
-    if not (done := ~np.isnan(y).all(axis=1)).any():
+    if not (done := _any_known(y)).any():
         raise InputError(f"{table.name} holds no measurement. Fill in a column for any of: {listing(measured)}.")
     for response, known in zip(responses, dataset.responses, strict=True):
         for column in measured[response.name][:1]:
@@ -119,6 +119,10 @@ def read_measurements(source: TableSource, config: Config, dataset: Dataset, she
         (),
         dataset.notations,
     )
+
+
+def _any_known(values: Floats) -> Bools:
+    return np.logical_or.reduce(~np.isnan(values.T))
 
 
 def _included_rows(config: Config, spec: DatasetSpec) -> Sheet:

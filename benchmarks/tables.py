@@ -1,0 +1,64 @@
+"""The table reader against pandas.read_csv, its growth with size, and how often `init` guesses right.
+
+Usage: python benchmarks/tables.py [STUDIES]
+STUDIES holds one folder per study, with data.csv and a meta.json that lists its factors and responses by name.
+"""
+
+import json
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from timing import best_of, verdict  # isort: split
+
+import numpy as np
+import pandas as pd
+
+import extractml
+from extractml.config.study import Config
+from extractml.tables.study import read_study
+
+FACTORS, RESPONSES = ["temperature", "time", "ethanol", "ratio"], ["tpc", "tfc"]
+
+
+def write_table(path: Path, rows: int, kind: str) -> Config:
+    generator = np.random.default_rng(0)
+    table = pd.DataFrame(generator.uniform(10, 90, (rows, 6)).round(3), columns=FACTORS + RESPONSES)
+    if kind == "five levels":
+        table[FACTORS] = generator.integers(1, 6, (rows, 4)) * 10
+    if kind == "mean ± SD":
+        table["tpc"] = table["tpc"].astype(str) + " ± 0.4a"
+    table.to_csv(path, index=False)
+    return Config.model_validate({"dataset": str(path), "factors": FACTORS, "responses": RESPONSES})
+
+
+def reading(folder: Path) -> None:
+    path = folder / "runs.csv"
+    for kind in ("five levels", "all settings different"):
+        config = write_table(path, 100_000, kind)
+        ratio = best_of(partial(read_study, config), 9) / best_of(partial(pd.read_csv, path), 9)
+        verdict(f"100,000 clean rows, {kind}", ratio, "x pandas.read_csv", at_most=3)
+    for kind, rows in (("five levels", 100_000), ("mean ± SD", 10_000)):
+        small, large = (best_of(partial(read_study, write_table(path, size, kind)), 3) for size in (rows, 10 * rows))
+        verdict(f"{rows:,} to {10 * rows:,} rows, {kind} ({large:.2f} s)", large / small, "x the time", at_most=15)
+
+
+def guessing(studies: Path, folder: Path) -> None:
+    metas, hits = sorted(studies.glob("*/meta.json")), 0
+    for meta in metas:
+        known = json.loads(meta.read_text(encoding="utf-8"))
+        guess = extractml.init(meta.with_name("data.csv"), output=folder / f"{meta.parent.name}.yaml").table
+        guessed = {role: set(guess.column[guess.role == role]) for role in ("factor", "response")}
+        if guessed == {role: {column["name"] for column in known[f"{role}s"]} for role in guessed}:
+            hits += 1
+        else:
+            print(f"{meta.parent.name}: guessed the factors {sorted(guessed['factor'])}")
+    verdict(f"init guesses right, of {len(metas)}", hits, "studies", at_least=round(0.9 * len(metas)))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        reading(Path(scratch))
+        for argument in sys.argv[1:]:
+            guessing(Path(argument), Path(scratch))

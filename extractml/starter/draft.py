@@ -1,0 +1,60 @@
+"""A config as commented YAML, in which users' text stays text."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+_WORDS_OF_YAML = {"true", "false", "null", "yes", "no", "on", "off", "y", "n", "inf", "nan"}
+
+_FURTHER = """\
+# Further keys, to use by removing the # before them:
+# models:                      # default: mean, rsm, gp, lssvm and ann
+#   rsm: {family: rsm, order: quadratic}
+# optimize:
+#   region: explored           # or factorial, or range
+"""
+
+
+@dataclass
+class Draft:
+    """Each section maps a key to its value and its comment."""
+
+    introduction: list[str]
+    dataset: dict[str, tuple[Any, str]] = field(default_factory=dict)
+    proposals: dict[str, tuple[Any, str]] = field(default_factory=dict)  # keys of `dataset`, commented out
+    factors: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
+    responses: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
+    design: dict[str, Any] | None = None
+
+    def text(self) -> str:
+        lines = [*(f"# {_one_line(line)}" for line in self.introduction), "dataset:", *_lines(self.dataset)]
+        lines += _lines(self.proposals, "# ")
+        lines += ["factors:  # what was varied; each can take unit, step, limits, low and high", *_lines(self.factors)]
+        lines += ["responses:  # what was measured; a goal is maximize, minimize or none", *_lines(self.responses)]
+        lines += [f"design: {flow(self.design)}"] if self.design else []
+        return "\n".join([*lines, "", _FURTHER])
+
+
+def _lines(entries: dict[str, tuple[Any, str]], prefix: str = "") -> list[str]:
+    return [
+        f"  {prefix}{flow(key)}: {flow(value)}" + (f"  # {_one_line(comment)}" if comment else "")
+        for key, (value, comment) in entries.items()
+    ]
+
+
+def _one_line(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def flow(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{flow(key)}: {flow(inner)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(flow, value))}]"
+    if not isinstance(value, str):
+        return str(value).removesuffix(".0")
+    if re.fullmatch(r"[^\W\d_][\w./-]*", value) and value.lower() not in _WORDS_OF_YAML:
+        return value
+    quoted = json.dumps(value, ensure_ascii=False)
+    return "".join(character if character.isprintable() else f"\\U{ord(character):08x}" for character in quoted)
