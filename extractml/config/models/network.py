@@ -114,7 +114,7 @@ class AnnSpec(FamilySpec):
     momentum: float = Field(0.9, ge=0, lt=1)
     """Of gdm."""
     restarts: int | None = Field(None, ge=1, le=10_000)
-    """How many networks are trained. Default: 1, but 5 with the smooth prior."""
+    """How many networks are trained. Default: 1, but 10 with the smooth prior."""
     combine: Literal["average", "best"] = "average"
     tuner: Annotated[
         NetworkTunerSpec, BeforeValidator(_by_method, json_schema_input_type=Method | NetworkTunerSpec)

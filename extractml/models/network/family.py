@@ -22,6 +22,7 @@ from extractml.tables.data import Data
 # An lm or br step takes time with the cube of the weights; gdm is bounded by memory only.
 MOST_WEIGHTS = {"lm": 5_000, "br": 5_000, "gdm": 1_000_000}
 MOST_WEIGHTS_AT_ONCE = 20_000_000
+_SMOOTH_RESTARTS = 10
 # Averaged networks take turns among this many draws of the rows on which they stop early.
 _MOST_DRAWS = 10
 
@@ -89,7 +90,7 @@ def _too_few_rows(sample: Sample) -> Failure | None:
 
 
 def _restarts(plan: _Plan) -> int:
-    return plan.sample.spec.restarts or (5 if plan.sample.is_smooth(plan.topology.training) else 1)
+    return plan.sample.spec.restarts or (_SMOOTH_RESTARTS if plan.sample.is_smooth(plan.topology.training) else 1)
 
 
 def _job(plan: _Plan) -> Job:

@@ -115,6 +115,7 @@ class Sample:
         spec, smooth, scaling = self.spec, self.is_smooth(topology.training), self.scaling(topology.architecture)
         epochs = spec.epochs or (100 if smooth else 2000 if topology.training == "br" else 1000)
         damping = (spec.mu or (0.005 if topology.training == "br" else 0.001), spec.mu_dec, spec.mu_inc)
+        data = self.problem.training
         shape = (len(starts), len(self.inputs))
         return Job(
             topology.architecture,
@@ -126,4 +127,5 @@ class Sample:
             np.broadcast_to(watched, shape),
             spec.goal / scaling.y_scale / scaling.y_scale,
             self.levels,
+            len(np.unique(data.groups)) / len(data.groups) if data.declared_groups else 1.0,
         )

@@ -1,15 +1,14 @@
 """The topologies that a spec allows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cached_property
 
-from extractml.arrays import Floats
+import numpy as np
+
+from extractml.arrays import Ints
 from extractml.config.models.network import ActivationChoices, AnnSpec, HiddenRange
 from extractml.models.network.architecture import Architecture
 from extractml.models.network.sample import Topology
-
-Choice = TypeVar("Choice")
 
 _DEFAULT_NEURONS = 10
 
@@ -53,20 +52,17 @@ class Space:
         depth, wiring = self.spec.depths[-1], "cascade" if "cascade" in self.spec.wiring else "feedforward"
         return Architecture((self.inputs, *(self.sizes(n)[-1] for n in range(depth)), 1), (), wiring).weight_count
 
-    @property
-    def genes(self) -> int:
-        """Wiring, training, depth and the output's activation; then a size and an activation per hidden layer."""
-        return 4 + 2 * self.spec.depths[-1]
+    @cached_property
+    def genes(self) -> Ints:
+        """How many choices each gene has: wiring, training, depth, output; then each layer's size and activation."""
+        spec = self.spec
+        *hidden, output = self.activations(spec.depths[-1])
+        layers = [len(choices) for layer, names in enumerate(hidden) for choices in (self.sizes(layer), names)]
+        return np.array([len(spec.wiring), len(spec.trainings), len(spec.depths), len(output), *layers])
 
-    def decode(self, genes: Floats) -> Topology:
-        """The topology at a point of the unit cube."""
-        remaining = iter(genes.tolist())
-
-        def pick(choices: Sequence[Choice]) -> Choice:
-            return choices[min(int(next(remaining) * len(choices)), len(choices) - 1)]
-
-        wiring, training, depth = pick(self.spec.wiring), pick(self.spec.trainings), pick(self.spec.depths)
-        *choices, outputs = self.activations(depth)
-        output = pick(outputs)
-        layers = [(pick(self.sizes(layer)), pick(names)) for layer, names in enumerate(choices)]
-        return self.topology(wiring, training, [size for size, _ in layers], [*(name for _, name in layers), output])
+    def decode(self, choices: tuple[int, ...]) -> Topology:
+        wiring, training, depth, output, *layers = choices
+        *hidden, outputs = self.activations(self.spec.depths[depth])
+        sizes = [self.sizes(layer)[layers[2 * layer]] for layer in range(len(hidden))]
+        activations = [*(names[layers[2 * layer + 1]] for layer, names in enumerate(hidden)), outputs[output]]
+        return self.topology(self.spec.wiring[wiring], self.spec.trainings[training], sizes, activations)

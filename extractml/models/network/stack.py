@@ -56,6 +56,7 @@ class Job:
     watched: Bools  # (networks, rows): for early stopping
     goal: float = 0.0  # in the units of `targets`
     levels: Levels | None = None
+    independent: float = 1.0  # how much of an independent measurement a row is: 1/3 for assays in triplicate
 
 
 @dataclass
@@ -92,6 +93,7 @@ class Stack(PerNetwork):
     fitted: Floats  # 1 or 0
     watched: Floats
     rows: Floats  # (networks, 2): how many are fitted, and watched
+    independent_rows: Floats
     goal: Floats
     weights: Floats
     stopped: Ints
@@ -111,7 +113,7 @@ class Stack(PerNetwork):
     @classmethod
     def of(cls, job: Job, networks: slice) -> "Stack":
         fitted, watched, weights = job.fitted[networks], job.watched[networks], job.starts[networks]
-        count = len(weights)
+        count, size = weights.shape
         return cls(
             number=np.arange(count),
             feed=job.feed[None],
@@ -119,12 +121,13 @@ class Stack(PerNetwork):
             fitted=fitted.astype(float),
             watched=watched.astype(float),
             rows=np.column_stack([fitted.sum(axis=1), watched.sum(axis=1)]).astype(float),
+            independent_rows=job.independent * fitted.sum(axis=1),
             goal=np.full(count, job.goal),
             weights=weights.copy(),
             stopped=np.zeros(count, int),
             damping=np.full(count, job.schedule.mu, float),
             decay=np.full(count, 0.01),
-            effective_weights=np.full(count, np.nan),
+            effective_weights=np.full(count, size if job.schedule.training == "br" else np.nan, float),
             velocity=np.zeros(weights.shape if job.schedule.training == "gdm" else count),
             lowest=np.full(count, np.inf),
             fails=np.zeros(count, int),

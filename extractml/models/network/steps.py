@@ -74,8 +74,10 @@ class Stepper:
         misfit, size, earlier = _squares(pull.residuals), _squares(standard), stack.decay
         stack.effective_weights = system.effective_weights(stack.decay).clip(0)
         if epoch >= _WARM_UP:
-            # MacKay: α = γ / |u|² and β = (n − γ) / |r|².
-            noise = misfit / np.maximum(stack.rows[:, 0] - stack.effective_weights, 1e-3)
+            # MacKay: α = γ / |u|² and β = (n − γ) / |r|². Replicate assays count once in n, or their closeness
+            # would be taken for the noise level.
+            rows = stack.independent_rows
+            noise = misfit / np.maximum(rows - stack.effective_weights, 0.01 * rows)
             stack.decay = (noise * stack.effective_weights / np.maximum(size, 1e-30)).clip(_LEAST_DECAY, _MOST_DECAY)
         pull = Pull(jacobian, pull.residuals, stack.decay[:, None] * standard)
         _stop_where_flat(stack, pull, 1e-7)

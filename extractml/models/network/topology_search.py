@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -76,10 +77,13 @@ class Scoreboard:
 
 
 def evolve(space: Space, board: Scoreboard) -> Found:
-    def objective(population: Floats) -> Floats:
-        return np.array(board.scores(map(space.decode, population)))
+    genes, decode = space.genes, lru_cache(10_000)(space.decode)
 
-    return minimize(space.spec.tuner, objective, np.zeros(space.genes), np.ones(space.genes), board.sample.problem.rng)
+    def objective(population: Floats) -> Floats:
+        choices = np.minimum(population.astype(int), genes - 1).tolist()
+        return np.array(board.scores(decode(tuple(individual)) for individual in choices))
+
+    return minimize(space.spec.tuner, objective, np.zeros(len(genes)), genes.astype(float), board.sample.problem.rng)
 
 
 def grow(space: Space, board: Scoreboard) -> None:
