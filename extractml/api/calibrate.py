@@ -13,6 +13,7 @@ from extractml.errors import InputError, listing, nearest
 from extractml.findings import Finding
 from extractml.lab.calibration import Curve, Weighting, fit_curve, is_bent, mandel_p, outliers
 from extractml.lab.calibration_layout import Readings, milligrams_per_millilitre, read_samples, read_standards
+from extractml.lab.columns import as_names
 from extractml.lab.quantification import checks_table, samples_table, standards_table
 from extractml.tables.sheet import TableSource, read_sheet
 from extractml.text import significant
@@ -40,7 +41,7 @@ def calibrate(
     table: TableSource,
     *,
     concentration: str | None = None,
-    signal: str | None = None,
+    signal: str | Sequence[str] = (),
     samples: TableSource | None = None,
     dilution: float = 1,
     volume: float | None = None,
@@ -57,11 +58,11 @@ def calibrate(
     amounts = {"dilution": dilution, "volume": volume, "mass": mass}
     for name in (name for name, value in amounts.items() if value is not None and not 0 < value < np.inf):
         raise InputError(f"--{name}: give a number above 0.")
-    source = read_sheet(table, [name for name in (concentration, signal) if name], sheet)
-    readings = read_standards(source, concentration, signal, unit)
+    source = read_sheet(table, [*as_names(concentration or ()), *as_names(signal)], sheet)
+    readings = read_standards(source, concentration, as_names(signal), unit)
     for row in set(exclude_rows) - set(source.rows.tolist()):
         raise InputError(f"--exclude-row: {source.name} has no row {row}. Data rows count from 1.")
-    rows = readings.rows[readings.rows.signal.notna() & ~readings.rows.row.isin(exclude_rows)]
+    rows = readings.rows[~readings.rows.row.isin(exclude_rows)]
     standards = rows[(rows.kind == "standard") & rows.concentration.between(*(within or (0, np.inf)))]
     line = _fit(source.name, standards, weight)
     lod, loq, basis = line.limits(rows.signal[rows.kind == "blank"].to_numpy())
@@ -69,7 +70,7 @@ def calibrate(
     unknown = rows[rows.kind == "sample"]
     if samples is not None:
         unknown = pd.concat([unknown, read_samples(read_sheet(samples), readings.signal)], ignore_index=True)
-    unknown = unknown[unknown.signal.notna()].fillna({name: value for name, value in amounts.items() if value})
+    unknown = unknown.fillna({name: value for name, value in amounts.items() if value})
     if (unknown.volume.isna() != unknown.mass.isna()).any():
         raise InputError(
             "A yield needs both the extract's volume and the sample's mass. "

@@ -9,7 +9,9 @@ from extractml.cli.lab_output import Figure, deliver
 def calibrate(
     table: options.Table,
     concentration: Annotated[str | None, Option(help="The column of known concentrations.")] = None,
-    signal: Annotated[str | None, Option(help="The column of absorbances or peak areas.")] = None,
+    signal: Annotated[
+        list[str] | None, Option(help="The absorbance or area column. Repeat it for repeated readings.")
+    ] = None,
     samples: Annotated[str | None, Option(metavar="TABLE", help="A second table, of samples to read off.")] = None,
     dilution: Annotated[float, Option(help="How many times the extract was diluted.")] = 1,
     volume: Annotated[float | None, Option(help="The extract's volume in mL, for a yield in mg/g.")] = None,
@@ -36,7 +38,7 @@ def calibrate(
     result = calibrate(
         table,
         concentration=concentration,
-        signal=signal,
+        signal=signal or (),
         samples=samples,
         dilution=dilution,
         volume=volume,

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 
 from extractml.errors import InputError
 from extractml.figures.style import COLOURS, axis_label, new_figure, save_figure, styled
+from extractml.tables.headers import Header
 
 if TYPE_CHECKING:
     from extractml.lab.calibration import Curve
@@ -24,15 +25,36 @@ _DASHES = {"first-order": "--", "second-order": "-", "power-law": ":", "two-site
 
 def save_trials(comparisons: Sequence["Comparison"], path: Path) -> None:
     _check_panels(len(comparisons), path)
+    responses = list(dict.fromkeys(found.trial.response for found in comparisons))
+    comparisons = sorted(comparisons, key=lambda found: responses.index(found.trial.response))
     most = max(len(found.trial.levels) for found in comparisons)
+    longest = max(
+        len(line)
+        for found in comparisons
+        for label in _slanted(found.trial.levels) or [""]
+        for line in label.split("\n")
+    )
     with styled():
-        figure, panels = new_figure(len(comparisons), columns=3 if most <= 8 else 2 if most <= 16 else 1)
+        columns = 3 if most <= 8 else 2 if most <= 16 else 1
+        figure, panels = new_figure(len(comparisons), columns, height=2 + 0.04 * longest)
         if most > 16:
-            figure.set_figwidth(max(figure.get_figwidth(), most / 7))
+            figure.set_figwidth(max(figure.get_figwidth(), most / 6))
         for index, (axes, found) in enumerate(zip(panels, comparisons, strict=True)):
             _draw_trial(axes, found)
             _title(axes, index, len(panels), ", ".join(found.trial.by.values()))
         save_figure(figure, path)
+
+
+def _slanted(levels: list[str]) -> list[str]:
+    """The labels of levels that do not fit side by side; else none."""
+    if max(map(len, levels)) * len(levels) <= 32:
+        return []
+    if len(levels) > 6:
+        return [level if len(level) <= 40 else f"{level[:39]}…" for level in levels]
+    # Names may break after an underscore too.
+    return [
+        textwrap.fill(level.replace("_", "_ "), 22, max_lines=2, placeholder="…").replace("_ ", "_") for level in levels
+    ]
 
 
 def _draw_trial(axes: Axes, found: "Comparison") -> None:
@@ -50,12 +72,11 @@ def _draw_trial(axes: Axes, found: "Comparison") -> None:
         mark = axes.annotate(letters, (position, top), (0, 2), textcoords="offset points", ha="center", va="bottom")
         mark.set(rotation=0 if upright else 90, in_layout=not upright)
     axes.margins(x=0.08 if len(x) < 16 else 0.01, y=0.14)
-    if max(map(len, trial.levels)) * len(x) <= 32:
-        axes.set_xticks(x, trial.levels)
+    if labels := _slanted(trial.levels):
+        axes.set_xticks(x, labels, rotation=55, ha="right", va="center", rotation_mode="anchor")
     else:
-        labels = [textwrap.fill(level, 30, max_lines=2) for level in trial.levels]
-        axes.set_xticks(x, labels, rotation=40, ha="right", rotation_mode="anchor")
-    axes.set(xlabel=axis_label(trial.factor), ylabel=axis_label(trial.response, trial.unit))
+        axes.set_xticks(x, trial.levels)
+    axes.set(xlabel=_label(trial.factor), ylabel=_label(trial.response, trial.unit))
 
 
 def save_calibration(curve: "Curve", readings: "Readings", equation: str, path: Path) -> None:
@@ -68,12 +89,12 @@ def save_calibration(curve: "Curve", readings: "Readings", equation: str, path: 
         line.plot(curve.x, curve.y, "o", color="black", markersize=3)
         left, side = (0.04, "left") if curve.slope > 0 else (0.96, "right")
         line.text(left, 0.96, f"{equation}\nR² = {curve.r2:.4f}", transform=line.transAxes, ha=side, va="top")
-        line.set_ylabel(axis_label(readings.signal))
+        line.set_ylabel(_label(readings.signal))
         residuals.axhline(0, color=COLOURS[0])
         residuals.plot(curve.x, curve.y - curve.signal(curve.x), "o", color="black", markersize=3)
         residuals.set_ylabel("Residual")
         for index, axes in enumerate((line, residuals)):
-            axes.set_xlabel(axis_label(readings.concentration, readings.unit, width=50))
+            axes.set_xlabel(_label(readings.concentration, readings.unit))
             _title(axes, index, 2, "")
         save_figure(figure, path)
 
@@ -98,11 +119,16 @@ def save_kinetics(courses: Sequence[tuple["Course", list["Fit"]]], path: Path) -
                 axes.legend(loc="lower right", fontsize=6)
             if first_of.setdefault(course.response, axes) is not axes:
                 axes.sharey(first_of[course.response])
-            axes.set(
-                xlabel=axis_label(course.time_name, course.time_unit), ylabel=axis_label(course.response, course.unit)
-            )
+            axes.set(xlabel=_label(course.time_name, course.time_unit), ylabel=_label(course.response, course.unit))
             _title(axes, index, len(panels), ", ".join(f"{name}: {value}" for name, value in course.condition.items()))
         save_figure(figure, path)
+
+
+def _label(header: str, unit: str | None = None) -> str:
+    """`time_min` becomes `time (min)`."""
+    parts = Header(header)
+    joined = parts.unit and header.startswith(f"{parts.stem}_")
+    return axis_label(parts.stem, parts.unit) if joined else axis_label(header, unit)
 
 
 def _title(axes: Axes, index: int, count: int, text: str) -> None:

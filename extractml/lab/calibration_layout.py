@@ -1,12 +1,13 @@
 """A calibration table: standards, and any blanks, samples and checks of the method."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Floats
+from extractml.arrays import Bools, Floats
 from extractml.errors import InputError, nearest
 from extractml.lab import columns
 from extractml.tables.sheet import Sheet
@@ -33,30 +34,29 @@ class Readings:
     unit: str | None
 
 
-def read_standards(sheet: Sheet, concentration: str | None, signal: str | None, unit: str | None) -> Readings:
-    concentration, signal = (name and sheet.header(name) for name in (concentration, signal))
-    columns.distinct(sheet, [concentration, signal])
-    free = _measured(sheet, [concentration, signal])
+def read_standards(sheet: Sheet, concentration: str | None, signal: Sequence[str], unit: str | None) -> Readings:
+    """Several signal columns are repeated readings."""
+    concentration, signals = concentration and sheet.header(concentration), [sheet.header(name) for name in signal]
+    columns.distinct(sheet, [concentration], signals)
     if not concentration:
-        found = columns.named(sheet, r"(.* )?conc(entration)?( .*)?", [signal])
-        found = found or [header for header in free if header not in columns.named(sheet, _SIGNALS)][:1]
+        found = columns.named(sheet, r"(.* )?conc(entration)?( .*)?", signals)
+        found = found or _measured(sheet, [*signals, *columns.named(sheet, _SIGNALS)])[:1]
         concentration = columns.only(sheet, found, "the standards' concentrations", "--concentration")
-    if not signal:
-        signal = columns.only(sheet, [header for header in free if header != concentration], "the signal", "--signal")
+    groups = columns.replicates(signals, numbered=True) if signals else _signals(sheet, [concentration])
+    name = next(iter(groups)) if signals else columns.only(sheet, list(groups), "the signal", "--signal")
     known = sheet.numbers(concentration)
     columns.require(sheet, concentration, known.values < 0, "a concentration cannot be negative.")
-    rows = _rows(sheet, signal, known.values)
-    lacking = rows.kind.isin(["standard", "recovery"]) & rows.signal.notna() & rows.concentration.isna()
-    columns.require(
-        sheet, concentration, lacking.to_numpy(), "a standard or a recovery test needs its known concentration."
-    )
-    return Readings(rows, concentration, signal, unit or known.unit or unit_in(concentration))
+    rows = _rows(sheet, signals or groups[name], known.values)
+    lacking = rows.kind.isin(["standard", "recovery"]) & rows.concentration.isna()
+    problem = "a standard or a recovery test needs its concentration, and a sample among standards needs a name."
+    columns.require(sheet, concentration, np.isin(sheet.rows, rows.row[lacking]), problem)
+    return Readings(rows, concentration, name, unit or known.unit or unit_in(concentration))
 
 
 def read_samples(sheet: Sheet, signal: str) -> pd.DataFrame:
-    measured = _measured(sheet, [])
-    header = measured[0] if len(measured) == 1 and not sheet.has(signal) else sheet.header(signal)
-    return _rows(sheet, header, np.full(len(sheet.rows), np.nan)).assign(kind="sample")
+    groups = _signals(sheet, [])
+    headers = next(iter(groups.values())) if len(groups) == 1 else groups.get(signal) or [sheet.header(signal)]
+    return _rows(sheet, headers, np.full(len(sheet.rows), np.nan)).assign(kind="sample")
 
 
 def unit_in(text: str) -> str | None:
@@ -82,24 +82,42 @@ def _measured(sheet: Sheet, taken: list[str | None]) -> list[str]:
     return [header for header in columns.free_headers(sheet, [*taken, *aside]) if columns.holds_numbers(sheet, header)]
 
 
-def _rows(sheet: Sheet, signal: str, known: Floats) -> pd.DataFrame:
-    rows = pd.DataFrame({"row": sheet.rows, "concentration": known, "signal": sheet.numbers(signal).values})
-    rows["kind"] = np.where(np.isnan(known), "sample", "standard")
-    if header := next(iter(columns.named(sheet, "kind|type|role|sample type")), None):
-        for position, cell in enumerate(columns.keys(sheet, [header], rows.signal.notna().to_numpy())[:, 0]):
-            word = columns.words(cell).removesuffix("s")
-            if (kind := _SYNONYMS.get(word, word)) not in (*KINDS, ""):
-                raise InputError(f"{sheet.place(position, header)}: '{cell}' is no kind of row. {nearest(cell, KINDS)}")
-            rows.loc[position, "kind"] = kind
-    names = columns.named(sheet, "sample( name| id| no)?|name|id|label")
-    rows["name"] = sheet.labels(names[0]) if names else ""
-    if not header:
-        rows.loc[rows["name"].str.casefold().eq("blank") & rows.concentration.isna(), "kind"] = "blank"
+def _signals(sheet: Sheet, taken: list[str | None]) -> dict[str, list[str]]:
+    headers = _measured(sheet, taken)
+    readings = columns.named(sheet, r"(a|abs|absorbance|od|(peak )?area) ?\d( .*)?")  # but not A280 and A765
+    return columns.replicates(headers, numbered=len(readings) > 1)
+
+
+def _rows(sheet: Sheet, signals: list[str], known: Floats) -> pd.DataFrame:
+    """A row per reading."""
+    readings = np.column_stack([sheet.numbers(header).values for header in signals])
+    kinds = columns.named(sheet, "kind|type|role|sample type")
+    texts = [header for header in columns.free_headers(sheet, kinds) if not columns.holds_numbers(sheet, header)]
+    naming = columns.named(sheet, "sample( name| id| no)?|name|id|label") or texts
+    rows = pd.DataFrame({"row": sheet.rows, "concentration": known, "name": sheet.labels(naming[0]) if naming else ""})
+    if kinds:
+        rows["kind"] = _kinds(sheet, kinds[0], np.any(~np.isnan(readings), axis=1))
+    else:
+        among_standards = rows.concentration.bfill().notna() & (rows["name"] == "")
+        kind = np.where(rows["name"].str.casefold() == "blank", "blank", "sample")
+        rows["kind"] = np.where(rows.concentration.notna() | among_standards, "standard", kind)
     for amount, (pattern, units) in _AMOUNTS.items():
-        rows[amount] = np.nan
-        for header in columns.named(sheet, pattern, [signal])[:1]:
-            rows[amount] = _amounts(sheet, header, amount, units)
-    return rows
+        headers = columns.named(sheet, pattern, signals)
+        rows[amount] = _amounts(sheet, headers[0], amount, units) if headers else np.nan
+        # A sample's preparation is often written beside its first reading only.
+        rows[amount] = rows[amount].fillna(rows.groupby("name")[amount].ffill().where(rows["name"] != ""))
+    at, replicate = np.nonzero(~np.isnan(readings))
+    return rows.iloc[at].assign(signal=readings[at, replicate]).reset_index(drop=True)
+
+
+def _kinds(sheet: Sheet, header: str, measured: Bools) -> list[str]:
+    kinds = []
+    for position, cell in enumerate(columns.keys(sheet, [header], measured)[:, 0]):
+        word = columns.words(cell).removesuffix("s")
+        kinds.append(_SYNONYMS.get(word, word))
+        if measured[position] and kinds[-1] not in KINDS:
+            raise InputError(f"{sheet.place(position, header)}: '{cell}' is no kind of row. {nearest(cell, KINDS)}")
+    return kinds
 
 
 def _amounts(sheet: Sheet, header: str, amount: str, units: dict[str, float]) -> Floats:

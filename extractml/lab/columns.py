@@ -6,17 +6,18 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from extractml.arrays import Bools, Floats, Ints
+from extractml.arrays import Bools, Ints
 from extractml.errors import InputError, listing
+from extractml.tables.cells import is_censored, is_missing, is_number
+from extractml.tables.headers import Header
 from extractml.tables.sheet import Sheet
 
-_BOOKKEEPING = re.compile(
-    r"|(run|std|standard|row|test|exp|experiment) ?(no|order|number)|run|row|no|id|order|index|unnamed \d+|date|notes?"
-    r"|comments?|remarks?|(\w+ )?(rep|replicate|replication|repeat)( no)?|(.* )?letters?"
+_BOOKKEEPING = (
+    r"|(run|std|standard|row|test|exp|experiment) ?(no|order|number)|run|row|no|id|order|index|date|notes?"
+    r"|comments?|remarks?|(\w+ )?(rep|replicate|replication|repeat)( no)?|(.* )?n"
 )
-_SD_WORDS = r"(sd|s d|std|stdev|std dev|standard deviation)"
-_NUMBER = re.compile(r"[\s<>≤≥~+\-−–]*[.,]?\d")
-_MISSING = {"", "-", "–", "—", "na", "n/a", "nan", "#n/a"}
+_MARKS = {"sd": "sd|s d|std|stdev|std dev|standard deviation", "se": "se|s e|sem|standard error", "n": "n"}
+_REPLICATE = r"(?i)(^|[\W_]+)(rep(licate|eat)?|r|trial|run|reading)[\W_]*\d+\b"
 
 
 def words(header: str) -> str:
@@ -30,36 +31,57 @@ def named(sheet: Sheet, pattern: str, taken: Collection[str | None] = ()) -> lis
 
 
 def free_headers(sheet: Sheet, taken: Collection[str | None]) -> list[str]:
-    """What is left besides run numbers, notes, group sizes, SDs, letters and empty columns."""
-    aside = {*taken, *named(sheet, _BOOKKEEPING.pattern), *named(sheet, rf"(.* )?{_SD_WORDS}( .*)?|(.* )?n")}
+    """What is left besides run numbers, notes, group sizes, SDs, letters, predictions and empty columns."""
+    aside = {*taken, *named(sheet, _BOOKKEEPING), *(header for header in sheet.headers if _is_scatter(header))}
     return [header for header in sheet.headers if header not in aside and filled(sheet, header).any()]
 
 
+def _is_scatter(header: str) -> bool:
+    return Header(header).derived or words(header).split()[-1:] == ["std"]
+
+
 def companion(sheet: Sheet, response: str, kind: str, alone: bool) -> str | None:
-    """A response's `sd` or `n` column: one that bears its name, or a plain one if that is `alone` in question."""
-    mark = _SD_WORDS if kind == "sd" else kind
-    stem = re.escape(re.sub(r"^mean | mean$", "", words(response)))
-    bare = re.escape(re.sub(r"^mean | mean$", "", words(re.sub(r"[(\[].*", "", response))))
-    found = named(sheet, rf"({stem}|{bare}) {mark}( .*)?|{mark} ({stem}|{bare})", [response])
+    """A response's `sd`, `se` or `n` column: one that bears its name, or a plain one if it is `alone` in question."""
+    mark = f"({_MARKS[kind]})"
+    own = "|".join(re.sub(r"^mean | mean$", "", words(name)) for name in (response, Header(response).stem))
+    found = named(sheet, rf"({own}) {mark}( .*)?|{mark} ({own})( .*)?", [response])
     if not found and alone:
-        found = named(sheet, rf"{mark}( .*)?" if kind == "sd" else mark, [response])
+        found = named(sheet, mark if kind == "n" else rf"{mark}( .*)?", [response])
     return found[0] if len(found) == 1 else None
 
 
+def replicates(headers: Sequence[str], numbered: bool) -> dict[str, list[str]]:
+    """Columns by response. `TPC rep 1` and `TPC rep 2` are one; if `numbered`, so are `TPC 1` and `TPC 2`."""
+    stems: dict[str, list[str]] = {}
+    for header in headers:
+        stem = re.sub(_REPLICATE, "", header).strip()
+        if numbered and stem == header:
+            stem, count = re.subn(r"[\W_]*\d+(?=\s*(\(.*\))?$)", "", header)
+            stem = stem if count else ""
+        stems.setdefault(stem, []).append(header)
+    groups = {(stem or "response") if len(group) > 1 else group[0]: group for stem, group in stems.items()}
+    if len(groups) == len(headers):
+        return groups
+    return {name: group for name, group in groups.items() if not re.search(r"\b(mean|average|avg)\b", words(name))}
+
+
 def filled(sheet: Sheet, header: str) -> Bools:
-    return np.array([cell.strip().casefold() not in _MISSING for cell in sheet.labels(header)], bool)
+    cells, where = np.unique(sheet.labels(header), return_inverse=True)
+    return ~np.array([is_missing(cell) for cell in cells])[where]
 
 
 def holds_numbers(sheet: Sheet, header: str) -> bool:
     """By most of its cells, so that a typo is reported rather than its column passed over."""
-    cells = sheet.labels(header)[filled(sheet, header)]
-    return 2 * sum(bool(_NUMBER.match(cell)) for cell in cells) > len(cells)
+    cells = sheet.labels(header)[filled(sheet, header)][:200]
+    return 2 * sum(is_number(cell) or is_censored(cell) for cell in cells) > len(cells)
 
 
 def looks_set(sheet: Sheet, header: str) -> bool:
     """Settings repeat, where measurements differ."""
     cells = sheet.labels(header)[filled(sheet, header)]
-    return not holds_numbers(sheet, header) or 2 * len(set(cells)) <= len(cells)
+    return len(set(cells)) <= min(len(cells) / 2, 30) or (
+        len(set(cells)) < len(cells) and not holds_numbers(sheet, header)
+    )
 
 
 def only(sheet: Sheet, headers: Sequence[str], what: str, option: str) -> str:
@@ -93,14 +115,6 @@ def split(labels: NDArray[np.str_], rows: Ints) -> dict[tuple[str, ...], Ints]:
     for row, key in zip(rows.tolist(), labels[rows].tolist(), strict=True):
         groups.setdefault(tuple(key), []).append(row)
     return {key: np.array(members) for key, members in groups.items()}
-
-
-def values_or_none(sheet: Sheet, header: str) -> Floats | None:
-    """A column of levels as numbers, unless it also holds names such as `control`."""
-    try:
-        return sheet.numbers(header).values
-    except InputError:
-        return None
 
 
 def distinct(sheet: Sheet, *roles: Sequence[str | None]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Floats
+from extractml.errors import listing
 from extractml.findings import Finding
 from extractml.lab.one_way import Test, bartlett_p, f_test, letters, pairwise_p, welch_p
 from extractml.lab.trials import Trial
@@ -52,6 +53,11 @@ def findings_of(comparison: Comparison, alpha: float) -> list[Finding]:
         messages["not-testable"] = problem
     if trial.missing:
         messages["missing-values"] = f"{trial.missing} row(s) have no value, and are left out for this response."
+    if trial.mixed:
+        messages["other-settings-vary"] = (
+            f"Rows that differ in {listing(trial.mixed)} were pooled as replicates. If they are not, "
+            "give such a column as --by, as --average-by or as a further --factor."
+        )
     if comparison.bartlett_p < 0.05:
         sd = trial.groups.sd
         messages["unequal-variances"] = (

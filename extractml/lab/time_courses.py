@@ -55,21 +55,20 @@ def read_courses(sheet: Sheet, time: str | None, response: Sequence[str], by: Se
     if not conditions:  # with each time once, there is one condition, and a column that repeats is on its plateau
         repeated = len(set(clock.values.tolist())) < len(clock.values)
         conditions = settings = [header for header in settings if repeated or not columns.holds_numbers(sheet, header)]
-    responses = responses or [header for header in free if header not in settings]
+    responses = responses or [name for name in free if name not in settings and columns.holds_numbers(sheet, name)]
     if not responses:
         columns.only(sheet, (), "the yield", "--response")
     courses = []
-    for header in responses:
-        measured = sheet.numbers(header)
-        known = ~np.isnan(measured.values)
-        columns.require(
-            sheet, time, known & np.isnan(clock.values), "this is empty, but the row holds a yield. Fill it in."
-        )
+    for name, headers in columns.replicates(responses, numbered=False).items():
+        measured = [sheet.numbers(header) for header in headers]
+        y = np.column_stack([column.values for column in measured])
+        known = np.any(~np.isnan(y), axis=1)
+        columns.require(sheet, time, known & np.isnan(clock.values), "this is empty, but the row holds a yield.")
         for key, rows in columns.split(columns.keys(sheet, conditions, known), np.flatnonzero(known)).items():
             condition = dict(zip(conditions, key, strict=True))
-            courses.append(
-                Course(header, measured.unit, condition, time, clock.unit, clock.values[rows], measured.values[rows])
-            )
+            at, replicate = np.nonzero(~np.isnan(y[rows]))
+            points = clock.values[rows[at]], y[rows[at], replicate]
+            courses.append(Course(name, measured[0].unit, condition, time, clock.unit, *points))
     if not 0 < len(courses) <= _MOST_COURSES:
         raise InputError(
             f"{sheet.name}: {listing([*responses, *conditions])} make {len(courses)} time courses; the limit is "

@@ -1,6 +1,5 @@
 """The roles of the columns in a sheet of single-factor trials."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,6 +17,7 @@ class TrialLayout:
     by: list[str]
     average_by: list[str]
     stacked: bool  # the first of `by` names the factor that each row varies
+    unused: list[str]  # columns with no role that look like settings
 
 
 def trial_layout(
@@ -40,13 +40,14 @@ def trial_layout(
     free = columns.free_headers(sheet, [*factors, *responses, *splits, *extractions])
     if not factors:
         factors = _guess_factors(sheet, free, responses_known=bool(responses))
+    free = [header for header in free if header not in factors]
     if not responses:
-        responses = [header for header in free if header not in factors and columns.holds_numbers(sheet, header)]
-        if not responses:
-            raise InputError(
-                f"{sheet.name}: there is no column of measurements beside {listing(factors)}. Give --response."
-            )
-    return TrialLayout(factors, _replicates(responses, side_by_side), splits, extractions, stacked)
+        numeric = [header for header in free if columns.holds_numbers(sheet, header)]
+        responses = [header for header in numeric if not columns.looks_set(sheet, header)] or numeric
+    if not responses:
+        raise InputError(f"{sheet.name}: no column beside {listing(factors)} holds measurements. Give --response.")
+    unused = [header for header in free if header not in responses and columns.looks_set(sheet, header)]
+    return TrialLayout(factors, columns.replicates(responses, side_by_side), splits, extractions, stacked, unused)
 
 
 def _guess_factors(sheet: Sheet, free: list[str], responses_known: bool) -> list[str]:
@@ -64,14 +65,3 @@ def _guess_factors(sheet: Sheet, free: list[str], responses_known: bool) -> list
             "and --response for the measurements."
         )
     return free[:count]
-
-
-def _replicates(headers: list[str], side_by_side: bool) -> dict[str, list[str]]:
-    """Columns such as `TPC rep 1` and `TPC rep 2` are replicates of one response."""
-    stems: dict[str, list[str]] = {}
-    for header in headers:
-        stem = re.sub(r"(?i)(^|[\W_]+)(rep(licate|eat)?|r|trial|run)[\W_]*\d+\b", "", header).strip()
-        if side_by_side and stem == header:
-            stem = re.sub(r"[\W_]*\d+$", "", header) if header[-1].isdigit() else ""
-        stems.setdefault(stem, []).append(header)
-    return {(stem or "response") if len(group) > 1 else group[0]: group for stem, group in stems.items()}

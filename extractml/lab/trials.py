@@ -1,5 +1,6 @@
 """A sheet of single-factor trials as groups to compare."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -28,6 +29,7 @@ class Trial:
     positions: Floats | None  # the levels as numbers, where they are
     groups: Groups
     missing: int  # rows that lack this response
+    mixed: list[str]  # other settings that vary within a level
 
 
 @dataclass(frozen=True)
@@ -45,39 +47,28 @@ def read_trials(sheet: Sheet, layout: TrialLayout, n: int | None) -> list[Trial]
     measured = np.any([~np.isnan(found.values).all(axis=1) for found in readings.values()], axis=0)
     by, extractions = (columns.keys(sheet, headers, measured) for headers in (layout.by, layout.average_by))
     settings = _settings(sheet, layout.factors, measured)
+    unused = {header: sheet.labels(header) for header in layout.unused}
     trials = []
     for key, rows in columns.split(by, np.flatnonzero(measured)).items():
+        labels = dict(list(zip(layout.by, key, strict=True))[layout.stacked :])
         for column, header in enumerate(layout.factors):
-            members = _trial_rows(sheet, layout.factors, settings, column, rows)
-            name, labels = (
-                (key[0] if layout.stacked else header),
-                dict(list(zip(layout.by, key, strict=True))[layout.stacked :]),
+            factor, members = (
+                key[0] if layout.stacked else header,
+                _trial_rows(sheet, layout.factors, settings, column, rows),
             )
-            numbers = columns.values_or_none(sheet, header)
-            for response, found in readings.items():
+            for name, found in readings.items():
                 kept = members[~np.isnan(found.values[members]).all(axis=1)]
-                levels, positions = _levels(settings[:, [column]], kept, numbers)
-                if len(levels) > MOST_LEVELS:
-                    raise InputError(
-                        f"{sheet.name}: '{header}' has {len(levels)} levels, and letters take at most {MOST_LEVELS}. "
-                        "Is it the factor? Name that with --factor, or split the table with --by."
-                    )
-                if levels:
-                    parts = _parts(sheet, layout.responses[response][0], found, list(levels.values()), extractions)
-                    level, mean, sd, size = np.array(list(parts)).T
-                    groups = Groups.pooled(level.astype(int), mean, sd, size.astype(int))
-                    trials.append(
-                        Trial(
-                            name,
-                            labels,
-                            response,
-                            found.unit,
-                            list(levels),
-                            positions,
-                            groups,
-                            len(members) - len(kept),
-                        )
-                    )
+                if not len(kept):
+                    continue
+                levels, positions = _levels(sheet, header, settings[:, [column]], kept)
+                parts = _parts(sheet, layout.responses[name][0], found, list(levels.values()), extractions)
+                level, mean, sd, size = np.array(list(parts)).T
+                groups = Groups.pooled(level.astype(int), mean, sd, size.astype(int))
+                mixed = [
+                    other for other, cells in unused.items() if any(len(set(cells[at])) > 1 for at in levels.values())
+                ]
+                missing = len(members) - len(kept)
+                trials.append(Trial(factor, labels, name, found.unit, list(levels), positions, groups, missing, mixed))
     if not trials:
         raise InputError(f"{sheet.name}: there are no measurements under {listing(layout.responses)}.")
     return trials
@@ -85,15 +76,16 @@ def read_trials(sheet: Sheet, layout: TrialLayout, n: int | None) -> list[Trial]
 
 def _readings(sheet: Sheet, headers: list[str], alone: bool, n: int | None) -> _Readings:
     found = [sheet.numbers(header) for header in headers]
-    sd, sizes = found[0].sd, np.full(len(found[0].sd), np.nan if n is None else n, float)
-    if header := columns.companion(sheet, headers[0], "sd", alone):
-        sd = sheet.numbers(header).values
-        columns.require(sheet, header, sd < 0, "an SD cannot be negative.")
+    sizes = np.full(len(sheet.rows), np.nan if n is None else n, float)
     if n is None and (header := columns.companion(sheet, headers[0], "n", alone=True)):
         sizes = sheet.numbers(header).values
-        columns.require(
-            sheet, header, (sizes < 1) | (sizes % 1 > 0), "n is the number of replicates: 1, 2, 3 and so on."
-        )
+        columns.require(sheet, header, (sizes < 1) | (sizes % 1 > 0), "n counts replicates, so it is 1, 2, 3 or so.")
+    from_se = np.sqrt(np.where(np.isnan(sizes), 1, sizes))  # a missing n is reported where it is needed
+    sd = found[0].sd * (from_se if re.search(r"(?i)± ?s\.?e", headers[0]) else 1)
+    for kind, scale in (("se", from_se), ("sd", 1)):
+        if header := columns.companion(sheet, headers[0], kind, alone):
+            sd = sheet.numbers(header).values * scale
+            columns.require(sheet, header, sd < 0, f"an {kind.upper()} cannot be negative.")
     if len(headers) > 1:
         sd = np.full(len(sd), np.nan)
     return _Readings(np.column_stack([column.values for column in found]), sd, sizes, found[0].unit)
@@ -119,15 +111,25 @@ def _trial_rows(sheet: Sheet, factors: list[str], settings: NDArray[np.str_], co
     return ranked[0][1] if ranked else rows[:0]
 
 
-def _levels(labels: NDArray[np.str_], rows: Ints, numbers: Floats | None) -> tuple[dict[str, Ints], Floats | None]:
-    """Numbers in rising order, with 30 and 30.0 as one level; names as they come."""
+def _levels(sheet: Sheet, header: str, labels: NDArray[np.str_], rows: Ints) -> tuple[dict[str, Ints], Floats | None]:
+    """Each level's rows, and its value. Numbers come in rising order, with 0.5 and 0.50 as one; names as they are."""
     levels = {key[0]: members for key, members in columns.split(labels, rows).items()}
-    if numbers is None or np.isnan(values := np.array([numbers[members[0]] for members in levels.values()])).any():
+    if len(levels) > MOST_LEVELS:
+        raise InputError(
+            f"{sheet.name}: '{header}' has {len(levels)} levels, and letters take at most {MOST_LEVELS}. "
+            "Is it the factor? Name that with --factor, or split the table with --by."
+        )
+    names, members = list(levels), list(levels.values())
+    try:
+        values = sheet.take(np.isin(np.arange(len(labels)), [at[0] for at in members])).numbers(header).values
+    except InputError:  # names, perhaps among numbers, such as `control`
         return levels, None
     positions, first = np.unique(values, return_index=True)
-    names, members = list(levels), list(levels.values())
+    lettered = any(letter.isalpha() for letter in "".join(names))  # 1a and 1b are two levels
+    if np.isnan(values).any() or (len(positions) < len(values) and lettered):
+        return levels, None
     joined = [np.concatenate([members[index] for index in np.flatnonzero(values == value)]) for value in positions]
-    return {names[index]: rows for index, rows in zip(first, joined, strict=True)}, positions
+    return {names[index]: at for index, at in zip(first, joined, strict=True)}, positions
 
 
 def _parts(

@@ -131,7 +131,8 @@ def test_categorical_factors(plan):
 @pytest.mark.parametrize(
     ("count", "spec", "runs"),
     [(4, {}, 9), (3, {"array": "L9"}, 9), (5, {"array": "L16"}, 16), (9, {"array": "L16"}, 16), (7, {}, 18),
-     (3, {"levels": {"a": 2, "b": [0, 0.1, 5]}}, 18), (3, {"levels": {"a": 4, "b": 2, "c": 4}}, 16), (6, {"levels": 5}, 25)],
+     (3, {"levels": {"a": 2, "b": [0, 0.1, 5]}}, 18), (3, {"levels": {"a": 4, "b": 2, "c": 4}}, 16),
+     (6, {"levels": 5}, 25)],
 )  # fmt: skip
 def test_in_an_array_all_pairs_of_levels_meet_equally_often(matrix, count, spec, runs):
     x = matrix(count, type="orthogonal-array", **spec)

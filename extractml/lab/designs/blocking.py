@@ -11,7 +11,7 @@ from extractml.lab.designs.space import Space
 from extractml.models.polynomial.terms import terms_of
 from extractml.tables.data import settings_of
 
-_TRIES = 200
+_TRIES = 100
 _WORK = 1e8  # starts × runs³, which keeps a large design quick
 
 
@@ -35,8 +35,11 @@ def assign_blocks(space: Space, x: Floats, count: int, order: Order, generator: 
 def _starts(coded: Floats, count: int, tries: int, generator: np.random.Generator) -> Iterator[Ints]:
     """Random splits, and the two kinds that the textbooks use, which single swaps seldom reach."""
     moved = settings_of(np.abs(coded).round())
-    keys = [(coded < 0).sum(axis=1) % 2]  # by the sign of the highest interaction
+    bits = (count - 1).bit_length()
+    keys = []
     for _ in range(tries):
+        interactions = generator.random((coded.shape[1], bits)) < 0.75
+        keys.append((coded < 0).astype(int) @ interactions % 2 @ 2 ** np.arange(bits))  # by their signs
         keys.append(generator.permutation(moved.max() + 1)[moved])  # runs that move the same factors stay together
     for key in keys:
         blocks = np.empty(len(coded), int)
