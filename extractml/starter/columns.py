@@ -92,7 +92,8 @@ def plain_role(column: Column) -> tuple[Role, str] | None:
         return "block", "its name"
     if column.counts_replicates:
         return "ignored", "counts the replicates"
-    if _BOOKKEEPING.fullmatch(stem) or _BOOKKEEPING.fullmatch(column.header.text):
+    whole = (column.known % 1 == 0).all()  # NO may be nitric oxide
+    if whole and (_BOOKKEEPING.fullmatch(stem) or _BOOKKEEPING.fullmatch(column.header.text)):
         return "ignored", "names, numbers or describes the runs"
     if column.header.derived and "coded" not in column.header.text.lower():
         return "ignored", "was calculated from a response"

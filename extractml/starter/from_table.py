@@ -57,7 +57,7 @@ def table_draft(
     for guess in guesses:
         if guess.role == "block":
             draft.dataset["block"] = (guess.column.header.text, "")
-    keep = done & ~incomplete
+    keep = np.asarray(done & ~incomplete)
     _propose_grouping(draft, table.take(keep), guesses, x[keep], keep)
     return draft, guesses, names
 

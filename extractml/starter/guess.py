@@ -24,8 +24,8 @@ def guess_roles(columns: Sequence[Column], given: dict[int, Role]) -> list[Guess
     """`given` holds the roles that the user named, by index. No other column gets such a role."""
     roles = {index: (role, "you named it") for index, role in given.items()}
     for index, column in enumerate(columns):
-        if index not in roles and (role := plain_role(column)):
-            roles[index] = role
+        if index not in roles and (plain := plain_role(column)):
+            roles[index] = plain
     rest = {index: column for index, column in enumerate(columns) if index not in roles}
     planned = {index: column for index, column in rest.items() if _is_planned(column)}
     factors = planned | {index: columns[index] for index, role in given.items() if role == "factor"}
@@ -106,8 +106,8 @@ def _breaks_design(column: Column, others: Sequence[Column]) -> bool:
     central = x[(x[:, 1:] == np.median(x[:, 1:], axis=0)).all(axis=1), 0]
     counts = np.unique(x[:, 0], return_counts=True)[1]
     unbalanced = np.abs(counts - counts[::-1]).sum() > len(x) / 4
-    off_centre = len(central) >= 3 and abs(central.mean() - x[:, 0].mean()) > 0.1 * np.ptp(x[:, 0])
-    related = np.abs(np.corrcoef((x / np.abs(x).max(axis=0)).T)[0, 1:]).max() > 0.3
+    off_centre = len(central) >= 3 and np.median(central) != np.median(x[:, 0])
+    related = np.abs(pd.DataFrame(x).corr("spearman").to_numpy()[0, 1:]).max() > 0.3
     return bool(unbalanced and (off_centre or related) and len(counts) >= max(other.levels for other in numeric))
 
 
@@ -126,7 +126,9 @@ def _free_factors(
         # Settings stand together, before the responses.
         leading = [index for index in named if index < last_factor or all(at in named for at in measured if at < index)]
         sure = [index for index in leading if index < last_factor or SURE_SETTING.search(measured[index].header.stem)]
-        return dict.fromkeys(sure, ("factor", "its name"))
+        few = [index for index, column in measured.items() if column.levels <= len(column.known) / 3]
+        sure += [index for index in few if index < last_factor < max(measured)]
+        return dict.fromkeys(sure, ("factor", "its name or place"))
     outcomes = [index for index, column in measured.items() if OUTCOME.search(column.header.stem)]
     end = min(outcomes) if outcomes else max(named) + 1 if named else max(measured, default=0) + has_response
     return dict.fromkeys(

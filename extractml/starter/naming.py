@@ -17,7 +17,8 @@ _NUMBER_ENDING = re.compile(r"(?i)[ _.-]+r?\d$")
 
 
 def name_columns(draft: Draft, table: Sheet, varied: list[Guess], measured: list[Guess]) -> dict[str, str]:
-    headers, names = list(table.columns.values()), {}
+    headers = list(table.columns.values())
+    names: dict[str, str] = {}
     for members in [*([guess] for guess in varied), *_assays(measured)]:
         column, texts = members[0].column, [guess.column.header.text for guess in members]
         name = _free_name(column.header, texts, [*draft.factors, *draft.responses])

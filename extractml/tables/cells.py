@@ -12,6 +12,7 @@ _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _POWER_OF_TEN = re.compile(r"(?<=\d) ?[x×*·] ?10(?:\^([+-]?\d{1,3})|(-\d{1,3})|([⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}))")
 _PLUS_MINUS = re.compile(r"\+ ?/ ?-|\+-")
 
+_PLAIN = re.compile(r"-?[0-9]{1,30}(?:[.,][0-9]{1,30})?")  # most cells, which need no closer look
 _NUMBER = r"(?:[+-] ?)?(?:\d{1,3}(?: \d{3})+(?!\d)(?:[.,]\d+)?|\d[\d.,']*+|[.,]\d++)(?:[eE][+-]?\d++)?"
 _TAIL = r"(?:(?:[^\W\d_]|[%‰°*†‡])[^±:]*)?"
 _MEASUREMENT = re.compile(rf"({_NUMBER}) ?({_TAIL})(?:± ?({_NUMBER}) ?({_TAIL}))?")
@@ -56,6 +57,8 @@ def is_censored(text: str) -> bool:
 
 
 def parse(text: str) -> Cell | None:
+    if _PLAIN.fullmatch(text):
+        return Cell(text)
     if len(text := tidy(text)) > _LONGEST:
         return None
     text = _PLUS_MINUS.sub("±", text.translate(_SIGNS))
@@ -99,6 +102,8 @@ def split_letters(tail: str) -> tuple[str, str]:
 
 def is_number(text: str) -> bool:
     """Whether a cell reads as a number without its column's help; `24 runs were made` does not."""
+    if _PLAIN.fullmatch(text):
+        return True
     if not (cell := parse(text)):
         return False
     unit, letters = split_letters(cell.tail)

@@ -52,7 +52,10 @@ def _survives_as_number(table: Sheet, place: int) -> bool:
 def _echo(table: Sheet, place: int, verbatim: bool) -> pd.Series:
     column = table.block.cells[place]
     if is_numeric(column) and not verbatim:
-        return pd.Series(column.to_numpy()[table.positions])
+        values = column.to_numpy()[table.positions]
+        # An empty line has made floats of whole numbers.
+        whole = len(values) < len(column) and (np.abs(values) < 2**53).all() and not (values % 1).any()
+        return pd.Series(values.astype(int) if whole else values)
     column = table.block.as_typed()[place] if is_numeric(column) else column
     codes, entries = pd.factorize(column.to_numpy()[table.positions], use_na_sentinel=False)
     return pd.Series(np.array([unescape_formula(text_of(entry)) or None for entry in entries], object)[codes])

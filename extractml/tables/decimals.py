@@ -8,7 +8,7 @@ _FORMS = {
     mark: re.compile(
         rf"[+-]?(?:(?:\d+(?:[{mark}]\d+|\.)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
         # Thousands in threes, or in the Indian way.
-        rf"|[1-9](?:\d{{0,2}}(?:[{other}']\d{{3}})+|\d?(?:,\d\d)+,\d{{3}})(?:[{mark}]\d+)?)"
+        rf"|[1-9](?:\d{{0,2}}(?:[{other}']\d{{3}})+|\d?(?:[{other}]\d\d)+[{other}]\d{{3}}(?<!\.\d{{3}}))(?:[{mark}]\d+)?)"
     )
     for mark, other in (".,", ",.")
 }

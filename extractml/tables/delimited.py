@@ -4,6 +4,7 @@ import csv
 import io
 import locale
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
@@ -17,8 +18,12 @@ from extractml.errors import InputError
 from extractml.tables.cells import is_number
 from extractml.tables.grid import HEAD_ROWS, MOST_BYTES, Block, Entry, Grid, check_size, is_numeric
 
-# A table has too few letters to tell all encodings apart (°C is a syllable in several), so only likely ones compete.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb2312", locale.getencoding()]
+# A table is mostly digits and signs, and judged by its few letters even plain UTF-8 passes for Cyrillic or Korean.
+# So only likely encodings compete, and by whether they decode it rather than by how a sample of it looks.
+_EXCEL_CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
+_best_encodings = partial(
+    from_bytes, cp_isolation=["utf_8", "utf_16", "utf_32", "gb2312", _EXCEL_CODE_PAGE], steps=1, chunk_size=1
+)
 _PIECE = 2_000_000  # characters
 _SAVE_AS_UTF8 = "Save it as 'CSV UTF-8' or .xlsx, or name its encoding in the config (`dataset.encoding: cp1250`)."
 TOO_MANY_CELLS = (
@@ -31,7 +36,7 @@ def text_grid(name: str, file: IO[bytes], encoding: str | None) -> Grid:
     sample = file.read(_PIECE)
     if file.read(1):
         sample = sample[: sample.rfind(b"\n")]  # not within a character
-    if not encoding and not (encoding := getattr(from_bytes(sample, cp_isolation=_ENCODINGS).best(), "encoding", None)):
+    if not encoding and not (encoding := getattr(_best_encodings(sample).best(), "encoding", None)):
         raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}")
     file.seek(0)
     pieces = _pieces(name, io.TextIOWrapper(file, encoding))
@@ -102,11 +107,12 @@ def _separator(lines: list[str]) -> str:
         rows = list(csv.reader((_tabbed(line, separator) for line in lines), **_dialect(separator)))
         numbers = [sum(map(is_number, row[:50])) for row in rows]
         width, count = (Counter(len(row) for row in rows if len(row) > 1).most_common(1) or [(0, 0)])[0]
-        headed = any(len(row) > 1 and found < len(row[:50]) for row, found in zip(rows, numbers, strict=True))
+        named = (len(row) > 1 and found < len(row[:50]) / 2 for row, found in zip(rows, numbers, strict=True))
+        headed = width > 0 and (len(rows[0]) == width or any(named))
         if separator == " ":
             if not any(count >= len(lines) / 2 for _, count in scores.values()) and headed and max(numbers) > 1:
                 return separator
-        elif width and headed:
+        elif headed:
             scores[separator] = (sum(numbers), count)
     return max(scores, key=scores.__getitem__, default="\t")
 

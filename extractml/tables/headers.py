@@ -11,7 +11,9 @@ from extractml.tables.spelling import is_unit, known_unit, units_conflict
 _LONGEST = 200
 
 TAG = re.compile(r"(?i)[xyzr]_?[\d₀-₉]{1,2}|(?:factor|response|component) ?\d{1,2}|(?-i:[A-HJXY])")
-_LEADING_TAG = re.compile(rf"(?i)({TAG.pattern[4:]})(?: ?[:=] ?|[.,] | [-–] |(?<=[\d₀-₉])[ ,_-]+)(?=[^\W\d])")
+_LEADING_TAG = re.compile(
+    rf"(?i)({TAG.pattern[4:]})(?: ?[:=] ?|[.,] | [-–] |-(?=(?-i:[A-Z][a-z]))|(?<=[\d₀-₉])[ ,_-]+)(?=[^\W\d])"
+)
 _TRAILING_TAG = re.compile(r"(?i)[ ,]+([xy][\d₀-₉]{1,2})$")
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*(?:\([^()]*\)[^()\[\]{}]*)?)[)\]}]")
 
@@ -35,6 +37,7 @@ class Header:
     @cached_property
     def _pieces(self) -> tuple[str, str | None, str | None]:
         text, unit, tag = _MEAN_AND_SD.sub("", self.text[:_LONGEST]), None, None
+        text = re.sub(r"(?<=[)\]]) ?[a-e¹²³]$", "", text)  # a footnote's mark
         notes = [note.strip(" ,") for note in _BRACKETS.findall(text)]
         bare = " ".join(_BRACKETS.sub(" ", text).split()).strip("*†/, ")
         if TAG.fullmatch(bare) and notes and not is_unit(notes[0]) and not DERIVED.search(notes[0]):

@@ -70,7 +70,9 @@ def _row_above_numbers(rows: list[list[str]], numeric: list[set[int]]) -> int | 
     used = [index for index, row in enumerate(rows) if any(row)]
     with_numbers = [index for index in used if numeric[index]]
     usual = median(_filled(rows[index]) for index in with_numbers or used) if used else 0
-    wide = [index for index in used if _filled(rows[index]) > usual / 2]
+    # A header may come again further down, as at the top of a page.
+    once = [index for index in used if numeric[index] or rows[index] not in rows[:index]]
+    wide = [index for index in once if _filled(rows[index]) > usual / 2]
     for at in range(len(wide)):
         # The first of three like rows, which the lines of an export's details are not.
         alike = set.intersection(*(numeric[later] for later in wide[at : at + 3]))
@@ -84,7 +86,7 @@ def _row_above_numbers(rows: list[list[str]], numeric: list[set[int]]) -> int | 
 def _is_units(row: list[str]) -> bool:
     cells = [cell for cell in row if not is_missing(cell)]
     units = sum(is_unit(cell) or (cell[0] in "([" and not TAG.fullmatch(cell[1:-1])) for cell in cells)
-    return bool(cells) and units >= len(cells) / 2 and not all(re.fullmatch("[A-H]", cell) for cell in cells)
+    return units >= len(cells) / 2 and not {"A", "B"} <= set(cells)
 
 
 def _qualifies(cell: str) -> bool:
@@ -110,7 +112,9 @@ def _continues_header(rows: list[list[str]], numeric: list[set[int]], index: int
         return False
     numeric_below = set().union(*numeric[index + 1 : index + 6])
     words = [cell for at, cell in enumerate(row) if at in numeric_below and not is_missing(cell)]
-    if not words or all(map(RULE.fullmatch, words)):
+    if not words:
+        return "-" in row and all(map(is_missing, row))  # a row of units, where no column has one
+    if all(map(RULE.fullmatch, words)):
         return False
     # Anything else is a row of data, and is refused as such if it cannot be read.
     return _is_annotation(row) or _hits(row, wanted) > 0 or (len(words) > 1 and len(words) > len(numeric_below) / 2)
@@ -136,7 +140,7 @@ def _headers(rows: list[list[str]], anchor: int) -> tuple[Header, ...]:
     headers = []
     for name, unit, parts, known in zip(names, units, own, inherited, strict=True):
         text = " ".join(known) if repeated[name, unit] > 1 else name
-        if unit and unit != name:
+        if unit and unit != name and not is_missing(unit.strip("()[]")):
             text = f"{text} {unit if unit[0] in '([' else f'({unit})'}".strip()
         headers.append(Header(text, tuple(parts) if parts != [text] else ()))
     return tuple(headers)

@@ -63,7 +63,7 @@ def _why_not(text: str) -> str:
         return f'needs a meaning. Type a number, or say in the config `dataset.read_as: {{"{key}": 0}}` (or: missing)'
     if re.match(r"#[A-Z]", text):
         return "is a spreadsheet's error. Mend its formula, or empty the cell"
-    if re.match(r"\d{1,4}([-/.])\d\d?\1\d|\d\d?-[A-Z][a-z]{2}\b|[A-Z][a-z]{2}-\d\d$", text):
+    if re.match(r"\d{1,4}([-/.])\d\d?\1\d\d|\d\d?-[A-Z][a-z]{2}\b|[A-Z][a-z]{2}-\d\d$", text):
         return "is a date. Excel makes dates of entries like 1/30 or 1.5: format the column as text and type it again"
     return "is not a number. Correct it"
 
@@ -117,5 +117,5 @@ def _unit(cells: dict[int, Cell], values: dict[int, float], stated: str | None) 
             other = stated if same_unit(unit, first) else first
             raise CellError(index, f"is in {unit}, but its column is in {other}. Use one unit down the column")
         if bare and not (stated and same_unit(unit, stated)) and not alike(values[index], span):
-            raise CellError(index, "has a unit that other cells lack. Use one unit down the column")
+            raise CellError(index, "has a typo, or a unit that other cells lack. Use one unit down the column")
     return stated if stated and first in stated else first

@@ -111,7 +111,7 @@ def missing_settings(table: Sheet, columns: Sequence[str], missing: Bools) -> st
         gaps = f"{table.place(position, columns[column])} has no value"
     else:
         gaps = f"{table.name}: " + "; ".join(
-            f"column {shortened(table.header(column))} has no value in row{'s' * (lacking.sum() > 1)} "
+            f"column {shortened(table.header(column))} has no value in row{'s' * int(lacking.sum() > 1)} "
             + listing(table.rows[lacking], 100)
             for column, lacking in zip(columns, missing.T, strict=True)
             if lacking.any()

@@ -30,6 +30,7 @@ TableSource: TypeAlias = str | Path | pd.DataFrame
 
 # `none`, `-` and `Na` can all be levels.
 _NO_LABEL = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"}
+_ONES = str.maketrans("23456789", "1" * 8)
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ class Sheet:
         close = get_close_matches(key_of(name), stems.values())
         near = [text for text, stem in stems.items() if stem in close or key_of(name) in key_of(text)]
         offer = f"Did you mean {' or '.join(map(shortened, near[:4]))}? " if near else ""
+        if not near and not name.isascii():
+            offer = "If its letters look wrong, save it as 'CSV UTF-8' or set `dataset.encoding`. "
         raise InputError(
             f"{self.name} has no column '{name}'. {offer}Its columns are {listing(map(shortened, self.headers), 20)}."
         )
@@ -181,7 +184,9 @@ def _of_file(
 
 def _marks(grid: Grid, start: int) -> frozenset[str]:
     texts = {entry for row in grid.head[start:] for entry in row if isinstance(entry, str) and re.search("[.,]", entry)}
-    tokens = [token for text in texts if (cell := parse(text)) and is_number(text) for token in cell.tokens]
+    # Numbers of one shape, such as 21.8 and 59.2, all tell the same.
+    shapes = {text.translate(_ONES) for text in texts}
+    tokens = [token for text in shapes if is_number(text) and (cell := parse(text)) for token in cell.tokens]
     # Excel separates by semicolons only where the comma is the decimal mark.
     return marks_shown(map(readings, tokens)) or frozenset("," if grid.separator == ";" else "")
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from extractml.errors import InputError
+from extractml.tables.cells import is_number
 from extractml.tables.grid import is_numeric
 from extractml.tables.spelling import shortened, tidy
 
@@ -16,11 +17,12 @@ if TYPE_CHECKING:
 
 _STATISTIC = (
     r"(?:grand |overall |sub)?(?:mean|average|avg|total|sum)s?|median|s\.?d|st(?:an)?d(?:ard)?\.? ?dev(?:iation)?|rsd"
-    r"|c\.?v|sem|min(?:imum)?|max(?:imum)?|range|r[2²]|lsd|[pf][ -]value"
+    r"|c\.?v|sem|min(?:imum)?|max(?:imum)?|range|r²|lsd|[pf][ -]value"
     r"|m[eé]dia|promedio|moyenne|mittelwert|summe|gesamt|среднее|итого|平均值?|合[计計]|均值|极差"
 )
 _OUTCOME = r"opt(?:im(?:um|al|i[sz]ed))?|predict(?:ed|ion)|validation|verification|confirmation|best"
 _ENDING = r"(?: (?:conditions?|values?|points?|runs?|yield|\(?%\)?|± ?sd))?(?: ?\d| \(.{1,20}\))?[.:* ]*"
+_ALWAYS = re.compile(rf"(?i)(?:mean|average|s\.?d|optimum){_ENDING}")
 
 
 def summary_rows(sheet: "Sheet", runs_only: bool, levels: Collection[int] = ()) -> dict[int, tuple[int, str]]:
@@ -35,12 +37,22 @@ def summary_rows(sheet: "Sheet", runs_only: bool, levels: Collection[int] = ()) 
             continue
         codes, entries = pd.factorize(column.to_numpy()[sheet.positions])
         marked = np.array([_is_word(entry, words) for entry in entries], bool)[codes]
-        # A word on most rows, or on the first, is a kind of run. So is a level that is used more than once.
-        if marked.any() and not marked[0] and marked.sum() <= max(1, len(marked) / 2):
-            lone = np.bincount(codes)[codes] == 1
-            for position in np.flatnonzero(marked & lone if place in levels else marked):
+        if marked.any() and not marked[0]:
+            counts = np.bincount(codes)
+            numbered = sum(counts[code] for code, entry in enumerate(entries) if _is_blank_or_number(entry))
+            if numbered < (~marked).sum() / 2:
+                # Among other labels, Total or Best may be a kind of sample, unless it stands alone at the end.
+                last = (counts[codes] == 1) & (np.arange(len(codes)) >= len(codes) - marked.sum())
+                marked &= last | (
+                    np.array([_is_word(entry, _ALWAYS) for entry in entries])[codes] & (place not in levels)
+                )
+            for position in np.flatnonzero(marked):
                 found.setdefault(int(position), (place, tidy(entries[codes[position]])))
     return dict(sorted(found.items()))
+
+
+def _is_blank_or_number(entry: str | float) -> bool:
+    return not isinstance(entry, str) or not entry.strip() or is_number(entry)
 
 
 def _is_word(entry: object, words: re.Pattern[str]) -> bool:
