@@ -26,6 +26,10 @@ def file_stem(name: str) -> str:
     return f"{stem}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", stem) else stem
 
 
+def with_unit(name: str, unit: str | None) -> str:
+    return f"{name} ({unit})" if unit and unit not in re.split(r"[()\[\]]", name)[1:] else name
+
+
 def significant(value: float, digits: int = 4) -> str:
     """A number to so many significant digits, never rounding its whole part. Empty where it is missing."""
     if math.isnan(value):

@@ -1,4 +1,5 @@
 import io
+import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,12 +25,34 @@ class Done:
     @property
     def table(self):
         assert self.status == 0, self.err
-        return pd.read_csv(io.StringIO(self.out), float_precision="round_trip")
+        return pd.read_csv(io.StringIO(self.out))
 
 
 @pytest.fixture
 def root():
     return Path(__file__).parents[1]
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    """Writes a table and its config into the working folder. Columns before `y` or the `responses` are factors."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(table, file="study", **config):
+        table = pd.DataFrame(table)
+        table.to_csv(tmp_path / f"{file}.csv", index=False)
+        config = {"responses": ["y"], "models": {"rsm": {"family": "rsm"}}} | config
+        config.setdefault("factors", list(table.columns[: list(table).index(next(iter(config["responses"])))]))
+        config["dataset"] = {"path": f"{file}.csv"} | config.get("dataset", {})
+        (tmp_path / f"{file}.yaml").write_text(json.dumps(config, indent=1, ensure_ascii=False), encoding="utf-8")
+        return tmp_path / f"{file}.yaml"
+
+    return write
+
+
+@pytest.fixture
+def pomelo(root):
+    return pd.read_csv(root / "data" / "pomelo-peel.csv").set_axis(list("abcdy"), axis=1)
 
 
 @pytest.fixture

@@ -19,6 +19,8 @@ COMMANDS = {
     "Housekeeping": ["runs", "schema"],
 }
 
+_INTERRUPTED = 130  # what typer makes of Ctrl-C
+
 app = typer.Typer(
     no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
@@ -51,5 +53,11 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="extractml")
+    except SystemExit as stop:
+        if stop.code != _INTERRUPTED:
+            raise
+        sys.exit(
+            complain(SystemFault("Interrupted. Run the same command again to go on from the fits that had finished."))
+        )
     except (InputError, SystemFault, OSError) as error:
         sys.exit(complain(error))

@@ -1,7 +1,8 @@
 """A config file and its `--set` changes to a checked `Config`, or to one message that says where it is wrong."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,7 +35,7 @@ def load_config(path: str | Path, overrides: Sequence[str] = (), seed: int | Non
     document.value.setdefault("name", path.stem)
     for override in [*overrides, *([] if seed is None else [f"seed={seed}"])]:
         _apply(override, document)
-    config = _checked(TypeAdapter(Config), document)
+    config = _checked(Config.model_validate, document)
     if config.dataset is None or config.dataset.path == "-":
         return config
     # A config written on Windows has to work elsewhere too.
@@ -43,7 +44,12 @@ def load_config(path: str | Path, overrides: Sequence[str] = (), seed: int | Non
 
 
 def load_model_spec(spec: Any) -> ModelSpec:
-    return _checked(TypeAdapter(ModelSpec), Document("model", spec))
+    return _checked(_model_adapter().validate_python, Document("model", spec))
+
+
+@cache
+def _model_adapter() -> TypeAdapter[ModelSpec]:
+    return TypeAdapter(ModelSpec)
 
 
 def _apply(override: str, document: Document) -> None:
@@ -76,9 +82,9 @@ def _apply(override: str, document: Document) -> None:
     document.lines = {known: line for known, line in document.lines.items() if known[: len(path)] != path} | {path: 0}
 
 
-def _checked(adapter: TypeAdapter[_Checked], document: Document) -> _Checked:
+def _checked(validate: Callable[[Any], _Checked], document: Document) -> _Checked:
     try:
-        return adapter.validate_python(document.value)
+        return validate(document.value)
     except ValidationError as error:
         faults = [_explained(fault, document.value) for fault in error.errors()]
     # Each form that a value may take complains; the one that got deepest is what the user meant.

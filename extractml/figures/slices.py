@@ -153,7 +153,9 @@ def _surface(panel: Any, cuts: Cuts, response: Response, pair: Pair) -> None:
     floor = low - 6 * margin
     runs = np.unique(cuts.runs[:, list(pair)], axis=0)[:150]
     panel.plot(*runs.T, floor, linestyle="", zorder=1, **_RUN | {"markersize": 2})
-    panel.plot_surface(*grids, heights, facecolors=colours, rstride=1, cstride=1, shade=False, linewidth=0.2, zorder=2)
+    panel.plot_surface(
+        *grids, heights, facecolors=colours, rstride=1, cstride=1, shade=False, linewidth=0, antialiased=False, zorder=2
+    )
     if cuts.best:
         panel.plot(*cuts.point[list(pair)], response.model.predict(cuts.point[None])[0], zorder=3, **_BEST)
     panel.set_zlim(floor, high + margin)

@@ -17,6 +17,7 @@ from matplotlib.font_manager import fontManager
 
 from extractml.errors import InputError
 from extractml.files import replacing
+from extractml.text import with_unit
 
 # Okabe and Ito's palette.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -76,6 +77,7 @@ def new_figure(
     rows = math.ceil(panels / columns)
     size = (SINGLE_COLUMN, height * 1.2) if panels == 1 else (DOUBLE_COLUMN, height * rows)
     figure = Figure(size, layout="constrained")
+    figure.get_layout_engine().set(wspace=0.05, hspace=0.05)  # type: ignore[union-attr, call-arg]
     grid = figure.add_gridspec(rows, columns)
     return figure, [
         figure.add_subplot(grid[index], projection=kind) for index, kind in enumerate(kinds or [None] * panels)
@@ -95,7 +97,7 @@ def shortened(name: str, most: int = 26) -> str:
 
 
 def axis_label(name: str, unit: str | None = None, width: int = 32) -> str:
-    return textwrap.fill(f"{name} ({unit})" if unit and unit not in name else name, width)
+    return textwrap.fill(with_unit(name, unit), width)
 
 
 def render(figure: Figure, kind: str) -> bytes:

@@ -93,6 +93,16 @@ class Goals:
             self, goals=tuple(replace(goal, importance=changed.get(i, 0)) for i, goal in enumerate(self.goals))
         )
 
+    def no_worse_than(self, values: Floats) -> "Goals":
+        """With hard limits that keep each aim at least as high on its ramp as it is at `values`."""
+        goals = list(self.goals)
+        for index, height in zip(self.aims, self.attainment(values) - 1e-6, strict=True):
+            goal = goals[index]
+            at_least = max([goal.at_least, *((height - at) / slope for slope, at in goal.lines if slope > 0)])
+            at_most = min([goal.at_most, *((height - at) / slope for slope, at in goal.lines if slope < 0)])
+            goals[index] = replace(goal, at_least=at_least, at_most=at_most)
+        return replace(self, goals=tuple(goals))
+
     def topped(self, values: Floats) -> "Goals":
         """With open ramps drawn out to the best of `values`. Nothing then ties at 1, and no ranking changes."""
         goals = list(self.goals)

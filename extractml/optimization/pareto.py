@@ -6,32 +6,35 @@ import numpy as np
 
 from extractml.arrays import Floats, Ints
 from extractml.optimization.best import Best
-from extractml.optimization.goals import UNMET
+from extractml.optimization.goals import UNMET, Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polish import polish
 from extractml.optimization.settable import rounded, settle
-from extractml.search.spread import spread_points
 
 
 def pareto_front(landscape: Landscape, best: Best, count: int, rng: np.random.Generator) -> Floats:
     """Up to `count` settable points, spread along the front, with the most desirable first.
 
-    Optima for many weightings of the aims lie on the front exactly; scanned points fill in where it bends inwards.
+    The scan gives the front's shape. Each point is then pushed onto it, as far as it goes with no aim losing.
     """
     region, goals = landscape.region, landscape.goals
-    scanned = np.vstack([best.points, best.scanned])
-    values, aims = landscape.values(scanned), len(goals.aims)
-    weightings = np.vstack([np.eye(aims) + 1e-6, -np.log1p(-spread_points(count, aims, rng))])
-    points = [best.points[:1]]
-    for number, importances in enumerate(weightings):
-        weighted = replace(landscape, goals=replace(goals.with_importances(importances), additive=number < aims))
-        start = scanned[weighted.goals.loss(values).argmin()]
-        points.append(settle(weighted, polish(weighted, start, region.movable), rng))
-    x = np.vstack([*points, rounded(region, scanned)])
-    x = x[np.argsort(landscape.loss(x), kind="stable")[: (landscape.loss(x) < UNMET).sum()]]
-    attainment = goals.attainment(landscape.values(x))
-    front = undominated(attainment.round(9))
-    return x[np.sort(front[_spread_out(attainment[front], count)])]
+    values = landscape.values(best.scanned)
+
+    def pushed(towards: Goals, start: Floats) -> Floats:
+        steered = replace(landscape, goals=towards)
+        return settle(steered, polish(steered, start, region.movable), rng)
+
+    def front(x: Floats) -> Floats:
+        losses = landscape.loss(x)
+        x = x[np.argsort(losses, kind="stable")[: (losses < UNMET).sum()]]
+        attainment = goals.attainment(landscape.values(x))
+        kept = undominated(attainment.round(9))
+        return x[np.sort(kept[_spread_out(attainment[kept], count)])]
+
+    ends = [replace(goals.with_importances(alone + 1e-6), additive=True) for alone in np.eye(len(goals.aims))]
+    extremes = [pushed(end, best.scanned[end.loss(values).argmin()]) for end in ends]
+    rough = front(np.vstack([best.points, *extremes, rounded(region, best.scanned)]))
+    return front(np.vstack([pushed(goals.no_worse_than(landscape.values(point[None])[0]), point) for point in rough]))
 
 
 def undominated(gains: Floats) -> Ints:

@@ -14,6 +14,7 @@ from extractml.fitting.importance import importance
 from extractml.fitting.recommendation import Recommendation, recommend, recommend_all
 from extractml.optimization.hull import Hull
 from extractml.storage.run import Run
+from extractml.text import with_unit
 from extractml.workers import Workers
 
 _FEW_RESPONSES = 4
@@ -45,7 +46,7 @@ class Material:
     def with_unit(self, name: str) -> str:
         dataset = self.run.dataset
         units = {factor.name: factor.unit for factor in dataset.factors} | {r.name: r.unit for r in dataset.responses}
-        return f"{name} ({units[name]})" if units[name] and str(units[name]) not in name.split() else name
+        return with_unit(name, units[name])
 
     @cached_property
     def curves(self) -> dict[str, Response]:

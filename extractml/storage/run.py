@@ -133,9 +133,7 @@ class Run:
             return pd.DataFrame(columns=["response", "model"])
         text = self.manifest["text_columns"][name]
         content = self.path / f"{name}.csv"
-        table = pd.read_csv(
-            content, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )
+        table = pd.read_csv(content, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""])
         for column in text:
             table[column] = table[column].fillna("").map(unescape_formula)
         return table

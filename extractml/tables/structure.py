@@ -7,6 +7,7 @@ from extractml.tables.data import Data, Factor, numeric_columns
 
 # Published designs have unevenly spaced levels, which put the centre up to a third of the way to the edge.
 _NEAR_CENTRE = 0.35
+_LARGEST_DESIGN = 300  # distinct settings; a central composite design of eight factors has 273
 
 
 def coding(factors: tuple[Factor, ...], x: Floats) -> tuple[Floats, Floats]:
@@ -24,9 +25,12 @@ def coding(factors: tuple[Factor, ...], x: Floats) -> tuple[Floats, Floats]:
 def _factorial_levels(settings: Floats) -> tuple[Floats, Floats] | None:
     """The cube of a central composite design, which may have lost, gained or misprinted a few runs."""
     count = settings.shape[1]
-    if count < 2:
+    if count < 2 or len(settings) > _LARGEST_DESIGN:
         return None
-    centre = np.sort(settings, axis=0)[len(settings) // 2]
+    # The centre is the setting from which the most factors were moved alone, both down and up.
+    moves = np.sign(settings - settings[:, None])
+    alone = moves * (np.abs(moves).sum(axis=2, keepdims=True) == 1)
+    centre = settings[((alone > 0).any(axis=1) & (alone < 0).any(axis=1)).sum(axis=1).argmax()]
     moved = (settings != centre).sum(axis=1)
     corners = settings[moved == count]
     if (moved == 1).sum() < count or not ((corners < centre).any(axis=0) & (corners > centre).any(axis=0)).all():

@@ -1,0 +1,130 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import extractml
+from extractml.config.loading import load_config
+from extractml.config.yaml_text import Document, dump
+from extractml.errors import InputError
+
+HEAD = "dataset: t.csv\nfactors: [a, b]\nresponses: [y]\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, *overrides):
+        (tmp_path / "s.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return load_config(tmp_path / "s.yaml", overrides)
+
+    return load
+
+
+def test_three_keys_are_enough(load, tmp_path):
+    config = load(HEAD)
+    assert (config.name, list(config.models)) == ("s", ["mean", "rsm", "gp", "lssvm", "ann"])
+    assert config.dataset.path == str(tmp_path / "t.csv")
+
+
+def test_yaml_values_mean_what_they_say():
+    assert Document.parse("[1e-3, no, 1:40, on, 010, 2024-01-02, true, '5', ~]", "").value == [
+        *(0.001, "no", "1:40", "on", "010", "2024-01-02", True, "5", None)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (HEAD + "validaton: {}", ["line 4", "validaton", "'validation'"]),
+        (HEAD + "models:\n  m:\n    family: rsm\n    ordre: cubic", ["line 7", "models.m.ordre", "'order'"]),
+        (HEAD + "models:\n  m: {family: rms}", ["line 5", "models.m.family", "'rsm'"]),
+        (HEAD + "models:\n  m: {order: cubic}", ["models.m", "family"]),
+        (HEAD + "models:\n  m: {family: rsm, order: square}", ["models.m.order", "'quadratic'", "'square'"]),
+        (HEAD + "models:\n  m: {family: rsm, terms: [a, 'a:c']}", ["line 5", "a:c"]),
+        (HEAD + "models:\n  m: {family: lssvm, tuner: {method: ga, a: 3}}", ["models.m.tuner", "ifoa"]),
+        (HEAD + "models:\n  m: {family: lssvm, tuner: {method: ga, population: 9000, generations: 9000}}", ["limit"]),
+        (HEAD + "models:\n  best: {family: mean}", ["models.best"]),
+        (HEAD + "seed: 1\nseed: 2", ["line 5", "repeated from line 4"]),
+        (HEAD + "seed: many", ["line 4", "integer", "'many'"]),
+        (HEAD + "optimize:\n  goals:\n    yy: maximize", ["line 6", "'y'"]),
+        (HEAD + "validation:\n\tscheme: none", ["line 5", "tabs"]),
+        (HEAD + "name: [a", ["line 4"]),
+        ("dataset: t.csv\nfactors: [a]", ["responses", "missing"]),
+        ("factors: [a, a]\nresponses: [y]", ["line 1", "twice"]),
+        ("factors: [a]\nresponses: [a]", ["responses.a", "factor"]),
+        ('dataset: "C:\\Users\\me\\t.csv"', ["line 1", "backslash"]),
+        ('dataset: "C:\\temp\\new.csv"', ["line 1", "backslash"]),
+        ("", ["dataset, factors and responses"]),
+        ("name: 60 °C".encode("cp1252"), ["UTF-8"]),
+        ("a: &a [*a]", ["aliases"]),
+        ("[" * 5000, ["deep"]),
+        ("#" * 1_000_001, ["1,000,000 bytes"]),
+        ("a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}, *a{i}]\n" for i in range(25)), ["aliases"]),
+    ],
+    ids=lambda value: repr(value)[-30:],
+)
+def test_a_fault_names_its_file_place_and_mend(load, text, words):
+    with pytest.raises(InputError) as error:
+        load(text)
+    assert [word for word in ["s.yaml", *words] if word not in str(error.value)] == []
+
+
+def test_tags_build_no_objects(load):
+    assert load(HEAD + "name: !!python/name:os.system x").name == "x"
+
+
+def test_aliases_and_merges_share_settings(load):
+    config = load(
+        HEAD + "models:\n  a: &base {family: lssvm, gamma: 5}\n  b: {<<: *base, gamma: 7}", "models.a.sigma2=2"
+    )
+    assert [(spec.gamma, spec.sigma2) for spec in config.models.values()] == [(5, 2), (7, None)]
+
+
+def test_set_reaches_into_short_forms_and_defaults(load):
+    config = load(
+        HEAD, "dataset.sheet=Runs", "factors.a.step=0.5", "models.rsm.order=cubic", "optimize.bounds.b=[1, 2]"
+    )
+    assert (config.dataset.sheet, config.factors["a"].step, config.models["rsm"].order) == ("Runs", 0.5, "cubic")
+    assert (config.optimize.bounds, len(config.models)) == ({"b": (1, 2)}, 5)
+
+
+@pytest.mark.parametrize(("override", "word"), [("seed", "key=value"), ("validation.fold=3", "--set.*'folds'")])
+def test_a_bad_set_says_so(load, override, word):
+    with pytest.raises(InputError, match=word):
+        load(HEAD, override)
+
+
+@given(
+    st.dictionaries(
+        st.text(st.characters(categories="LNPS"), min_size=1).filter("<<".__ne__),
+        st.one_of(
+            st.text(st.characters(categories="LNPS")),
+            st.sampled_from(["1e3", "no", "NULL", "1:40", "+.5"]),
+            st.floats(allow_nan=False, allow_infinity=False),
+            st.integers(-(10**20), 10**20),
+            st.booleans(),
+            st.none(),
+        ),
+    )
+)
+def test_what_is_dumped_reads_back(value):
+    assert Document.parse(dump(value), "").value == value
+
+
+def test_every_bundled_config_survives_being_stored(root, load):
+    for path in (root / "configs").glob("*.yaml"):
+        config = load_config(path)
+        assert load(dump(config.model_dump(mode="json", exclude_none=True))) == config
+
+
+def test_the_schema_accepts_the_bundled_configs_and_refuses_a_typo(root, cli):
+    from jsonschema import Draft202012Validator
+
+    schema = json.loads(cli("schema").out)
+    assert schema == extractml.schema()
+    validator = Draft202012Validator(schema)
+    for path in (root / "configs").glob("*.yaml"):
+        settings = Document.parse(path.read_bytes(), "").value
+        assert list(validator.iter_errors(settings)) == []
+        assert not validator.is_valid(settings | {"seeds": 1})

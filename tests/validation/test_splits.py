@@ -1,0 +1,121 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import extractml
+from extractml.config.loading import load_model_spec
+from extractml.config.validation import ValidationSpec
+from extractml.tables.data import Data
+from extractml.tables.structure import centre_rows, coding
+from extractml.validation.splits import plan_splits
+from tests.designs import box_behnken, central_composite, face_centred, fitted, noise, said
+
+RSM = {"rsm": load_model_spec({"family": "rsm"})}
+SCHEMES = [
+    {"scheme": "auto"},
+    {"scheme": "kfold", "folds": 6, "repeats": 2},
+    {"scheme": "holdout", "test_size": 0.12},
+    {"scheme": "holdout", "test_size": 0.06, "validation_size": 0.06, "cross_validate": True},
+]
+
+
+def data_of(table):
+    return Data.of(table.to_numpy(float), noise(len(table)))
+
+
+@settings(max_examples=30)
+@given(
+    st.sampled_from(SCHEMES),
+    st.sampled_from([box_behnken(), box_behnken(4), central_composite(3)]),
+    st.sampled_from([1, 3]),
+    st.integers(0, 99),
+)
+def test_replicates_stay_together_the_centre_trains_and_the_quadratic_is_estimable(scheme, design, copies, seed):
+    data = data_of(pd.concat([design] * copies))
+    terms = np.column_stack(
+        [np.ones(len(data.x)), data.x, *(a * b for i, a in enumerate(data.x.T) for b in data.x.T[i:])]
+    )
+    plan = plan_splits(ValidationSpec(**scheme), data, RSM, seed)
+    assert plan.splits
+    for split in plan.splits:
+        assert split.test.any() and split.train[~data.x.any(axis=1)].all()
+        assert not set(map(tuple, data.x[split.train])) & set(map(tuple, data.x[~split.train]))
+        assert np.linalg.matrix_rank(terms[split.train]) == terms.shape[1]
+    if scheme["scheme"] != "holdout":
+        assert (sum(split.test for split in plan.splits) == scheme.get("repeats", 1) * data.x.any(axis=1)).all()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "key", "pattern"),
+    [
+        ({"scheme": "kfold", "folds": 2}, "folds", r"folds: (\d+)"),
+        ({"scheme": "holdout", "test_size": 0.5}, "test_size", r"at (\d+) rows"),
+    ],
+)
+def test_a_split_too_large_says_what_would_work(scheme, key, pattern):
+    data = data_of(box_behnken())
+    with pytest.raises(extractml.InputError, match=pattern) as error:
+        plan_splits(ValidationSpec(**scheme), data, RSM, 0)
+    offered = int(re.search(pattern, str(error.value))[1])
+    assert plan_splits(ValidationSpec(**scheme | {key: offered}), data, RSM, 0).splits
+
+
+def test_holdout_takes_a_fraction_or_a_count():
+    data = data_of(pd.DataFrame(noise((60, 2))))
+    for size, validation, counts in ((20, 0, (40, 20)), (0.15, 0.15, (42, 9))):
+        (split,) = plan_splits(
+            ValidationSpec(scheme="holdout", test_size=size, validation_size=validation), data, RSM, 0
+        ).splits
+        assert (split.train.sum(), split.test.sum()) == counts
+
+
+def test_auto_picks_by_size():
+    sizes = {
+        rows: len(plan_splits(ValidationSpec(), data_of(pd.DataFrame(noise((rows, 2)))), RSM, 0).splits)
+        for rows in (2, 60, 61)
+    }
+    assert sizes == {2: 0, 60: 60, 61: 5}
+
+
+def test_only_planned_designs_have_a_centre_and_a_cube():
+    assert not centre_rows(data_of(pd.DataFrame(noise((40, 3))))).any()
+    extended = pd.concat(
+        [central_composite(3), pd.DataFrame(np.random.default_rng(0).uniform(0, 1, (6, 3)), columns=list("abc"))]
+    )
+    data = data_of(extended)
+    assert np.flatnonzero(centre_rows(data)).tolist() == [14, 15, 16, 17]
+    assert np.array(coding(data.factors, data.x)).tolist() == [[-1] * 3, [1] * 3]
+
+
+def test_a_saturated_polynomial_does_not_stop_the_others_being_validated(study):
+    table = face_centred(noise(11)).drop([0, 1, 2])
+    run = fitted(study(table, models={"rsm": {"family": "rsm"}, "linear": {"family": "linear"}}))
+    assert extractml.compare(run).table.set_index("model")["verdict"].to_dict() == {
+        "linear": "best",
+        "rsm": "not validated",
+    }
+
+
+def test_a_level_that_training_never_saw_is_predicted_as_the_average_level(study):
+    table = pd.DataFrame({"solvent": [*"aaabbbb", "rare"], "t": [1, 2, 3, 1, 2, 3, 4, 2]})
+    table["y"] = table["t"] + table["solvent"].map({"a": 10, "b": 20, "rare": 99})
+    run = fitted(
+        study(table, factors={"solvent": {"type": "categorical"}, "t": {}}, models={"m": {"family": "linear"}})
+    )
+    assert run.held_out("y").set_index("row")["predicted"][8] == pytest.approx(17)
+    assert "rare" in said(run, "unseen-level")
+
+
+def test_every_model_and_response_gets_the_same_folds(study, pomelo):
+    models = {"mean": {"family": "mean"}, "rsm": {"family": "rsm"}}
+    run = fitted(study(pomelo.assign(z=noise(29)), responses=["y", "z"], models=models, validation={"scheme": "kfold"}))
+    folds = (
+        run.table("predictions")
+        .query("split == 'test'")
+        .pivot(index="row", columns=["response", "model"], values="fold")
+    )
+    assert folds.shape == (24, 4) and (folds.nunique(axis=1) == 1).all()
