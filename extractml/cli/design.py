@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from extractml.cli import options
-from extractml.cli.output import say, say_findings, show
+from extractml.cli.output import explain_result, show
 
 
 def design(
@@ -21,11 +21,8 @@ def design(
     from extractml.export.run_sheet import write_run_sheet
 
     result = design(config, overrides=overrides or (), seed=seed)
-    if output is None:
-        return show(result, format, None, quiet)
-    write_run_sheet(result.table, output, force)
-    if not quiet:
-        for note in (*result.notes, f"Wrote {output}"):
-            say(note)
-        say_findings(result.findings)
-    return None
+    if output:
+        write_run_sheet(result.table, output, force)
+        explain_result(result, output, quiet)
+    else:
+        show(result, format, None, quiet)

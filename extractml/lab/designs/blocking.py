@@ -11,6 +11,7 @@ from extractml.lab.designs.space import Space
 from extractml.models.polynomial.terms import terms_of
 from extractml.tables.data import settings_of
 
+_MOST_RUNS = 500
 _TRIES = 100
 _WORK = 1e8  # starts × runs³, which keeps a large design quick
 
@@ -21,6 +22,8 @@ def assign_blocks(space: Space, x: Floats, count: int, order: Order, generator: 
     others = x[~central]
     if len(others) < 2 * count:
         raise InputError(f"design.blocks: {len(x)} runs are too few for so many blocks.")
+    if len(x) > _MOST_RUNS:
+        raise InputError(f"design.blocks: at most {_MOST_RUNS} runs can be split into blocks, and there are {len(x)}.")
     main, every = (_overlap(space, others, level) for level in ("linear", order))
     # Main effects matter most. Among equals, the cube of `main` prefers to spare three-factor interactions too.
     overlap = 20 * main + every + 1e-3 * main**3 / np.abs(main).max() ** 2

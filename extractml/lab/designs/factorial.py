@@ -12,6 +12,12 @@ from extractml.errors import InputError, listing
 from extractml.lab.designs.fractions import MOST_BASE_FACTORS, fraction, from_generators
 from extractml.lab.designs.space import Space, check_size
 
+# The levels that an array's name implies where that is not three, and for how many factors; more get two levels.
+_USUAL_LEVELS: dict[str | None, tuple[int, float]] = {
+    **dict.fromkeys(("L4", "L8", "L12"), (2, math.inf)),
+    **{"L16": (4, 5), "L32": (4, 9), "L64": (4, 21), "L25": (5, math.inf), "L50": (5, math.inf)},
+}
+
 
 def level_values(space: Space, spec: DesignSpec, usual: int) -> list[Floats]:
     """Each factor's levels in actual units: its own values, or so many evenly spaced ones."""
@@ -83,8 +89,8 @@ def definitive_screening(space: Space, spec: DesignSpec) -> Floats:
 def orthogonal_array(space: Space, spec: DesignSpec) -> Floats:
     import pydoe
 
-    usual = {"L4": 2, "L8": 2, "L12": 2, "L16": 4 if len(space.factors) <= 5 else 2, "L25": 5, "L50": 5, "L64": 4}
-    levels = level_values(space, spec, (usual | {"L32": 4 if len(space.factors) <= 9 else 2}).get(spec.array or "", 3))
+    usual, most_factors = _USUAL_LEVELS.get(spec.array, (3, math.inf))
+    levels = level_values(space, spec, usual if len(space.factors) <= most_factors else 2)
     counts = [len(values) for values in levels]
     for name in sorted(pydoe.list_orthogonal_arrays(), key=lambda name: int(re.findall(r"\d+", name)[0])):
         if spec.array is None or name.startswith(f"{spec.array}("):
