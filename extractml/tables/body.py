@@ -7,9 +7,10 @@ import pandas as pd
 
 from extractml.arrays import Bools
 from extractml.errors import InputError
-from extractml.tables.cells import is_censored, is_missing, is_number
+from extractml.tables.cells import is_censored, is_missing, is_number, parse
+from extractml.tables.decimals import readings
 from extractml.tables.delimited import TOO_MANY_CELLS
-from extractml.tables.grid import HEAD_ROWS, Grid, is_numeric, text_of
+from extractml.tables.grid import HEAD_ROWS, Entry, Grid, is_numeric, text_of
 from extractml.tables.layout import RULE, Layout
 from extractml.tables.spelling import tidy
 
@@ -17,10 +18,10 @@ _NOTE = re.compile(r"(?i)[*†‡#`¹²³]|(?:notes?|sources?|abbreviations?)\b|
 
 
 def data_rows(grid: Grid, layout: Layout, cells: pd.DataFrame) -> Bools:
-    filled = np.column_stack([_filled(column) for _, column in cells.items()])
-    keep = filled.sum(axis=1) > 0
+    filled = np.array([_filled(column) for _, column in cells.items()]).T
+    keep = np.asarray(filled.any(axis=1))
     # A row with a number in a column of plain numbers is data; only the others need a closer look.
-    sure = filled[:, [is_numeric(column) for _, column in cells.items()]].sum(axis=1) > 0
+    sure = np.logical_or.reduce(filled.T[[is_numeric(column) for _, column in cells.items()]])
     if (doubtful := np.flatnonzero(keep & ~sure)).size:
         entries = cells.to_numpy(object)
         headers = {tuple(filter(None, row)) for row in layout.header_rows}
@@ -35,7 +36,7 @@ def data_rows(grid: Grid, layout: Layout, cells: pd.DataFrame) -> Bools:
             if sure[position] or not _is_footnote([tidy(text_of(entry)) for entry in entries[position]], numeric):
                 break
             keep[position] = False
-    _refuse_ragged_rows(grid, layout, filled[keep], cells.index[keep])
+    _refuse_ragged_rows(grid, layout, filled, keep, cells.index)
     return keep
 
 
@@ -63,12 +64,35 @@ def _is_footnote(row: list[str], numeric: set[int]) -> bool:
     return sentence or (len(cells) == 1 and len(numeric) > 2 and first in numeric and not cells[first][0].isdigit())
 
 
-def _refuse_ragged_rows(grid: Grid, layout: Layout, filled: Bools, lines: pd.Index) -> None:
+def refuse_shifted_rows(grid: Grid, layout: Layout) -> None:
+    """A short line may just lack its last values, but not if one of its numbers belongs to the next column."""
+    width = max(map(len, layout.header_rows))
+    lines = list(enumerate(grid.head, 1))[layout.start :]
+    if not (short := [(line, row) for line, row in lines if 1 < len(row) < width]) or grid.separator == " ":
+        return
+    full = pd.DataFrame([list(map(_leading_number, row[:width])) for _, row in lines if len(row) >= width], dtype=float)
+    low, high = full.min().to_numpy(), full.max().to_numpy()
+    for line, row in short if len(full) > len(short) else ():
+        values = np.array(list(map(_leading_number, row)))
+        here, further = ((low[at:][: len(row)] <= values) & (values <= high[at:][: len(row)]) for at in (0, 1))
+        if further[-1] and (further & ~here).any():
+            raise InputError(
+                f"{grid.name}, line {line} has fewer cells than the header, and its values seem to have moved left. "
+                "Add the cell that is missing, even if it is empty."
+            )
+
+
+def _leading_number(entry: Entry) -> float:
+    cell = parse(text_of(entry))
+    return min(readings(cell.number).values(), default=np.nan) if cell else np.nan
+
+
+def _refuse_ragged_rows(grid: Grid, layout: Layout, filled: Bools, keep: Bools, lines: pd.Index) -> None:
     """One cell too many or too few would move every value after it into the wrong column."""
     width = max(map(len, layout.header_rows))
-    if (long := filled[:, width:].any(axis=1)).any() and grid.separator != " ":
+    if (long := keep & filled[:, width:].any(axis=1)).any() and grid.separator != " ":
         raise InputError(f"{grid.name}, line {lines[long.argmax()]} {TOO_MANY_CELLS}")
-    if grid.separator == " " and (uneven := filled.sum(axis=1) != width).any():
+    if grid.separator == " " and (uneven := keep & (filled.sum(axis=1) != width)).any():
         raise InputError(
             f"{grid.name}, line {lines[uneven.argmax()]}: only spaces keep the columns apart, and this line does not "
             f"have the header's {width}. Paste the table into a spreadsheet, and save it as .xlsx or CSV."

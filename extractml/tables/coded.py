@@ -21,9 +21,9 @@ def actual_values(coded: Floats, spec: FactorSpec) -> Floats:
 
 
 def holds_coded_levels(values: Floats, spec: FactorSpec, place: str, name: str) -> bool:
-    values = values[~np.isnan(values)]
-    if spec.coded is not None or spec.low is None or spec.high is None or not values.size:
+    if spec.coded is not None or spec.low is None or spec.high is None or np.isnan(values).all():
         return bool(spec.coded)
+    values = values[~np.isnan(values)]
     small = np.abs(values).max() <= FARTHEST_CODE
     if spec.low in values and spec.high in values and (spec.low <= 0 or -1 not in values):
         return False

@@ -16,7 +16,7 @@ from charset_normalizer import from_bytes
 
 from extractml.errors import InputError
 from extractml.tables.cells import is_number
-from extractml.tables.grid import HEAD_ROWS, MOST_BYTES, Block, Entry, Grid, check_size, is_numeric
+from extractml.tables.grid import HEAD_ROWS, MOST_BYTES, MOST_CELLS, Block, Entry, Grid, check_size, is_numeric
 
 # A table is mostly digits and signs, and judged by its few letters even plain UTF-8 passes for Cyrillic or Korean.
 # So only likely encodings compete, and by whether they decode it rather than by how a sample of it looks.
@@ -55,8 +55,8 @@ def text_grid(name: str, file: IO[bytes], encoding: str | None) -> Grid:
         line = ends[start - 1]
         below = "".join(first.split("\n", line)[line:])
         for text in _joined(name, below, pieces, in_pieces):
-            rows = text.count("\n")
-            check_size(name, rows, width)
+            if len(text) * width > MOST_CELLS:  # short lines are padded to the full width
+                check_size(name, text.count("\n"), width)
             read = partial(_read, name, _tabbed(text, separator).encode(), separator, width, line + 1)
             as_typed = cache(partial(read, object))
             cells = as_typed() if as_text else read(None)
@@ -66,24 +66,26 @@ def text_grid(name: str, file: IO[bytes], encoding: str | None) -> Grid:
                 elif not is_numeric(column) or np.isinf(column).any():  # pandas also reads True and inf
                     cells[index] = as_typed()[index]
             yield Block(cells, as_typed)
-            line += rows
+            line += len(cells)
 
     rows: list[list[Entry]] = [list(row) for row in head]
     return Grid(name, rows, blocks, separator)
 
 
-def _pieces(name: str, stream: IO[str]) -> Iterator[str]:
+def _pieces(name: str, stream: io.TextIOWrapper) -> Iterator[str]:
     """The text, cut at the ends of rows."""
     try:
         while piece := stream.read(_PIECE):
             lines = [piece, stream.readline(_PIECE)]
-            quotes = piece.count('"') + lines[-1].count('"')
+            quotes = sum(line.count('"') for line in lines if '"' in line)
             while quotes % 2 and lines[-1] and len(lines) < HEAD_ROWS:  # a quoted cell may hold line breaks
                 lines.append(stream.readline(_PIECE))
                 quotes += lines[-1].count('"')
             yield "".join(lines).replace("\0", "")
     except UnicodeError:
-        raise InputError(f"{name} holds bytes that are not {stream.encoding} text. {_SAVE_AS_UTF8}") from None  # type: ignore[attr-defined]
+        raise InputError(f"{name} holds bytes that are not {stream.encoding} text. {_SAVE_AS_UTF8}") from None
+    finally:
+        stream.close()
 
 
 def _joined(name: str, first: str, rest: Iterator[str], in_pieces: bool) -> Iterator[str]:
@@ -137,7 +139,7 @@ def _tabbed(text: str, separator: str) -> str:
 
 
 def _read(name: str, data: bytes, separator: str, width: int, line: int, dtype: type | None) -> pd.DataFrame:
-    dialect = _dialect(separator)
+    dialect = _dialect(separator) | {"skipinitialspace": b" " in data}  # it slows pandas down
     # A first row of full width stops pandas from cutting a longer row short, or making an index of it.
     ruler = dialect["delimiter"].join("0" * width).encode() + b"\n"
     try:

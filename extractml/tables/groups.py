@@ -2,47 +2,41 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from extractml.arrays import Floats, Ints
 from extractml.errors import InputError, listing
 from extractml.findings import Finding
-from extractml.tables.data import Factor
+from extractml.tables.data import Factor, settings_of
 from extractml.tables.headers import key_of
 from extractml.tables.settings import missing_settings
 from extractml.tables.sheet import Sheet
 from extractml.tables.spelling import shortened
 
-_SAMPLE = 5_000  # rows that suffice to see replicates
+_SAMPLE = 2_000  # rows that suffice to see replicates
 _MOST_LABEL_COLUMNS = 20
 
 
-def number_rows(columns: Iterable[NDArray[Any]], count: int) -> Ints:
-    """Numbers the distinct rows from 0, in sorted order. Hashing makes it far quicker than `np.unique`."""
-    numbers: Ints = np.zeros(count, np.int64)
+def number_rows(columns: Sequence[Floats | Ints] | Floats, count: int) -> Ints:
+    """Numbers the distinct rows from 0."""
+    if count <= _SAMPLE:
+        return settings_of(np.column_stack([np.zeros(count), *columns]))
+    # Sorting a long table would take several times as long as reading it.
+    hashes = np.zeros(count, np.uint64)
     for column in columns:
-        if numbers.max(initial=0) == count - 1:
-            break
-        codes = _ranks(column)
-        numbers = _ranks(numbers * count + codes) if numbers.any() else codes
-    return numbers
-
-
-def _ranks(column: NDArray[Any]) -> Ints:
-    if len(pd.unique(column[:_SAMPLE])) > _SAMPLE / 2:  # where most values differ, sorting is the quicker
-        return np.unique(column, return_inverse=True)[1]
-    return pd.factorize(column, sort=True)[0]
+        hashes ^= (column + 0.0).view(np.uint64)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
+    return pd.factorize(hashes)[0]
 
 
 def number_by_labels(table: Sheet, columns: Sequence[str]) -> Ints:
     labels = [table.labels(column) for column in columns]
     if fault := missing_settings(table, columns, np.column_stack([known == "" for known in labels])):
         raise InputError(fault)
-    return number_rows((pd.factorize(known)[0] for known in labels), len(table.rows))
+    return number_rows([pd.factorize(known)[0] for known in labels], len(table.rows))
 
 
 def split_replicates(x: Floats, groups: Ints, rows: Ints, cause: str) -> list[Finding]:
@@ -65,24 +59,26 @@ def hidden_replicates(
 
     `used` are the places of the columns that the config reads.
     """
-    complete = ~np.isnan(x).any(axis=1) & (np.arange(len(x)) < _SAMPLE)
-    x, count = x[complete], int(complete.sum())
+    complete = np.flatnonzero(~np.isnan(x[:_SAMPLE]).any(axis=1))
+    x, count = x[complete], len(complete)
     measured = [not f.categorical and len(np.unique(v)) > count / 2 for f, v in zip(factors, x.T, strict=True)]
     if count < 12 or not any(measured):
         return []
     planned = {column: values for column, values, free in zip(columns, x.T, measured, strict=True) if not free}
     spare = {}
     for place, header in table.columns.items():
+        if place in used:
+            continue
         codes, labels = pd.factorize(
             table.block.cells[place].to_numpy()[table.positions[complete]], use_na_sentinel=False
         )
-        if place not in used and 1 < len(labels) <= count / 1.8 and table.headers.count(header.text) == 1:
+        if 1 < len(labels) <= count / 1.8 and table.headers.count(header.text) == 1:
             spare[header.text] = codes
     names = list(spare)[:_MOST_LABEL_COLUMNS]
     # One spare column may name the sample, or all of them but the one that counts the replicates.
     choices = [[], *([name] for name in names), names, *([other for other in names if other != name] for name in names)]
     best, least = [], 0.05
-    for choice in choices:
+    for choice in dict.fromkeys(map(tuple, choices)):
         samples = number_rows([*planned.values(), *(spare[name] for name in choice)], count)
         sizes = np.bincount(samples)
         if len(sizes) < 5 or not 1.8 <= sizes.mean() <= 12:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from extractml.tables.spelling import is_unit, known_unit, units_conflict
 
@@ -86,6 +86,7 @@ def _without_unit(text: str) -> tuple[str, str | None]:
     return text, None
 
 
+@lru_cache(maxsize=4096)
 def key_of(text: str) -> str:
     """Text without its case, accents, spacing and punctuation."""
     letters = unicodedata.normalize("NFKD", text[:_LONGEST].replace("%", "pct").casefold()).replace("μ", "u")

@@ -26,7 +26,7 @@ def response_columns(table: Sheet, config: Config) -> dict[str, tuple[str, ...]]
 def read_responses(
     table: Sheet, config: Config, measured: dict[str, tuple[str, ...]]
 ) -> tuple[tuple[Response, ...], Floats, Floats]:
-    y, sd = np.full((2, len(table.rows), len(measured)), np.nan)
+    y, sd = np.full((2, len(measured), len(table.rows)), np.nan).transpose(0, 2, 1)
     responses = []
     for index, (name, columns) in enumerate(measured.items()):
         unit = None

@@ -63,7 +63,7 @@ def study_settings(table: Sheet, config: Config) -> tuple[tuple[Factor, ...], tu
         factors.append(Factor(name, levels, spec.low, spec.high, spec.unit or notation.unit))
         notations.append(notation)
         settings.append(values)
-    return tuple(factors), tuple(notations), np.column_stack(settings)
+    return tuple(factors), tuple(notations), np.array(settings).T
 
 
 def new_settings(table: Sheet, config: Config, dataset: Dataset, coded: bool | None = None) -> tuple[Floats, bool]:

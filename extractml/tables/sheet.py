@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from extractml.arrays import Bools, Ints
 from extractml.errors import InputError, listing
-from extractml.tables.body import data_rows
+from extractml.tables.body import data_rows, refuse_shifted_rows
 from extractml.tables.cells import is_number, parse
 from extractml.tables.dataset import Notation
 from extractml.tables.decimals import Decimals, marks_shown, readings
@@ -168,6 +168,7 @@ def _of_file(
     encoding: str | None,
 ) -> Iterator[Sheet]:
     with opened(source, [tidy(name) for name in wanted], sheet, encoding) as (grid, layout):
+        refuse_shifted_rows(grid, layout)
         decimals = Decimals(_marks(grid, layout.start), decimal)
         # pandas knows only the decimal point, and would take 1.234 for granted.
         as_text = decimal == "," or "," in decimals.seen

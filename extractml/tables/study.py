@@ -46,13 +46,13 @@ def read_study(config: Config) -> Dataset:
     faults = [missing_settings(table, columns, np.isnan(x) & (done | planned)[:, None])]
     if spec.group is None and not spec.average_by:
         used = {table.find(column) for _, column in uses}
-        faults.append(ask_for_group(table, hidden_replicates(table.take(done), factors, columns, x[done], used)))
+        faults.append(ask_for_group(table, hidden_replicates(table, factors, columns, x, used)))
     if any(faults):
         raise InputError(" ".join(filter(None, faults)))
-    pending, pending_rows = x[planned], table.rows[planned]
-    table, x, y, sd = averaged_runs(
-        table.take(done), x[done], y[done], sd[done], spec.average_by, [*columns, *grouping, *blocking]
-    )
+    pending, pending_rows = x[np.flatnonzero(planned)], table.rows[planned]
+    if not done.all():
+        table, x, y, sd = table.take(done), x[done], y[done], sd[done]
+    table, x, y, sd = averaged_runs(table, x, y, sd, spec.average_by, [*columns, *grouping, *blocking])
     refuse_useless_columns(table, columns, x, measured, y)
     factors, x, pending = _tried_levels(factors, x, pending)
 
@@ -67,6 +67,7 @@ def read_study(config: Config) -> Dataset:
         findings += split_replicates(x, groups, table.rows, cause)
     blocks, block_names = _blocks(table, spec.block)
     findings += gaps_found(responses, y, table.rows, pending_rows)
+    x, y, sd = map(np.ascontiguousarray, (x, y, sd))  # as they come back from a stored run
     return Dataset(
         factors,
         responses,
@@ -104,21 +105,8 @@ def read_measurements(source: TableSource, config: Config, dataset: Dataset, she
     pending = x[~done & ~np.isnan(x).any(axis=1)]
     table, x, y, sd = averaged_runs(table.take(done), x[done], y[done], sd[done], average_by, columns)
     groups, blocks = number_rows(x.T, len(x)), np.zeros(len(x), int)
-    return Dataset(
-        dataset.factors,
-        dataset.responses,
-        x,
-        y,
-        sd,
-        table.rows,
-        groups,
-        blocks,
-        (),
-        False,
-        pending,
-        (),
-        dataset.notations,
-    )
+    new = replace(dataset, x=x, y=y, sd=sd, rows=table.rows, pending=pending, findings=())
+    return replace(new, groups=groups, blocks=blocks, block_names=(), declared_groups=False)
 
 
 def _any_known(values: Floats) -> Bools:
@@ -133,7 +121,7 @@ def _included_rows(config: Config, spec: DatasetSpec) -> Sheet:
             f"dataset.exclude_rows lists {listing(absent)}, but {table.name} has the data rows 1 to {len(table.rows)}."
         )
     table = replace(table, way_out=", or leave out the row with `dataset.exclude_rows`")
-    return table.take(~np.isin(table.rows, spec.exclude_rows))
+    return table.take(~np.isin(table.rows, spec.exclude_rows)) if spec.exclude_rows else table
 
 
 def _tried_levels(factors: tuple[Factor, ...], x: Floats, pending: Floats) -> tuple[tuple[Factor, ...], Floats, Floats]:

@@ -69,6 +69,7 @@ def test_layouts(write, text, wanted):
         ('time,tpc\n10,"1.5\n' + BODY, "quotation mark"),
         ('time,tpc,note\n10,1,"\n20,2,"\n30,3,\n', "quotation mark"),
         ("run time tpc\n1 10 1.5\n2 2.5\n3 30 3.5\n", "only spaces"),
+        ("time,tpc,ph\n10,1.5,7\n20,6\n30,3.5,5\n", "line 3 has fewer cells"),
         ("time,tpc,tpc\n1,2,3\n", "Rename one"),
         ("time,tcp\n1,2\n", "Did you mean 'tcp'"),
         ("time,tpc (predicted)\n1,2\n", "no column 'tpc'"),

@@ -116,6 +116,13 @@ def test_replicates_with_a_measured_factor_need_a_group(study):
     assert study(table.to_csv(index=False))[1].groups.max() == 29
 
 
+def test_a_long_table_is_grouped_by_setting_too(study):
+    x = np.random.default_rng(0).integers(-20, 20, (3000, 2)) / 2
+    table = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": 1})
+    groups = study(table.to_csv(index=False), ["a", "b"])[1].groups
+    assert groups.tolist() == table.groupby(["a", "b"], sort=False).ngroup().tolist()
+
+
 def test_levels(study):
     _, dataset = study("x,y\nEtOH,1\nnew,\nEtOH.,2\n1.5,3\n15,4\n+,5\n-,6\n15,\n", {"x": CATEGORICAL})
     assert dataset.factors[0].levels == ("EtOH", "EtOH.", "1.5", "15", "+", "-")
