@@ -51,17 +51,27 @@ def trial_layout(
 
 
 def _guess_factors(sheet: Sheet, free: list[str], responses_known: bool) -> list[str]:
-    """The first column; or the first few, if each row fills in just one of them."""
+    """The first column that has no SD; or the first few, if each row fills in just one of them."""
+    free = [header for header in free if not _has_sd(sheet, header)]
     if not free:
         columns.only(sheet, (), "the factor's levels", "--factor")
     filled = np.cumsum([columns.filled(sheet, header) for header in free], axis=0)
     count = int((filled.max(axis=1) <= 1).sum())
-    rest = free[count:]
-    settings = [header for header in rest if columns.looks_set(sheet, header) and len(set(sheet.labels(header))) > 1]
-    if settings and (responses_known or len(rest) > 1):
+    rest = [header for header in free[count:] if len(set(sheet.labels(header))) > 1]
+    settings = [header for header in rest if columns.looks_set(sheet, header)]
+    if columns.holds_numbers(sheet, free[0]) and not columns.looks_set(sheet, free[0]):  # it may be a measurement
+        settings = [header for header in rest if header in settings or not columns.holds_numbers(sheet, header)]
+    elif not responses_known and len(free) == count + 1 and columns.looks_set(sheet, free[0]):
+        settings = [header for header in settings if not columns.holds_numbers(sheet, header)]  # a coarse response
+    if settings:
         raise InputError(
             f"{sheet.name}: which of {listing(f'{header!r}' for header in [*free[:count], *settings])} is the factor? "
             "Give --factor, once for each factor that has a trial; --by for a column that splits the table; "
             "and --response for the measurements."
         )
     return free[:count]
+
+
+def _has_sd(sheet: Sheet, header: str) -> bool:
+    beside = any(columns.companion(sheet, header, kind, alone=False) for kind in ("sd", "se"))
+    return beside or any("±" in cell for cell in sheet.labels(header))
