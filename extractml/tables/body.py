@@ -7,10 +7,9 @@ import pandas as pd
 
 from extractml.arrays import Bools
 from extractml.errors import InputError
-from extractml.tables.cells import is_censored, is_missing, is_number, parse
-from extractml.tables.decimals import readings
+from extractml.tables.cells import is_censored, is_missing, is_number, leading_number
 from extractml.tables.delimited import TOO_MANY_CELLS
-from extractml.tables.grid import HEAD_ROWS, Entry, Grid, is_numeric, text_of
+from extractml.tables.grid import HEAD_ROWS, Grid, is_numeric, text_of
 from extractml.tables.layout import RULE, Layout
 from extractml.tables.spelling import tidy
 
@@ -70,21 +69,19 @@ def refuse_shifted_rows(grid: Grid, layout: Layout) -> None:
     lines = list(enumerate(grid.head, 1))[layout.start :]
     if not (short := [(line, row) for line, row in lines if 1 < len(row) < width]) or grid.separator == " ":
         return
-    full = pd.DataFrame([list(map(_leading_number, row[:width])) for _, row in lines if len(row) >= width], dtype=float)
+    full = pd.DataFrame(
+        [[leading_number(text_of(entry)) for entry in row[:width]] for _, row in lines if len(row) >= width],
+        dtype=float,
+    )
     low, high = full.min().to_numpy(), full.max().to_numpy()
     for line, row in short if len(full) > len(short) else ():
-        values = np.array(list(map(_leading_number, row)))
+        values = np.array([leading_number(text_of(entry)) for entry in row])
         here, further = ((low[at:][: len(row)] <= values) & (values <= high[at:][: len(row)]) for at in (0, 1))
         if further[-1] and (further & ~here).any():
             raise InputError(
                 f"{grid.name}, line {line} has fewer cells than the header, and its values seem to have moved left. "
                 "Add the cell that is missing, even if it is empty."
             )
-
-
-def _leading_number(entry: Entry) -> float:
-    cell = parse(text_of(entry))
-    return min(readings(cell.number).values(), default=np.nan) if cell else np.nan
 
 
 def _refuse_ragged_rows(grid: Grid, layout: Layout, filled: Bools, keep: Bools, lines: pd.Index) -> None:

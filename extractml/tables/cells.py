@@ -1,8 +1,10 @@
 """What one cell can say. Its numbers stay text here, since only the whole column shows their decimal mark."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 
+from extractml.tables.decimals import readings
 from extractml.tables.spelling import is_unit, tidy
 
 _LONGEST = 200
@@ -67,7 +69,8 @@ def parse(text: str) -> Cell | None:
     text = _POWER_OF_TEN.sub(lambda power: "e" + (power[1] or power[2] or power[3]).translate(_RAISED), text)
     if not (parts := _BRACKETED.fullmatch(text)):
         return _unbracketed(text)
-    before, inside, after = (part.strip() for part in parts.groups())
+    # An axial run's code serves only to tell which number is the actual level, so any value will do for it.
+    before, inside, after = (re.sub(r"^([+-]?) ?α$", r"\g<1>1.4142", part.strip()) for part in parts.groups())
     if not before:  # accountants write a negative number as (5)
         return _unbracketed(f"{inside} {after}".strip()) if "±" in inside else None
     outer, inner = _unbracketed(before), _unbracketed(inside)
@@ -79,7 +82,7 @@ def parse(text: str) -> Cell | None:
 
 
 def _unbracketed(text: str) -> Cell | None:
-    if found := _RATIO.fullmatch(text):
+    if found := _RATIO.fullmatch(re.sub(r"^1 ?g ?/(?=.*\d ?m[lL]$)", "1 g:", text)):
         left, left_unit, joint, right, seconds, tail = found.groups()
         if joint == ":" or not left_unit:  # 5 mg/100 g is no ratio
             padded = joint == ":" and (re.match(r"0\d", left) or re.match(r"0\d", right))
@@ -98,6 +101,12 @@ def split_letters(tail: str) -> tuple[str, str]:
     if not found or (len(found[0]) > 1 and is_unit(found[0]) and found[0] != "cc"):
         return tail, ""
     return tail[: found.start()].strip(), found[0]
+
+
+def leading_number(text: str) -> float:
+    """A cell's rough value, to compare columns by. NaN if it has none."""
+    cell = parse(text)
+    return min(readings(cell.number).values(), default=math.nan) if cell else math.nan
 
 
 def is_number(text: str) -> bool:

@@ -139,7 +139,8 @@ def _tabbed(text: str, separator: str) -> str:
 
 
 def _read(name: str, data: bytes, separator: str, width: int, line: int, dtype: type | None) -> pd.DataFrame:
-    dialect = _dialect(separator) | {"skipinitialspace": b" " in data}  # it slows pandas down
+    dialect = _dialect(separator)
+    dialect["skipinitialspace"] = b" " in data  # it slows pandas down
     # A first row of full width stops pandas from cutting a longer row short, or making an index of it.
     ruler = dialect["delimiter"].join("0" * width).encode() + b"\n"
     try:

@@ -111,7 +111,7 @@ def _rank(wanted: Header, header: Header) -> int | None:
     if header.derived and not wanted.derived:
         return None
     stem = key_of(header.stem)
-    if key in (stem, stem + key_of(header.unit or "")):
+    if key in (stem, stem + key_of(header.unit or ""), key_of(header.text.partition("(")[0])):
         return 2
     # A name with a unit of its own, as in time_min, finds `Time` but not `Time (h)`.
     plain = all(is_unit(note) for note in _BRACKETS.findall(wanted.text[:_LONGEST]))

@@ -101,7 +101,7 @@ def _unit(cells: dict[int, Cell], values: dict[int, float], stated: str | None) 
         if cells[index].sd:
             is_group = lettered or varied or not is_unit(letters)
         else:
-            is_group = lettered and re.fullmatch("[a-kA-H, -]*", letters) is not None
+            is_group = lettered and (len(tails) > 0.8 * len(cells) or bool(re.fullmatch("[a-kA-H, -]*", letters)))
         if unit := unit if is_group else cells[index].tail.rstrip("*†‡ "):
             units[index] = unit
     if not units:

@@ -64,7 +64,8 @@ class Sheet:
             return found[0]
         if found:
             texts = [self.columns[place].text for place in found]
-            mend = "Rename one" if len(set(texts)) < len(texts) else "Give the whole header, as `column:` in a config"
+            mend = "Give the whole header (in a config as `column:`, which also takes a list of assays)"
+            mend = "Rename one" if len(set(texts)) < len(texts) else mend
             raise InputError(f"{self.name}: '{name}' fits the columns {listing(map(shortened, texts))}. {mend}.")
         stems = {header.text: key_of(header.stem) for header in self.columns.values()}
         close = get_close_matches(key_of(name), stems.values())

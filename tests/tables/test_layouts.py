@@ -70,6 +70,10 @@ def test_layouts(write, text, wanted):
         ('time,tpc,note\n10,1,"\n20,2,"\n30,3,\n', "quotation mark"),
         ("run time tpc\n1 10 1.5\n2 2.5\n3 30 3.5\n", "only spaces"),
         ("time,tpc,ph\n10,1.5,7\n20,6\n30,3.5,5\n", "line 3 has fewer cells"),
+        ("time,tpc,\n,rep 1,rep 2\n1,2,3\n", "fits the columns 'tpc rep 1', 'tpc rep 2'"),
+        ("time,tpc,,\n1,2,2.1,2.2\n", "fits the columns 'tpc 1', 'tpc 2', 'tpc 3'"),
+        ("time,tpc,\n,leaf,root\n1,2,3\n", "fits the columns 'leaf', 'root'"),
+        ("time,tpc,\nmin,%,mg/g\n1,2,3\n", "fits the columns"),
         ("time,tpc,tpc\n1,2,3\n", "Rename one"),
         ("time,tcp\n1,2\n", "Did you mean 'tcp'"),
         ("time,tpc (predicted)\n1,2\n", "no column 'tpc'"),
@@ -117,6 +121,11 @@ def test_a_name_finds_its_header(name, header, unit):
 )
 def test_a_name_does_not_find_another_quantity(name, header):
     assert not read_sheet(pd.DataFrame({header: [1]})).has(name)
+
+
+def test_a_group_name_does_not_replace_its_first_column(write):
+    text = "Run,Factors,,TPC (mg/g),\n,Temp,Time,Exp.,Pred.\n1,60,10,1,2\n2,70,20,5,6\n"
+    assert read_sheet(write(text)).headers == ("Run", "Temp", "Time", "TPC (mg/g) Exp.", "TPC (mg/g) Pred.")
 
 
 def test_an_exact_header_wins():
