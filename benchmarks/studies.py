@@ -8,6 +8,7 @@ FOLDER has a folder per study, with data.csv and a meta.json that lists its fact
 import argparse
 import json
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from timing import best_of, verdict  # isort: split
@@ -86,12 +87,10 @@ def main() -> None:
                     beaten += 1
                     print(f"{name}, {found.choice.name}: beaten by {gap:.2g} in log desirability")
                 if (label := found.choice.name) in ("rsm", "gp"):
-                    theirs = best_of(lambda landscape=landscape: by_pygad(landscape), 1)
-                    search = lambda landscape=landscape, run=run: find_best(
-                        landscape, run.config.optimize, np.random.default_rng(0)
-                    )  # noqa: E731
+                    theirs = best_of(partial(by_pygad, landscape), 1)
+                    search = partial(find_best, landscape, run.config.optimize, np.random.default_rng(0))
                     speedups.append(theirs / best_of(search, 2))
-                    whole.append(theirs / best_of(lambda run=run, label=label: extractml.optimize(run.path, label), 2))
+                    whole.append(theirs / best_of(partial(extractml.optimize, run.path, label), 2))
             if arguments.reports:
                 extractml.report(run, output=arguments.reports / name)
     print(f"Published R² reproduced to 0.0005: {sum(published)} of {len(published)}")

@@ -86,7 +86,7 @@ def _coded(regression: Regression, solution: Solution) -> Combinations:
     entries: Combinations = {}
     for term, span in solution.spans.items():
         categorical = [index for index in term if regression.widths[index]]
-        contrasts = np.ones((1, 1))
+        contrasts: Floats = np.ones((1, 1))
         for index in categorical:
             count = regression.widths[index] - 1
             contrasts = np.kron(contrasts, np.vstack([np.eye(count), -np.ones(count)]))

@@ -88,7 +88,7 @@ def _about_the_fit(anova: Anova, solution: Solution, statistics: dict[str, float
     (pure, pure_df), (_, df, f, p) = anova.pure_error, anova.lack_of_fit(solution)
     if np.isnan(p):
         reason = (
-            "no setting was run twice. Repeat the centre run three times or more"
+            "no setting was run twice. Repeat one, such as the centre, three times"
             if not pure_df
             else "the model has a coefficient for every setting. Use fewer terms, or add settings"
             if df <= 0

@@ -57,7 +57,7 @@ def suggest(
     if batch.gain < _LITTLE:
         message = f"More runs are unlikely to gain anything: these are expected to add only {gain}. Confirm the optimum instead."
         findings.append(Finding("little-to-gain", message))
-    notes = () if findings else (f"These runs are expected to raise the best result by {gain}.",)
+    notes: tuple[str, ...] = () if findings else (f"These runs are expected to raise the best result by {gain}.",)
     notes += ("Append them to the table. A row with no responses counts as pending, and is not suggested again.",)
     return Result(title="Next runs", table=table, notes=notes, findings=(*run.notices, *findings))
 

@@ -57,7 +57,7 @@ class Config(Spec):
     normalization: Normalization = "minmax"
     """How networks and kernel machines scale their data. `minmax` is to [-1, 1]."""
     validation: ValidationSpec = Field(default_factory=ValidationSpec)
-    models: dict[str, ModelSpec] = Field(DEFAULT_MODELS, validate_default=True, min_length=1)  # type: ignore[assignment]
+    models: dict[str, ModelSpec] = Field(DEFAULT_MODELS, validate_default=True, min_length=1)
     """A mapping from a label of your choice to a model's settings."""
     optimize: OptimizeSpec = Field(default_factory=OptimizeSpec)
     design: DesignSpec | None = None

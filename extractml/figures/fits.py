@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from extractml.analysis.diagnostics import normal_scores
-from extractml.figures.style import COLOURS, MARKERS, add_legend, axis_label, new_figure, shortened
+from extractml.figures.style import COLOURS, MARKERS, add_legend, axis_label, new_figure, shortened, thin_ticks
 
 _SPLITS = {"train": "training", "validation": "validation", "test": "held out", "cross-validation": "cross-validated"}
 _MOST_POINTS = 1500
@@ -38,7 +38,7 @@ def parity(panels: Mapping[tuple[str, str], pd.DataFrame]) -> Figure:
         ends = [rows["observed"].min(), rows["observed"].max()]
         panel.plot(ends, ends, color="0.5", linewidth=0.6, zorder=0)
         panel.set(xlabel=axis_label(f"observed {label}", None, 26), ylabel="predicted", title=shortened(model))
-        panel.locator_params(nbins=4)
+        thin_ticks(panel, 4)
     add_legend(figure, handles)
     return figure
 
@@ -114,6 +114,6 @@ def pareto(values: pd.DataFrame) -> Figure:
         (front,) = panel.plot(values.iloc[:, a], values.iloc[:, b], "o")
         (best,) = panel.plot(values.iloc[0, a], values.iloc[0, b], "*", color=COLOURS[1], markersize=10)
         panel.set(xlabel=axis_label(values.columns[a]), ylabel=axis_label(values.columns[b]))
-        panel.locator_params(nbins=5)
+        thin_ticks(panel)
     add_legend(figure, {"Pareto front": front, "most desirable": best})
     return figure

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from extractml.arrays import Bools, Floats
-from extractml.figures.style import COLOURS, add_legend, axis_label, new_figure, shortened
+from extractml.figures.style import COLOURS, add_legend, axis_label, new_figure, shortened, thin_ticks
 from extractml.models.model import Model
 from extractml.optimization.hull import Hull
 from extractml.optimization.landscape import Landscape
@@ -61,7 +61,7 @@ class Cuts:
         if len(rest := np.setdiff1d(blend, columns)):
             shares = self.point[rest] + 1e-9
             x[:, rest] += (self.point[blend].sum() - x[:, blend].sum(axis=1))[:, None] * shares / shares.sum()
-        return x, (x[:, blend] >= -1e-9).all(axis=1)
+        return x, x[:, blend].min(axis=1, initial=0) >= -1e-9
 
     def plane(self, pair: Pair, count: int) -> tuple[list[Floats], Floats, Bools]:
         grids = list(np.meshgrid(*(self.axis(column, count) for column in pair)))
@@ -75,12 +75,10 @@ class Response:
     model: Model
 
 
-def surfaces(cuts: Cuts, panels: Sequence[tuple[Response, Pair, bool]]) -> Figure:
-    """A panel per response and pair: solid where the flag is set, else contours."""
-    columns = 3 if len(panels) != 4 else 2
-    kinds = ["3d" if solid else None for _, _, solid in panels]
-    figure, axes = new_figure(len(panels), columns, 2.15, kinds=kinds)
-    for panel, (response, pair, solid) in zip(axes, panels, strict=True):
+def surfaces(cuts: Cuts, panels: Sequence[tuple[Response, Pair]], solid: bool) -> Figure:
+    """A panel per response and pair: in three dimensions if `solid`, else as contours."""
+    figure, axes = new_figure(len(panels), height=2.15, projection="3d" if solid else None)
+    for panel, (response, pair) in zip(axes, panels, strict=True):
         if solid:
             _surface(panel, cuts, response, pair)
         else:
@@ -133,7 +131,7 @@ def _contours(panel: Any, cuts: Cuts, pair: Pair, title: str, predict: Any) -> N
         xlabel=cuts.label(pair[0]), ylabel=cuts.label(pair[1]), xlim=grids[0][0, [0, -1]], ylim=grids[1][[0, -1], 0]
     )
     panel.set_title(title)
-    panel.locator_params(nbins=5)
+    thin_ticks(panel)
 
 
 def _surface(panel: Any, cuts: Cuts, response: Response, pair: Pair) -> None:
@@ -142,7 +140,7 @@ def _surface(panel: Any, cuts: Cuts, response: Response, pair: Pair) -> None:
     grids, x, possible = cuts.plane(pair, 21)
     heights = response.model.predict(x).reshape(possible.shape)
     heights = np.where(possible & np.isfinite(heights), heights, np.nan)
-    low, high = np.nanmin(heights), np.nanmax(heights)
+    low, high = float(np.nanmin(heights)), float(np.nanmax(heights))
     margin = max(0.05 * (high - low), 1e-3 * abs(high), 1e-9)
     colours = colormaps["viridis"](np.nan_to_num((heights - low) / (high - low + margin)))
     # A facet takes the colour of its first corner, and is explored if its middle is.
@@ -170,7 +168,7 @@ def _surface(panel: Any, cuts: Cuts, response: Response, pair: Pair) -> None:
 
 
 def profiles(cuts: Cuts, panels: Sequence[tuple[Response, int]], columns: int) -> Figure:
-    figure, axes = new_figure(len(panels), columns, 1.7)
+    figure, axes = new_figure(len(panels), columns, 1.7 + 0.3 * any(cuts.factors[at].categorical for _, at in panels))
     first: dict[str, Any] = {}
     for panel, (response, column) in zip(axes, panels, strict=True):
         factor = cuts.factors[column]
@@ -191,7 +189,7 @@ def profiles(cuts: Cuts, panels: Sequence[tuple[Response, int]], columns: int) -
             panel.fill_between(values, low, high, color=COLOURS[5], alpha=0.35, linewidth=0)
             panel.plot(values, predicted, ":", color=COLOURS[0])
             panel.plot(values, np.where(cuts.hull.holds(x), predicted, np.nan), color=COLOURS[0])
-            panel.locator_params(nbins=4)
+            thin_ticks(panel, 4)
         if cuts.best:
             panel.plot(
                 cuts.point[column], response.model.predict(cuts.point[None])[0], clip_on=False, zorder=3, **_BEST
@@ -200,5 +198,5 @@ def profiles(cuts: Cuts, panels: Sequence[tuple[Response, int]], columns: int) -
         if first.setdefault(response.label, panel) is not panel:
             panel.sharey(first[response.label])
         if first[response.label] is panel or panel.get_subplotspec().is_first_col():
-            panel.set_ylabel(axis_label(response.label, None, 22))
+            panel.set_ylabel(axis_label(response.label, None, 18))
     return figure

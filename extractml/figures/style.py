@@ -5,7 +5,7 @@ import logging
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.rcsetup import cycler
 
 from extractml.errors import InputError
 from extractml.files import replacing
@@ -43,7 +44,7 @@ def _settings() -> dict[Any, Any]:
         "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "axes.formatter.useoffset": False,
         "xtick.major.width": 0.6,
         "ytick.major.width": 0.6,
@@ -70,7 +71,7 @@ def styled() -> Iterator[None]:
 
 
 def new_figure(
-    panels: int = 1, columns: int = 3, height: float = 2.1, kinds: Sequence[str | None] | None = None
+    panels: int = 1, columns: int = 3, height: float = 2.1, projection: str | None = None
 ) -> tuple[Figure, list[Any]]:
     """A figure and its panels, `height` inches a row. One panel is a journal's column wide; more span the page."""
     columns = 2 if panels == 4 and columns == 3 else min(columns, panels)
@@ -79,9 +80,7 @@ def new_figure(
     figure = Figure(size, layout="constrained")
     figure.get_layout_engine().set(wspace=0.05, hspace=0.05)  # type: ignore[union-attr, call-arg]
     grid = figure.add_gridspec(rows, columns)
-    return figure, [
-        figure.add_subplot(grid[index], projection=kind) for index, kind in enumerate(kinds or [None] * panels)
-    ]
+    return figure, [figure.add_subplot(grid[index], projection=projection) for index in range(panels)]
 
 
 def add_legend(figure: Figure, handles: Mapping[str, Any]) -> None:
@@ -90,6 +89,14 @@ def add_legend(figure: Figure, handles: Mapping[str, Any]) -> None:
     figure.legend(
         handles.values(), handles, loc="outside lower center", ncols=len(handles), columnspacing=1.2, handletextpad=0.4
     )
+
+
+def thin_ticks(panel: Any, most: int = 5) -> None:
+    """Fewer ticks where the numbers are long, so that they cannot run into each other."""
+    low, high = panel.get_xlim()
+    long = max(abs(low), abs(high)) >= 2000 or abs(high - low) < 0.02
+    panel.locator_params(axis="x", nbins=3 if long else most)
+    panel.locator_params(axis="y", nbins=most)
 
 
 def shortened(name: str, most: int = 26) -> str:

@@ -100,7 +100,7 @@ class Assembly:
             rank, p, verdict = judgements.get(label, (np.nan, np.nan, verdicts.UNSCORED if scored else verdicts.FAILED))
             remarks = [] if subject.specs[label].family == "mean" else list(_remarks(held_out, train, baseline))
             self.findings += (replace(finding, response=data.response, model=label) for _, finding in remarks)
-            row = {"rank": rank, "rmse": held_out["rmse"], "r2": held_out["r2"], **held_out}
+            row: dict[str, object] = {"rank": rank, "rmse": held_out["rmse"], "r2": held_out["r2"], **held_out}
             row |= {"train_rmse": train["rmse"], "train_r2": train["r2"], "p": p, "verdict": verdict}
             row["remark"] = "; ".join(remark for remark, _ in remarks)
             self._table("comparison", columns_of([row]), response=data.response, model=label)

@@ -58,7 +58,7 @@ def find_best(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator
 
 def distinct(region: Region, ranked: Floats, count: int, apart: float) -> Floats:
     """The first few points that lie at least so far from each other."""
-    chosen = []
+    chosen: list[Floats] = []
     while len(ranked) and len(chosen) < count:
         chosen.append(ranked[0])
         ranked = ranked[region.distances(ranked, ranked[0]) >= apart]

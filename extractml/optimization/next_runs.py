@@ -34,7 +34,8 @@ def next_runs(landscape: Landscape, pending: Floats, count: int, rng: np.random.
     utility = _utility(landscape, np.vstack([candidates, known]), rng)  # (draws, points)
     best = utility[:, len(candidates) :].max(axis=1) if len(known) else utility.min(axis=1)
     utility, start = utility[:, : len(candidates)], best.mean()
-    open_, chosen = np.ones(len(candidates), bool), []
+    open_ = np.ones(len(candidates), bool)
+    chosen: list[np.intp] = []
     for _ in range(count):
         if not open_.any():
             raise InputError(

@@ -20,7 +20,7 @@ def polish(landscape: Landscape, start: Floats, moving: Bools) -> Floats:
     walk = _Walk(landscape, start, landscape.region.directions(moving))
     if not len(walk.directions):
         return start
-    move = np.zeros(len(walk.directions))
+    move: Floats = np.zeros(len(walk.directions))
     if walk.loss(move) >= UNMET:
         move = min(move, walk.towards_limits(move), key=walk.loss)
     if walk.loss(move) < UNMET and landscape.goals.aims:

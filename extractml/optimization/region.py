@@ -141,7 +141,7 @@ class Region:
 
     def place(self, unit: Floats) -> Floats:
         """Maps the unit cube onto the region. A point that falls outside is drawn in towards the centre."""
-        x = self.low + unit * (self.high - self.low + self.categorical)
+        x: Floats = self.low + unit * (self.high - self.low + self.categorical)
         x = self.onto_planes(np.where(self.categorical, np.minimum(np.floor(x), self.high), x), self.movable)
         normals, offsets = self.faces
         room = np.maximum(offsets - normals @ self.centre, TOLERANCE / 10)

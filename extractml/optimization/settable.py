@@ -25,7 +25,8 @@ def settle(landscape: Landscape, point: Floats, rng: np.random.Generator) -> Flo
         return point[None]
     free = region.movable & (region.steps == 0)
     offsets = _offsets(region, rng)
-    found, best = np.empty((0, len(point))), np.inf
+    found: Floats = np.empty((0, len(point)))
+    best = np.inf
     for _ in range(50):
         near = _on_grid(region, point[None], offsets)
         inside = near[region.holds(near)]

@@ -25,7 +25,7 @@ from extractml.text import significant
 def answer(material: Material) -> Iterator[Block]:
     found, surface = material.found, material.by_surface
     if found:
-        yield Paragraph(_headline(material, found), lead=True)
+        yield Paragraph(_headline(material, found) + _caution(material), lead=True)
     yield Paragraph(_why(material))
     if found:
         conditions, expected = optimum_tables.conditions(found), optimum_tables.expectations(material.run, found)
@@ -59,6 +59,22 @@ def _headline(material: Material, found: Recommendation) -> str:
             span = "" if np.isnan(low) else f" (95% interval {significant(low)} to {significant(high)})"
             results.append(f"{response.name} {significant(model.predict(x)[0])} {response.unit or ''}".strip() + span)
     return f"{text} There, expect {'; '.join(results)}."
+
+
+def _caution(material: Material) -> str:
+    """An answer that rests on a useless model must not look like any other."""
+    run = material.run
+    warned = {(finding.response, finding.model) for finding in run.findings if finding.code == "not-better-than-mean"}
+    useless = [
+        name
+        for name, label in material.choice.labels.items()
+        if (name, label) in warned or run.config.models[label].family == "mean"
+    ]
+    return (
+        f" Do not rely on this for {listing(useless)}: on unseen runs the model does no better than the mean."
+        if useless
+        else ""
+    )
 
 
 def _why(material: Material) -> str:

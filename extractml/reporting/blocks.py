@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+MOST_PANELS = 12  # of one figure, which then fills a page
+
 
 @dataclass(frozen=True)
 class Paragraph:

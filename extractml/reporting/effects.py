@@ -1,11 +1,11 @@
 """The report's section on what the factors do."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from extractml.figures import fits, slices
 from extractml.fitting.importance import METHOD, for_reading
-from extractml.reporting.blocks import Block, Figure, Table
+from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Table
 from extractml.reporting.material import Material
 from extractml.tables.structure import blend_columns
 from extractml.text import file_stem
@@ -53,27 +53,14 @@ def _surfaces(material: Material, held: str) -> Iterator[Figure]:
     if not factor_pairs(material):
         return
     if material.brief:
-        panels = [(curve, factor_pairs(material, name)[0], False) for name, curve in curves.items()][:12]
-        yield Figure(
-            "contours",
-            f"Each response over its two most important numeric factors. {held}",
-            slices.surfaces,
-            (cuts, panels),
-        )
+        panels = [(curve, factor_pairs(material, name)[0]) for name, curve in curves.items()][:MOST_PANELS]
+        caption = f"Each response over its two most important numeric factors. {held}"
+        yield Figure("contours", caption, slices.surfaces, (cuts, panels, False))
         return
     for number, (name, curve) in enumerate(curves.items(), 1):
-        pairs, stem = sorted(factor_pairs(material, name)), f"{number}-{file_stem(name)}"
-        about = f"of {name}, by the model {material.choice.labels[name]}. {held}"
-        if len(pairs) <= 3:
-            panels = [(curve, pair, solid) for solid in (True, False) for pair in pairs]
-            yield Figure(f"surfaces-{stem}", f"Surfaces and contours {about}", slices.surfaces, (cuts, panels))
-            continue
-        for kind, solid in (("surfaces", True), ("contours", False)):
-            for part in range(0, len(pairs), 12 if len(pairs) <= 12 else 9):
-                panels = [(curve, pair, solid) for pair in (pairs if len(pairs) <= 12 else pairs[part : part + 9])]
-                yield Figure(
-                    f"{kind}-{stem}{'-continued' * bool(part)}",
-                    f"{kind.capitalize()} {about}",
-                    slices.surfaces,
-                    (cuts, panels),
-                )
+        panels = [(curve, pair) for pair in sorted(factor_pairs(material, name))]
+        parts = {"": panels} if len(panels) <= MOST_PANELS else {"": panels[:9], "-continued": panels[9:]}
+        for kind, (ending, part) in product(("surfaces", "contours"), parts.items()):
+            caption = f"{kind.capitalize()} of {name}, by the model {material.choice.labels[name]}. {held}"
+            stem = f"{kind}-{number}-{file_stem(name)}{ending}"
+            yield Figure(stem, caption, slices.surfaces, (cuts, part, kind == "surfaces"))

@@ -37,7 +37,7 @@ def to_html(report: Report, images: Mapping[str, Image]) -> bytes:
 
 def to_word(report: Report, images: Mapping[str, Image]) -> bytes:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
-    from docx.shared import Inches, Mm
+    from docx.shared import Emu, Inches, Mm
 
     from extractml.export import word
 
@@ -63,7 +63,9 @@ def to_word(report: Report, images: Mapping[str, Image]) -> bytes:
                     image = images[block.name]
                     picture = holder.add_run().add_picture(io.BytesIO(image.png), Inches(image.inches))
                     shrink = min(Mm(_TALLEST_MM) / picture.height, 1)
-                    picture.width, picture.height = int(picture.width * shrink), int(picture.height * shrink)
+                    picture.width, picture.height = (
+                        Emu(int(side * shrink)) for side in (picture.width, picture.height)
+                    )
                     word.add_caption(document, "Figure", numbers[id(block)], block.caption)
     return word.to_bytes(document)
 

@@ -58,7 +58,8 @@ class Material:
     @cached_property
     def surfaces(self) -> dict[str, str]:
         """Each response's main polynomial: the model followed, else its first `rsm`, else any."""
-        specs, chosen = self.run.config.models, {}
+        specs = self.run.config.models
+        chosen: dict[str, str] = {}
         for response in self.responses:
             labels = [label for label in self.run.labels(response) if isinstance(specs[label], PolynomialSpec)]
             labels.sort(key=lambda label: (label != self.choice.name, specs[label].family != "rsm"))

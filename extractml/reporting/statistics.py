@@ -11,7 +11,7 @@ from extractml.export.joining import around
 from extractml.figures import fits
 from extractml.fitting.comparison import by_split, ranked
 from extractml.fitting.surface_tables import STATISTICS, screening_sections, surface_notes, surface_sections
-from extractml.reporting.blocks import Block, Figure, Paragraph, Table
+from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Paragraph, Table
 from extractml.reporting.material import Material
 from extractml.tables.dataset import factor_frame
 from extractml.validation.verdicts import METHOD
@@ -41,9 +41,9 @@ def design(material: Material) -> Iterator[Block]:
     yield Paragraph(text)
     caption = "The design, with observed values and the predictions of the models fitted to all runs."
     yield Table("Design", caption, table, appendix=len(table) > _LONG or material.brief)
-    for response in material.responses:
-        for title, rows in screening_sections(run, response).items():
-            yield Table(title, f"{title} for {response}.", rows, keys={"response": response}, appendix=material.brief)
+    for name in material.responses:
+        for title, rows in screening_sections(run, name).items():
+            yield Table(title, f"{title} for {name}.", rows, keys={"response": name}, appendix=material.brief)
 
 
 def response_surface(material: Material) -> Iterator[Block]:
@@ -90,7 +90,7 @@ def response_surface(material: Material) -> Iterator[Block]:
     caption = "Residuals of the polynomials: normal Q-Q plots" + (
         "." if material.brief else ", and against the prediction and the row. Dashed lines are the outlier limits."
     )
-    if panels := {label: rows for label, rows in list(panels.items())[:12] if rows["residual"].any()}:
+    if panels := {label: rows for label, rows in list(panels.items())[:MOST_PANELS] if rows["residual"].any()}:
         yield Figure("residuals", caption, fits.residuals, (panels, limits, material.brief))
     yield from appendix
 
@@ -116,7 +116,7 @@ def comparison(material: Material) -> Iterator[Block]:
     rows = {
         material.with_unit(name): part.dropna(subset="rank") for name, part in table.groupby("response", sort=False)
     }
-    if rows := {label: part for label, part in list(rows.items())[:12] if len(part) > 1}:
+    if rows := {label: part for label, part in list(rows.items())[:MOST_PANELS] if len(part) > 1}:
         caption = "Held-out and training error. A short training bar beside a long held-out one means overfitting."
         yield Figure("comparison", caption, fits.comparison, (rows,))
     pairs = list(material.choice.labels.items())
@@ -126,5 +126,8 @@ def comparison(material: Material) -> Iterator[Block]:
             for label in table["model"]
             if label in run.labels(pairs[0][0]) and (run.config.models[label].family != "mean" or label == pairs[0][1])
         ]
-    panels = {(material.with_unit(name), label): run.rows_of("predictions", name, label) for name, label in pairs[:12]}
+    panels = {
+        (material.with_unit(name), label): run.rows_of("predictions", name, label)
+        for name, label in pairs[:MOST_PANELS]
+    }
     yield Figure("predicted-observed", "Predicted against observed values.", fits.parity, (panels,))

@@ -7,11 +7,10 @@ import pandas as pd
 from extractml.config.models.kernel import KernelSpec
 from extractml.config.models.network import AnnSpec
 from extractml.figures import training
-from extractml.reporting.blocks import Block, Figure, Table
+from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Table
 from extractml.reporting.material import Material
 from extractml.text import significant
 
-_MOST_PANELS = 12
 _TOP = 10  # topologies
 
 
@@ -41,8 +40,8 @@ def workings(material: Material) -> Iterator[Block]:
             measure = "maximum error" if fitness else f"inner held-out {'MSE' if isinstance(spec, AnnSpec) else 'RMSE'}"
             searches[f"{label}: {response}"] = table["best"], measure
     if searches:
-        caption = "Convergence of the GA and fruit-fly tuners: the best score after each generation."
-        yield Figure("convergence", caption, training.convergence, (dict(list(searches.items())[:_MOST_PANELS]),))
+        caption = "Convergence of the GA and fruit-fly tuners: the best score so far. It is flat if the first generation held the best."
+        yield Figure("convergence", caption, training.convergence, (dict(list(searches.items())[:MOST_PANELS]),))
     for (response, label), table in rows("topologies").items():
         caption = f"The best of the {len(table)} topologies tried for {response}, model {label}, on splits of the training rows."
         yield Table("Topologies", caption, table[:_TOP], table, {"response": response, "model": label}, material.brief)
@@ -83,13 +82,13 @@ def _networks(
     ]
     caption = "The networks fitted to all runs, and why training stopped; of an average of networks, the first."
     yield Table("Networks", caption, _stacked(first)[columns].dropna(axis=1, how="all"), _stacked(trained))
-    panels = {f"{label}: {response}": table for (response, label), table in list(curves.items())[:_MOST_PANELS]}
+    panels = {f"{label}: {response}": table for (response, label), table in list(curves.items())[:MOST_PANELS]}
     yield Figure("learning-curves", "Learning curves of the networks.", training.learning_curves, (panels,))
-    diagrams = {}
+    diagrams: dict[str, tuple[object, ...]] = {}
     for response, label in trained:
         network = material.run.model(response, label).predictor
         sizes, activations, wiring = (getattr(network, name) for name in ("sizes", "activations", "wiring"))
-        title = f"{label}: {'-'.join(map(str, sizes))}, {wiring}"
+        title = f"{label}: {'-'.join(map(str, sizes))}"
         inputs = [
             f"{f.name} ({len(f.levels)} levels)" if f.categorical else f.name for f in material.run.dataset.factors
         ]

@@ -116,7 +116,7 @@ def test_works_in_a_pipeline_and_a_grid_search(pomelo):
 
 def test_an_unknown_level_is_named(pomelo):
     model = Regressor({"family": "linear"}).fit(pd.DataFrame({"solvent": ["water", "acetone"] * 3}), np.arange(6.0))
-    with pytest.raises(ValueError, match="'watr'.*'water'"):
+    with pytest.raises(ValueError, match=r"'watr'.*'water'"):
         model.predict(pd.DataFrame({"solvent": ["watr"]}))
 
 

@@ -132,6 +132,8 @@ def test_every_family_finds_the_factor_that_matters(study, scheme):
         models = {"linear": models["linear"]}
     run = fitted(study(table, factors=factors, models=models, validation={"scheme": scheme}))
     result = extractml.explain(run, "all", jobs=1).table
-    assert result.groupby("model")["factor"].apply(list).to_dict() == dict.fromkeys(models, ["organ", "time", "idle"])
+    assert result.groupby("model")["factor"].apply(list).to_dict() == {
+        label: ["organ", "time", "idle"] for label in models
+    }
     network = result[result["model"] == "ann"].set_index("factor")
     assert scheme == "none" or (network["garson"].sum() == pytest.approx(1) and network["olden"]["time"] > 0)

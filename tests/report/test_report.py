@@ -2,6 +2,7 @@ import base64
 import html
 import io
 import re
+from itertools import chain
 from xml.etree import ElementTree
 
 import docx
@@ -128,8 +129,8 @@ def test_users_text_stays_text(study, tmp_path):
         text for path in result.folder.glob("figures/*.svg") for text in ElementTree.parse(path).getroot().itertext()
     ]
     for texts in (
-        sum(html_rows(result.folder), []),
-        sum(word_rows(result.folder), []),
+        chain(*html_rows(result.folder)),
+        chain(*word_rows(result.folder)),
         [cell.value for cell in cells],
         drawn,
     ):

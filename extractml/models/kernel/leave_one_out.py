@@ -61,6 +61,7 @@ class LeaveOneOut:
         return np.array([self.slots[width] for width in wanted])
 
     def _rmse(self, gammas: Floats, slots: Ints) -> Floats:
+        errors: Floats
         shrink = 1 / (self.values[slots] + 1 / gammas[:, None])  # (candidates, n - 1)
         vectors = self.vectors[slots]  # (candidates, scored, n - 1)
         alphas = vectors @ (shrink * self.projections[slots])[:, :, None]

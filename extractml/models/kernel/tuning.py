@@ -73,7 +73,7 @@ def tune(
 
 def _grid(score: Objective, low: Floats, high: Floats, points: Floats, refinements: int) -> Found:
     """A full grid, and then ever finer ones around its best point."""
-    axes = [np.linspace(*ends, int(count)) for *ends, count in zip(low, high, points, strict=True)]
+    axes = [np.linspace(start, end, int(count)) for start, end, count in zip(low, high, points, strict=True)]
     spacing = (high - low) / (points - 1)
     point, best, means = (low + high) / 2, [np.inf], []
     for _ in range(refinements + 1):
