@@ -123,7 +123,4 @@ def _findings(study: Config, spec: DesignSpec, plan: Plan, assessment: Assessmen
         if freedom["pure error"]:
             cause = "the model has as many coefficients as there are settings"
         findings.append(Finding("lack-of-fit-not-testable", f"Lack of fit cannot be tested, as {cause}."))
-    if spec.blocks > 1 and not (study.dataset and study.dataset.block):
-        message = "Add `block: block` under `dataset`, or the fit will ignore the blocks."
-        findings.append(Finding("blocks-not-declared", message))
     return findings

@@ -50,6 +50,8 @@ def suggest(
         *config.dataset.exclude_rows if config.dataset else (),
     )
     table = run_sheet(config, dataset.factors, batch.x, int(last) + 1)
+    if config.dataset and config.dataset.block:
+        table.insert(1, config.dataset.block, np.nan)
     if output is not None:
         write_run_sheet(table, Path(output), force)
     gain = f"{batch.gain:.1%} of the range of desirability seen so far"

@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -25,7 +24,7 @@ app = typer.Typer(
     no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
 for panel, names in COMMANDS.items():
-    for name in filter(lambda name: find_spec(f"extractml.cli.{name}"), names):
+    for name in names:
         app.command(rich_help_panel=panel)(getattr(import_module(f"extractml.cli.{name}"), name))
 
 

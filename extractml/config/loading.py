@@ -36,11 +36,14 @@ def load_config(path: str | Path, overrides: Sequence[str] = (), seed: int | Non
     for override in [*overrides, *([] if seed is None else [f"seed={seed}"])]:
         _apply(override, document)
     config = _checked(Config.model_validate, document)
-    if config.dataset is None or config.dataset.path == "-":
+    if config.dataset is None:
         return config
     # A config written on Windows has to work elsewhere too.
     table = (path.parent / Path(config.dataset.path.replace("\\", "/")).expanduser()).resolve()
-    return config.model_copy(update={"dataset": config.dataset.model_copy(update={"path": str(table)})})
+    settled = {"path": "-" if config.dataset.path == "-" else str(table)}
+    if config.design and config.design.blocks > 1:
+        settled["block"] = config.dataset.block or "block"  # the run sheet's column, which a fit must not ignore
+    return config.model_copy(update={"dataset": config.dataset.model_copy(update=settled)})
 
 
 def load_model_spec(spec: Any) -> ModelSpec:

@@ -9,10 +9,12 @@ _WORDS_OF_YAML = {"true", "false", "null", "yes", "no", "on", "off", "y", "n", "
 
 _FURTHER = """\
 # Further keys, to use by removing the # before them:
-# models:                      # default: mean, rsm, gp, lssvm and ann
-#   rsm: {family: rsm, order: quadratic}
 # optimize:
 #   region: explored           # or factorial, or range
+"""
+_DEFAULT_MODELS = """\
+# models:                      # default: mean, rsm, gp, lssvm and ann
+#   rsm: {family: rsm, order: quadratic}
 """
 
 
@@ -26,6 +28,7 @@ class Draft:
     factors: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
     responses: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
     design: dict[str, Any] | None = None
+    models: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
 
     def text(self) -> str:
         lines = [*(f"# {_one_line(line)}" for line in self.introduction), "dataset:", *_lines(self.dataset)]
@@ -33,7 +36,8 @@ class Draft:
         lines += ["factors:  # what was varied; each can take unit, step, limits, low and high", *_lines(self.factors)]
         lines += ["responses:  # what was measured; a goal is maximize, minimize or none", *_lines(self.responses)]
         lines += [f"design: {flow(self.design)}"] if self.design else []
-        return "\n".join([*lines, "", _FURTHER])
+        lines += ["models:", *_lines(self.models)] if self.models else []
+        return "\n".join([*lines, "", _FURTHER + ("" if self.models else _DEFAULT_MODELS)])
 
 
 def _lines(entries: dict[str, tuple[Any, str]], prefix: str = "") -> list[str]:

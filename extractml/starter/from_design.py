@@ -8,6 +8,10 @@ from extractml.starter.columns import goal_of
 from extractml.starter.draft import Draft
 
 _FORMS = "time=10:30, ratio=1:20:1:40 or solvent=water,ethanol"
+_ORDERS = {
+    **dict.fromkeys(["fractional-factorial", "plackett-burman", "definitive-screening", "orthogonal-array"], "linear"),
+    "full-factorial": "interactions",
+}
 
 
 def design_draft(design: str, factors: Sequence[str], responses: Sequence[str], sheet: str) -> Draft:
@@ -16,6 +20,9 @@ def design_draft(design: str, factors: Sequence[str], responses: Sequence[str], 
     draft = Draft(["A study to be planned. Write its run sheet with `extractml design`, fill it in, and fit."])
     draft.dataset["path"] = (sheet, "the run sheet; relative to this file")
     draft.design = {"type": design}
+    if design in _ORDERS:
+        draft.models = {family: ({"family": family}, "") for family in ("mean", "rsm", "gp")}
+        draft.models["rsm"] = ({"family": "rsm", "order": _ORDERS[design]}, "this design cannot carry a quadratic")
     names = [factor.partition("=")[0].strip() for factor in factors] + [response.strip() for response in responses]
     for name in names:
         if not name or names.count(name) > 1:

@@ -9,7 +9,7 @@ from extractml.tables.cells import is_censored, is_missing, is_number
 from extractml.tables.grid import Entry, text_of
 from extractml.tables.header_rows import is_annotation, joined_headers
 from extractml.tables.headers import Header, matches
-from extractml.tables.spelling import tidy
+from extractml.tables.spelling import is_unit, tidy
 
 RULE = re.compile(r":?[-=_─]{3,}[-=_─:+ ]*|:-+:?|-+:")
 
@@ -94,7 +94,9 @@ def _continues_header(rows: list[list[str]], numeric: list[set[int]], index: int
     numeric_below = set().union(*numeric[index + 1 : index + 6])
     words = [cell for at, cell in enumerate(row) if at in numeric_below and not is_missing(cell)]
     if not words:
-        return "-" in row and all(map(is_missing, row))  # a row of units, where no column has one
+        # A row of units, where the columns that start with numbers have none.
+        units = [cell for cell in row if not is_missing(cell)]
+        return all(map(is_unit, units)) and ("-" in row or len(units) > 1)
     if all(map(RULE.fullmatch, words)):
         return False
     # Anything else is a row of data, and is refused as such if it cannot be read.

@@ -2,6 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import extractml
+from extractml.config.loading import load_config
+
 FACTORS = {
     "temperature": {"low": 50, "high": 70, "unit": "°C"},
     "time": {"low": 20, "high": 40, "unit": "min", "step": 1},
@@ -45,7 +48,11 @@ def test_weak_plans_are_pointed_out(plan):
     assert codes(type="box-behnken") == []
     assert codes(type="box-behnken", centre_points=1) == ["lack-of-fit-not-testable"]
     assert "aliased-terms" in codes(type="box-behnken", centre_points=0)
-    assert codes(type="central-composite", blocks=2) == ["blocks-not-declared"]
+
+
+def test_a_blocked_design_is_fitted_in_its_blocks_without_being_told(write):
+    config = write(FACTORS, ["tpc"], {"path": "runs.csv"}, type="central-composite", blocks=2)
+    assert load_config(config).dataset.block == "block" and "block" in extractml.design(config).table
 
 
 @pytest.mark.parametrize("sheet", ["runs.csv", "runs.xlsx"])
