@@ -10,7 +10,7 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.models.gp.bend import bend
 
 # A saturating factor rises steeply below this coded value, and levels off above it.
-_KNEE, _KNEE_WIDTH, _KNEE_STRENGTH = -0.5, 0.5, -0.8
+_KNEE, _KNEE_WIDTH, _KNEE_STRENGTH = -0.75, 0.5, -0.8
 # Length scales of the kernels over all factors, as multiples of the one-factor kernels' length.
 JOINT_LENGTHS = (2.0, 0.8)
 # Wider tables cannot resolve a curve per factor, or every interaction, and would only pay for them.
@@ -22,8 +22,17 @@ _MOST_INTERACTIONS = 4000
 class Basis:
     owners: Ints  # (columns,): the factor that each input column comes from
     numeric: Bools  # (columns,); the others are one-hot
+    many_levels: Bools  # (columns,): more than three
     stretch: Floats  # (columns,): multiplies distances in the joint kernels
+    grouped: bool  # whether the user declared that some runs share an error
     saturating: bool  # whether the quadratic may be one in saturating factors
+
+    @classmethod
+    def of(cls, inputs: Floats, owners: Ints, numeric: Bools, grouped: bool) -> "Basis":
+        levels = 1 + (np.diff(np.sort(inputs, axis=0), axis=0) > 0).sum(axis=0)
+        # Distances grow with the number of factors, and so must the joint kernels' lengths.
+        stretch = np.full(len(owners), min(2 / np.sqrt(owners[-1] + 1), 1.0))
+        return cls(owners, numeric, levels > 3, stretch, grouped, saturating=True)
 
     @property
     def factor_count(self) -> int:
@@ -58,7 +67,12 @@ class Basis:
         padded = np.hstack([saturation, np.zeros((len(saturation), 1))])
         shares = np.stack([1 - padded, padded][: 1 + self.saturating], axis=1)
         first, second = self.terms
-        return (shares[:, :, None, first] * shares[:, None, :, second]).reshape(len(shares), -1, len(first))
+        mixed = (shares[:, :, None, first] * shares[:, None, :, second]).reshape(len(shares), -1, len(first))
+        # Three levels cannot tell a saturating curve from a parabola, so saturating a factor's own terms would only
+        # move its optimum on a guess. Its interactions can tell.
+        straight = ~self.many_levels[first] & ((second < 0) | (first == second))
+        mixed[:, :, straight] = np.eye(mixed.shape[1], 1)
+        return mixed
 
     @cached_property
     def curved(self) -> Ints:

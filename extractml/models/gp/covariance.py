@@ -44,7 +44,7 @@ class Inverse:
         """Overwrites `covariance`."""
         for matrix in covariance:
             # The transpose is in LAPACK's order, so both steps work in place.
-            dtrtri(dpotrf(matrix.T, overwrite_a=True)[0], overwrite_c=True)
+            matrix.T[:], _ = dtrtri(dpotrf(matrix.T, overwrite_a=True)[0], overwrite_c=True)
         whitening = covariance  # L⁻¹, where K = LLᵀ
         log_determinant = -2 * np.log(np.einsum("dii->di", whitening)).sum(axis=1)
         ones = whitening.sum(axis=2)

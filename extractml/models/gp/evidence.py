@@ -14,20 +14,20 @@ from extractml.models.gp.covariance import System, noise_variances
 from extractml.models.gp.settings import Observations
 
 WARP_WIDTH = 1.2
-# For a response that reaches zero: none, about a square root, about a square.
-_WARPS = np.array([0.0, -0.65, 0.65])
+# For a response that reaches zero: none, one like a root, one like a square.
+_WARPS = np.array([0.0, -0.75, 0.6])
 # A stray setting has this many times the usual noise variance added.
 STRAY_NOISE = 100.0
 _STRAY_ODDS = 1.5
 # Where the surface is exactly a quadratic, warps and stray settings are this much less likely beforehand.
-_EXACT_DOUBT = 0.3
+_EXACT_DOUBT = 0.4
 # The sum of squares of a constant response.
 _LEAST_SQUARES = 1e-24
 
 
 def warp_strengths(middle: float, half_range: float) -> Floats:
     """Like powers, warps bend a response less the farther its range lies from zero."""
-    return _WARPS * half_range / max(abs(middle), half_range)
+    return _WARPS * np.copysign(half_range / max(abs(middle), half_range), middle)
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ def weigh(system: System, kept: Bools, observed: Observations, warps: Floats) ->
 
     doubt = np.where(draws.exact, _EXACT_DOUBT, 1.0)
     by_warp = np.where(np.arange(len(warps))[:, None] == 0, 1.0, doubt)
-    by_stray = np.vstack([np.ones_like(doubt), _STRAY_ODDS / kept.sum() * doubt / np.sqrt(growth)])
-    by_stray[gaps + 1] = 0
-    by_stray /= (1 + _STRAY_ODDS * doubt) * by_warp.sum(axis=0)
+    odds = np.outer(_STRAY_ODDS / kept.sum() * (kept & system.settings.doubtable), doubt)
+    by_stray = np.vstack([np.ones_like(doubt), odds / np.sqrt(growth)])
+    by_stray /= (1 + odds.sum(axis=0)) * by_warp.sum(axis=0)
     jacobian = np.log(bend_slope(observed.means, warps[:, None], WARP_WIDTH)).sum(axis=1, keepdims=True)
     log_weights = -observed.degrees / 2 * np.log(variances)
     log_weights += (np.log(by_warp) + jacobian - log_determinant / 2)[:, None]

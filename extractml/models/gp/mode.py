@@ -10,7 +10,7 @@ import numpy as np
 from extractml.arrays import Floats, Ints
 from extractml.models.gp.basis import JOINT_LENGTHS, Basis, distances
 from extractml.models.gp.covariance import System
-from extractml.models.gp.prior import Draws, from_scores, score_count
+from extractml.models.gp.prior import Draws, from_scores, score_count, starting_scores
 from extractml.models.gp.settings import Settings
 
 # The search looks at this many settings at most; the final fit uses all.
@@ -26,7 +26,7 @@ def likeliest(basis: Basis, settings: Settings, means: Floats) -> tuple[Basis, D
     """Climbs the log posterior by resilient propagation, which needs only the signs of its slopes."""
     chosen = _subset(settings)
     settings, means = Settings(settings.coded[chosen], settings.counts[chosen], settings.groups[chosen]), means[chosen]
-    scores = np.zeros(score_count(basis) + basis.factor_count)
+    scores = np.append(starting_scores(basis), np.zeros(basis.factor_count))
     steps, previous = np.full(len(scores), _FIRST_STEP), np.zeros(len(scores))
     for _ in range(_STEPS if np.ptp(means) > 0 else 0):
         signs = np.sign(likelihood_slopes(basis, settings, means, scores) - scores)

@@ -16,6 +16,8 @@ from extractml.models.gp.surface import Surface
 # Rows are taken few enough at a time for the work to stay in the processor's cache.
 _PAIRS_AT_ONCE = 4000
 _LEAST_ROWS_AT_ONCE = 64
+# Intervals count this share of the degrees of freedom: errors on real studies have heavier tails than the model's.
+_SPARE_DEGREES = 0.4
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Posterior:
 
     def quantiles(self, inputs: Floats, probabilities: Floats, runs: int) -> Floats:
         """Student's t around the prediction. Its scale holds the members' own, and their disagreement."""
-        multiples = stdtrit(self.observed.degrees, probabilities)
+        multiples = stdtrit(max(_SPARE_DEGREES * self.observed.degrees, 1), probabilities)
         parts = []
         for monomials, kernels in self._parts(inputs):
             predicted = self.surface.at(monomials, kernels)

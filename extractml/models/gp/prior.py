@@ -11,22 +11,27 @@ from extractml.models.gp.basis import JOINT_LENGTHS, Basis
 
 DRAWS = 512
 # The share of draws in which the surface is exactly a quadratic.
-_EXACT_SHARE = 0.35
+_EXACT_SHARE = 0.5
 # The chance that a factor saturates at all, in the other draws.
 _SATURATING_SHARE = 0.6
 # Keeps a covariance matrix well conditioned when the data have no noise.
 _LEAST_NOISE = 1e-8
+# The scores for two kinds of noise, and for all squares, all interactions and all one-factor kernels.
+_OVERALL_SCORES = 5
 
 # Mean and SD of the log of each part's size, where a typical factor's slope has size 1.
 _RELEVANCE_SD = 0.6
 _SQUARE = (-0.6, 0.3)
 _COMMON_CURVATURE = -0.7
-_INTERACTION = (-0.8, 0.4)
-_CURVE = (-1.5, 0.7)
+_INTERACTION = (-0.7, 0.4)
+_CURVE = (-1.2, 0.7)
 _CURVE_SD = 1.0
-_JOINT = ((-2.0, 1.5), (-3.5, 1.5))
-_RUN_NOISE = (-2.3, 1.3)
-_GROUP_NOISE = (-1.0, 1.0)  # relative to the run noise
+_CURVE_RELEVANCE = 1.5
+_JOINT = ((-2.0, 1.5), (-4.0, 1.5))
+_RUN_NOISE = (-2.7, 1.1)
+# Relative to the run noise: an error that replicates share, and one that a declared group shares.
+_SETTING_NOISE = (-1.0, 1.0)
+_GROUP_NOISE = (0.5, 1.5)
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,21 @@ class Draws:
 
 
 def score_count(basis: Basis) -> int:
-    return 5 + len(JOINT_LENGTHS) + basis.factor_count + len(basis.curved)
+    return _OVERALL_SCORES + len(JOINT_LENGTHS) + basis.factor_count + len(basis.curved)
+
+
+def starting_scores(basis: Basis) -> Floats:
+    """The prior's middle, but with a strong joint kernel: a search cannot find the length scales of a faint one."""
+    scores = np.zeros(score_count(basis))
+    scores[_OVERALL_SCORES] = 1.7
+    return scores
 
 
 def from_scores(basis: Basis, scores: Floats) -> Draws:
     """The hyperparameters at standard normal `scores`, (draws, score_count), with nothing saturated."""
-    run, group, square, interaction, curve = scores.T[:5, :, None]
-    joint, factors, own = np.split(scores[:, 5:], np.cumsum([len(JOINT_LENGTHS), basis.factor_count]), axis=1)
+    cuts = np.cumsum([_OVERALL_SCORES, len(JOINT_LENGTHS), basis.factor_count])
+    overall, joint, factors, own = np.split(scores, cuts, axis=1)
+    run, group, square, interaction, curve = overall.T[:, :, None]
     relevance = _RELEVANCE_SD * factors
     first, second = basis.terms
     # A factor that matters little does so in all of its terms.
@@ -64,10 +77,11 @@ def from_scores(basis: Basis, scores: Floats) -> Draws:
     crowding = np.log(max(basis.factor_count - 1, 3) / 3) / 2
     paired = _INTERACTION[0] - crowding + _INTERACTION[1] * interaction + (of_first + of_second) / 2
     term_sd = np.exp(np.where(second < 0, of_first, np.where(first == second, _SQUARE[0] + curvature, paired)))
-    curves = _CURVE[0] + _CURVE[1] * curve + _CURVE_SD * own + 1.5 * by_column[:, basis.curved]
+    curves = _CURVE[0] + _CURVE[1] * curve + _CURVE_SD * own + _CURVE_RELEVANCE * by_column[:, basis.curved]
     joint_mean, joint_sd = np.transpose(_JOINT)
     kernel_variance = np.exp(2 * np.hstack([curves, joint_mean + joint_sd * joint]))
     run_noise = np.exp(2 * (_RUN_NOISE[0] + _RUN_NOISE[1] * run[:, 0]))
+    group_mean, group_sd = _GROUP_NOISE if basis.grouped else _SETTING_NOISE
     return Draws(
         np.exp(relevance),
         term_sd,
@@ -75,7 +89,7 @@ def from_scores(basis: Basis, scores: Floats) -> Draws:
         np.zeros_like(by_column),
         kernel_variance,
         run_noise + _LEAST_NOISE * ((term_sd**2).sum(axis=1) + kernel_variance.sum(axis=1)),
-        run_noise * np.exp(2 * (_GROUP_NOISE[0] + _GROUP_NOISE[1] * group[:, 0])),
+        run_noise * np.exp(2 * (group_mean + group_sd * group[:, 0])),
         np.zeros(len(scores), bool),
     )
 

@@ -1,13 +1,16 @@
 """Runs merged into distinct settings, and the coding of their factors."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Bools, Floats, Ints
 from extractml.models.scaling import Scaling
 from extractml.tables.data import Data, settings_of
 from extractml.tables.structure import coding
+
+_NEAR_CENTRE = 0.35
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,11 @@ class Settings:
     coded: Floats  # (settings, columns)
     counts: Ints  # runs at each
     groups: Ints  # settings of one group share an error
+
+    @cached_property
+    def doubtable(self) -> Bools:
+        """Which may be stray. Replicates vouch for each other, and to doubt the centre is to deny the curvature."""
+        return (self.counts == 1) & (np.abs(self.coded).max(axis=1) > _NEAR_CENTRE)
 
 
 def number_settings(data: Data) -> Ints:

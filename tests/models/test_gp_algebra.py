@@ -1,0 +1,119 @@
+"""The Gaussian process's shortcuts against the textbook formulas, written out plainly."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.gaussian_process.kernels import Matern
+
+from extractml.models.gp import evidence, mode
+from extractml.models.gp.basis import JOINT_LENGTHS, Basis
+from extractml.models.gp.bend import bend, bend_slope, unbend
+from extractml.models.gp.covariance import System
+from extractml.models.gp.ensemble import Ensemble, Members
+from extractml.models.gp.evidence import STRAY_NOISE, WARP_WIDTH, weigh
+from extractml.models.gp.prior import prior_draws, score_count
+from extractml.models.gp.settings import Observations, Settings
+from extractml.models.gp.surface import Surface
+
+X, NEW = np.split(np.random.default_rng(0).uniform(-1, 1, (14, 2)), [9])
+Y = np.sin(2 * X[:, 0]) * 0.6 + 0.4 * X[:, 1] ** 2 + np.random.default_rng(1).normal(0, 0.05, 9)
+BASIS = Basis.of(X, np.arange(2), np.ones(2, bool), grouped=False)
+SETTINGS = Settings(X, np.array([3, 1, 1, 2, 1, 1, 1, 1, 1]), np.array([0, 0, 1, 2, 3, 4, 5, 6, 7]))
+OBSERVED = Observations(Y, pure_error=0.0, replicated=0, degrees=8.0)
+DRAWS = prior_draws(BASIS).take(np.arange(12))
+WARPS, ALL = np.array([0.0, -0.5]), np.ones(9, bool)
+
+
+def signal(draws, index, x):
+    """One draw's covariance between the rows of x, without noise."""
+    saturated = BASIS.monomials(x)[-1, :2].T
+    a, b = (x + draws.saturation[index] * (saturated - x)).T
+    terms = np.column_stack([a, b, a * a, b * b, a * b])
+    common = draws.common_sd[index]
+    kernels = [Matern(1, nu=2.5)(x[:, [0]]), Matern(1, nu=2.5)(x[:, [1]])]
+    kernels += [Matern(length, nu=2.5)(x) for length in JOINT_LENGTHS]
+    polynomial = terms @ (np.diag(draws.term_sd[index] ** 2) + np.outer(common, common)) @ terms.T
+    return polynomial + sum(
+        variance * kernel for variance, kernel in zip(draws.kernel_variance[index], kernels, strict=True)
+    )
+
+
+def kriging(draws, index, stray, y):
+    """Ordinary kriging by its bordered system: mean and covariance at NEW, the variance's estimate, the likelihood."""
+    joint = signal(draws, index, np.vstack([X, NEW]))
+    noise = np.diag(draws.run_noise[index] / SETTINGS.counts)
+    noise += draws.group_noise[index] * np.equal.outer(SETTINGS.groups, SETTINGS.groups)
+    if stray >= 0:
+        noise[stray, stray] *= 1 + STRAY_NOISE
+    bordered = np.block([[joint[:9, :9] + noise, np.ones((9, 1))], [np.ones(9), 0]])
+    cross = np.vstack([joint[:9, 9:], np.ones(len(NEW))])
+    weights = np.linalg.solve(bordered, cross)
+    variance = y @ np.linalg.solve(bordered, [*y, 0])[:9] / 8
+    likelihood = variance**-4 / np.sqrt(-np.linalg.det(bordered))
+    return y @ weights[:9], joint[9:, 9:] - cross.T @ weights, variance, likelihood
+
+
+def features(x):
+    return BASIS.monomials(x), np.array([*BASIS.kernels(x, X)])
+
+
+@given(st.floats(-1e3, 1e3), st.floats(-0.95, 0.95))
+def test_a_bend_has_the_stated_inverse_and_slope(value, strength):
+    assert unbend(bend(value, strength, 1.2), strength, 1.2) == pytest.approx(value, abs=1e-8)
+    slope = (bend(value + 1e-4, strength, 1.2) - bend(value - 1e-4, strength, 1.2)) / 2e-4
+    assert bend_slope(value, strength, 1.2) == pytest.approx(slope, abs=1e-6)
+
+
+def test_weights_and_predictions_equal_those_of_every_explanation_solved_alone():
+    weights, means = np.zeros((2, 10, 12)), np.zeros((2, 10, 12, len(NEW)))
+    for warp, stray, index in product(range(2), range(-1, 9), range(12)):
+        mean, _, _, likelihood = kriging(DRAWS, index, stray, bend(Y, WARPS[warp], WARP_WIDTH))
+        doubt = evidence._EXACT_DOUBT if DRAWS.exact[index] else 1
+        odds = evidence._STRAY_ODDS * doubt / 9 * SETTINGS.doubtable
+        prior = (doubt if warp else 1) / (1 + doubt) * (odds[stray] if stray >= 0 else 1) / (1 + odds.sum())
+        weights[warp, stray + 1, index] = prior * likelihood * bend_slope(Y, WARPS[warp], WARP_WIDTH).prod()
+        means[warp, stray + 1, index] = mean
+    weights /= weights.sum()
+    chances = weights.sum(axis=(1, 2))
+    by_warp = np.einsum("wsd,wsdr->wr", weights, means) / chances[:, None]
+
+    system = System.of(BASIS, DRAWS, SETTINGS)
+    found = weigh(system, ALL, OBSERVED, WARPS)
+    assert found.weights == pytest.approx(weights, rel=1e-7)
+    predicted = Surface.of(system, ALL, found, WARPS).at(*features(NEW))
+    assert predicted == pytest.approx(chances @ unbend(by_warp, WARPS[:, None], WARP_WIDTH), rel=1e-8)
+
+
+def test_members_have_the_kriging_mean_and_variance():
+    members = Members(DRAWS, np.zeros(12), np.arange(12) % 4 - 1, np.full(12, 0.3))
+    centres, squares = Ensemble(members, BASIS, SETTINGS, OBSERVED).moments(*features(NEW), runs=2)
+    for index, stray in enumerate(members.strays):
+        mean, covariance, _, _ = kriging(DRAWS, index, stray, Y)
+        noise = DRAWS.run_noise[index] / 2 + DRAWS.group_noise[index]
+        assert centres[index] == pytest.approx(mean, rel=1e-8)
+        assert squares[index] == pytest.approx(0.3 * (covariance.diagonal() + noise), rel=1e-7)
+
+
+def test_random_surfaces_have_the_covariance_of_the_members_mixture():
+    members = Members(DRAWS, np.zeros(12), np.arange(12) % 4 - 1, np.full(12, 0.3))
+    means, covariances, _, _ = zip(*(kriging(DRAWS, *pair, Y) for pair in enumerate(members.strays)), strict=True)
+    expected = 0.3 * 8 / 6 * np.mean(covariances, axis=0) + np.cov(np.transpose(means), ddof=0)
+    ensemble, rng = Ensemble(members, BASIS, SETTINGS, OBSERVED), np.random.default_rng(2)
+    surfaces = np.vstack([ensemble.deviations(NEW, 600, rng) for _ in range(20)])
+    sd = np.sqrt(expected.diagonal())
+    assert surfaces.mean(axis=0) / sd == pytest.approx(0, abs=0.05)
+    assert (np.cov(surfaces.T) - expected) / np.outer(sd, sd) == pytest.approx(0, abs=0.12)
+
+
+def test_the_likelihoods_slopes_equal_finite_differences():
+    def log_likelihood(scores):
+        inverse = System.of(*mode.at_scores(BASIS, scores), SETTINGS).inverse
+        return -4 * np.log(Y @ inverse.precision[0] @ Y) - inverse.log_determinant[0] / 2
+
+    scores = np.random.default_rng(3).normal(size=score_count(BASIS) + 2)
+    steps = 1e-5 * np.eye(len(scores))
+    expected = [(log_likelihood(scores + step) - log_likelihood(scores - step)) / 2e-5 for step in steps]
+    assert mode.likelihood_slopes(BASIS, SETTINGS, Y, scores) == pytest.approx(expected, rel=1e-4, abs=1e-6)
