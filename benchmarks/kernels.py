@@ -59,6 +59,4 @@ verdict("IFOA-LS-SVM against cross_val_score(KernelRidge)", theirs / ours, "x", 
 verdict("IFOA-LS-SVM against the closed-form loop", loop / ours, "x", at_least=2)
 for tuner in ("auto", "grid", "ga", "foa", IFOA):
     score, seconds = fit(tuner).tables_["tuning"]["value"].iloc[-1], best_of(lambda tuner=tuner: fit(tuner))
-    print(
-        f"tuner {tuner if isinstance(tuner, str) else 'ifoa'}: leave-one-out RMSE {score:.5f} in {1000 * seconds:.1f} ms"
-    )
+    print(f"{'ifoa' if tuner is IFOA else tuner}: leave-one-out RMSE {score:.5f} in {1000 * seconds:.1f} ms")

@@ -97,7 +97,7 @@ def main() -> None:
     verdict(f"Of {searches} searches, beaten by 100,000 Sobol points", beaten, "searches", at_most=0)
     verdict("The search against PyGAD, worst study", min(speedups), "x", at_least=5)
     print(
-        f"Median {np.median(speedups):.1f}x; all of extractml.optimize: worst {min(whole):.1f}x, median {np.median(whole):.1f}x"
+        f"Median {np.median(speedups):.1f}x; all of optimize: worst {min(whole):.1f}x, median {np.median(whole):.1f}x"
     )
 
 

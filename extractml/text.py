@@ -3,7 +3,7 @@
 import math
 import re
 
-_FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*$))")
+_FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*(?:[eE][+-]?\d+)?$))")
 
 
 def escape_formula(cell: str) -> str:

@@ -123,6 +123,7 @@ def test_the_schema_accepts_the_bundled_configs_and_refuses_a_typo(root, cli):
 
     schema = json.loads(cli("schema").out)
     assert schema == extractml.schema()
+    assert "fraction" in schema["$defs"]["ValidationSpec"]["properties"]["test_size"]["description"]
     validator = Draft202012Validator(schema)
     for path in (root / "configs").glob("*.yaml"):
         settings = Document.parse(path.read_bytes(), "").value

@@ -37,8 +37,9 @@ def off_design(factors: tuple[Factor, ...], x: Floats, rows: Ints) -> list[Findi
         if meant:
             column = differs[stray, meant[0]].argmax()
             message = (
-                f"Row {rows[stray]} has {factors[numeric[column]].name} = {x[stray, column]:g}, where the {name} design "
-                f"that the other runs follow has {plan[meant[0], column]:g}. It was fitted as it stands; check for a typo."
+                f"Row {rows[stray]} has {factors[numeric[column]].name} = {x[stray, column]:g}, where the {name} "
+                f"design that the other runs follow has {plan[meant[0], column]:g}. It was fitted as it stands; "
+                "check for a typo."
             )
             findings.append(Finding("off-design", message))
     return findings

@@ -45,7 +45,7 @@ class Optimum(Result):
 
 
 def optimize(study: Study, model: str | None = None, **options: Unpack[StudyOptions]) -> Optimum:
-    """By the config's `optimize` settings. With `model="all"`, each model's optimum and what the others predict there."""
+    """By the config's goals. With `model="all"`, each model's optimum and the others' predictions there."""
     run = open_study(study, **options)
     with one_thread():
         found, refusals = recommend_all(run) if model == "all" else ([recommend(run, choose(run, model)[0])], [])
@@ -92,8 +92,9 @@ def _notes(run: Run, found: list[Recommendation]) -> Iterator[str]:
     yield from found[0].choice.notes if len(found) == 1 else ()
     aims = [goals.goals[index] for index in goals.aims]
     if goals.additive:
-        yield f"Entropy weights: {', '.join(f'{aim.name} {share:.3f}' for aim, share in zip(aims, goals.shares, strict=True))}."
+        weights = (f"{aim.name} {share:.3f}" for aim, share in zip(aims, goals.shares, strict=True))
+        yield f"Entropy weights: {', '.join(weights)}."
     yield (
-        f"Sought in {optimum_tables.REGIONS[spec.region]}. Intervals are for one new run. A factor's window is how far it may move "
-        f"alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
+        f"Sought in {optimum_tables.REGIONS[spec.region]}. Intervals are for one new run. "
+        f"A factor's window is how far it may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
     )

@@ -57,7 +57,7 @@ def suggest(
     gain = f"{batch.gain:.1%} of the range of desirability seen so far"
     findings = []
     if batch.gain < _LITTLE:
-        message = f"More runs are unlikely to gain anything: these are expected to add only {gain}. Confirm the optimum instead."
+        message = f"More runs are unlikely to gain anything: these should add only {gain}. Confirm the optimum."
         findings.append(Finding("little-to-gain", message))
     notes: tuple[str, ...] = () if findings else (f"These runs are expected to raise the best result by {gain}.",)
     notes += ("Append them to the table. A row with no responses counts as pending, and is not suggested again.",)

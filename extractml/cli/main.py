@@ -1,5 +1,7 @@
 """The command line's entry point, and the one place where errors become exit statuses."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -48,6 +50,9 @@ def main() -> None:
     # Set before BLAS loads, this also saves starting its threads.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
+    # Searching the libraries for cycles as they load, and again at exit, would take a fifth of a small job.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

@@ -5,10 +5,12 @@ import re
 
 import numpy as np
 import pandas as pd
+import pydantic_core
 
 from extractml.export.cells import is_numeric, readable
 from extractml.text import escape_formula
 
+_NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')  # some locales' Excel splits at semicolons, which could expose a formula
 _LATEX = {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -24,19 +26,27 @@ _LATEX = {
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
-    """At full precision, with no cell that a spreadsheet would run as a formula."""
-    safe = pd.DataFrame({index: _safe(table.iloc[:, index]) for index in range(table.shape[1])})
-    names = [escape_formula(str(name)) for name in table.columns]
-    return safe.to_csv(index=False, header=names if header else False, lineterminator="\n")
+    """At full precision, with no cell that a spreadsheet would run as a formula.
+
+    pandas' own writer takes five times as long over the digits, which is most of the time of a large `predict`.
+    """
+    lines = [",".join(_csv_text(str(name)) for name in table.columns)] if header else []
+    lines += map(",".join, zip(*(_csv_cells(column) for _, column in table.items()), strict=True))
+    return "\n".join([*lines, ""])
 
 
-def _safe(column: pd.Series) -> pd.Series:
-    if column.dtype.kind == "b":
-        return column.map({True: "true", False: "false"})
-    if is_numeric(column):
-        return column
-    escaped = {cell: escape_formula(cell) for cell in column.unique() if isinstance(cell, str)}
-    return column.replace({cell: safe for cell, safe in escaped.items() if cell != safe})
+def _csv_cells(column: pd.Series) -> list[str]:
+    if len(column) and isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
+        written = pydantic_core.to_json(column.tolist())[1:-1].decode()
+        return written.replace("NaN", "").replace("Infinity", "inf").split(",")
+    codes, cells = pd.factorize(column)
+    texts = [str(cell).lower() if isinstance(cell, bool | np.bool_) else _csv_text(str(cell)) for cell in cells]
+    return np.array([*texts, ""], object)[codes].tolist()
+
+
+def _csv_text(text: str) -> str:
+    text = escape_formula(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def to_json(table: pd.DataFrame) -> str:

@@ -44,7 +44,8 @@ def add_caption(document: Document, kind: str, number: int, text: str) -> None:
     """Its number is a field, which Word renews when tables or figures are moved."""
     caption = document.add_paragraph(style="Caption")
     caption.add_run(f"{kind} ").bold = True
-    field = f'<w:fldSimple {nsdecls("w")} w:instr="SEQ {kind} \\* ARABIC"><w:r><w:rPr><w:b/></w:rPr><w:t>{number}</w:t></w:r></w:fldSimple>'
+    shown = f"<w:r><w:rPr><w:b/></w:rPr><w:t>{number}</w:t></w:r>"
+    field = f'<w:fldSimple {nsdecls("w")} w:instr="SEQ {kind} \\* ARABIC">{shown}</w:fldSimple>'
     caption._p.append(parse_xml(field))
     caption.add_run(". ").bold = True
     caption.add_run(printable(text))
@@ -97,8 +98,10 @@ def _row(cells: list[tuple[str, bool, int]], number: int, count: int) -> str:
     keep = "<w:keepNext/>" if header or (count <= _KEPT_TOGETHER and number < count - 1) else ""
     written = "".join(
         f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rule * header}</w:tcPr><w:p><w:pPr>{keep}'
-        f'<w:spacing w:before="15" w:after="15" w:line="240" w:lineRule="auto"/><w:jc w:val="{"right" if numeric else "left"}"/></w:pPr>'
-        f'<w:r><w:rPr>{"<w:b/>" * header}<w:sz w:val="17"/></w:rPr><w:t xml:space="preserve">{escape(printable(text))}</w:t></w:r></w:p></w:tc>'
+        f'<w:spacing w:before="15" w:after="15" w:line="240" w:lineRule="auto"/>'
+        f'<w:jc w:val="{"right" if numeric else "left"}"/></w:pPr>'
+        f'<w:r><w:rPr>{"<w:b/>" * header}<w:sz w:val="17"/></w:rPr>'
+        f'<w:t xml:space="preserve">{escape(printable(text))}</w:t></w:r></w:p></w:tc>'
         for text, numeric, width in cells
     )
     return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{written}</w:tr>"

@@ -143,7 +143,8 @@ def _about_the_splits(subject: Subject) -> Iterator[Finding]:
             if unseen:
                 message = (
                     f"When held out, some rows had a level of {factor.name} that training lacked "
-                    f"({listing(factor.levels[level] for level in sorted(unseen))}); they were predicted as the average level."
+                    f"({listing(factor.levels[level] for level in sorted(unseen))}); "
+                    "they were predicted as the average level."
                 )
                 yield Finding("unseen-level", message)
 

@@ -60,7 +60,8 @@ def open_study(
         try:
             return Run.open(folder / identity.folder)
         except DamagedRun:
-            message = f"The stored run was damaged, so it was made again. The old one is in {set_aside(folder / identity.folder)}."
+            kept = set_aside(folder / identity.folder)
+            message = f"The stored run was damaged, so it was made again. The old one is in {kept}."
             notices = (Finding("damaged-run", message),)
     for earlier in runs_with_same_fit(folder, identity.stem, identity.fit_key):
         with suppress(DamagedRun):

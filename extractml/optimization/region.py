@@ -134,7 +134,7 @@ class Region:
         )
         if not ball.success:
             raise InputError(
-                "optimize: no settings meet `fixed`, `bounds`, `constraints` and the factors' limits within the region. "
+                "optimize: no settings meet `fixed`, `bounds`, `constraints` and the factors' limits in the region. "
                 "Loosen one of them or, to go beyond the runs, set `region: range`."
             )
         return self.low + ball.x[:-1] * self.span

@@ -168,7 +168,7 @@ def confirmation(material: Material) -> Iterator[Block]:
     pairs = [(response, label) for response in material.responses for label in material.labels(response)]
     for name, measured in confirmations(material.run):
         chosen = confirm_with(material.run, measured, list(material.choice.labels.items()))
-        caption = f"New measurements ({name}) against the predictions. Low and high bound the 95% interval for the mean of n runs."
+        caption = f"New measurements ({name}) against the predictions, with 95% limits for the mean of n runs."
         yield Table(
             "Confirmation", caption, chosen.summary, chosen.table, {"measurements": name}, len(chosen.table) > 40
         )

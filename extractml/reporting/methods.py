@@ -35,10 +35,11 @@ def methods(material: Material) -> Iterator[Block]:
         f"extractml {versions.pop('extractml')} ({', '.join(f'{name} {number}' for name, number in versions.items())})"
     )
     used = [label for label in config.models if any(label in run.labels(response) for response in config.responses)]
+    models = (f"{_model(material, label, config.models[label])} ({label})" for label in used)
     sentences = [
         f"The {len(run.dataset.rows):,} runs were analysed with {program}, with random seed {config.seed}.",
         *_preparation(material),
-        f"The models were: {'; '.join(f'{_model(material, label, config.models[label])} ({label})' for label in used)}.",
+        f"The models were: {'; '.join(models)}.",
         *_validation(material),
         *_optimization(material),
     ]
@@ -124,8 +125,9 @@ def _network(material: Material, label: str, spec: AnnSpec, scaling: str) -> str
 
 def _search(spec: SearchSpec) -> str:
     size = f"{spec.population} {'individuals' if spec.method == 'ga' else 'flies'}, {spec.generations} generations"
+    operators = f"{spec.selection} selection, crossover {spec.crossover:g}, mutation {spec.mutation:g}"
     return {
-        "ga": f"a genetic algorithm ({size}, {spec.selection} selection, crossover {spec.crossover:g}, mutation {spec.mutation:g})",
+        "ga": f"a genetic algorithm ({size}, {operators})",
         "foa": f"fruit-fly optimization ({size})",
         "ifoa": f"improved fruit-fly optimization ({size}, a = {spec.a:g})",
     }.get(spec.method, "a grid search")

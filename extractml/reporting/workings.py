@@ -40,10 +40,10 @@ def workings(material: Material) -> Iterator[Block]:
             measure = "maximum error" if fitness else f"inner held-out {'MSE' if isinstance(spec, AnnSpec) else 'RMSE'}"
             searches[f"{label}: {response}"] = table["best"], measure
     if searches:
-        caption = "Convergence of the GA and fruit-fly tuners: the best score so far. It is flat if the first generation held the best."
+        caption = "Convergence of the tuners: the best score so far, which is flat if the first generation held it."
         yield Figure("convergence", caption, training.convergence, (dict(list(searches.items())[:MOST_PANELS]),))
     for (response, label), table in rows("topologies").items():
-        caption = f"The best of the {len(table)} topologies tried for {response}, model {label}, on splits of the training rows."
+        caption = f"The best of the {len(table)} topologies tried for {response}, model {label}, on inner splits."
         yield Table("Topologies", caption, table[:_TOP], table, {"response": response, "model": label}, material.brief)
     if trained := rows("training"):
         yield from _networks(material, trained, rows("learning_curves"))

@@ -39,7 +39,8 @@ def test_the_page_fits_a_desktop_and_a_phone(study, pomelo, tmp_path):
     name = "<script>document.title = 1</script>"
     folder = extractml.report(study(pomelo, name=name), to="html", jobs=1).folder.resolve()
     (folder / "probe.html").write_text(PROBE)
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync"
     flags += " allow-file-access-from-files dump-dom" + " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = [BROWSER, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path / 'profile'}"]
     page = subprocess.run(

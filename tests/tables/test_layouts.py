@@ -24,6 +24,11 @@ def test_every_sample_reads_as_the_clean_table_or_is_refused(files, study):
         pd.testing.assert_frame_equal(study(*arguments)[1].frame()[clean.columns], wanted, obj=case["file"])
 
 
+def test_units_may_stand_over_columns_that_start_empty(write):
+    sheet = read_sheet(write("a,b,volume,mass\n-,-,mL,g\n" + "1,2,,\n" * 9 + "3,4,50,0.5\n"))
+    assert (sheet.numbers("volume").unit, sheet.numbers("a").values.tolist()) == ("mL", [1] * 9 + [3])
+
+
 BODY = "10,1.5\n20,2.5\n30,3.5\n"
 
 
