@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+SIGNIFICANT = 0.05  # the level of every test that the user does not set
+
 
 @dataclass(frozen=True)
 class Finding:

@@ -9,6 +9,7 @@ from extractml.config.models import ModelSpec
 from extractml.config.models.base import MeanSpec
 from extractml.config.models.polynomial import RsmSpec, parse_term
 from extractml.models.model import Model
+from extractml.scoring.metrics import squared
 from extractml.search.spread import spread_points
 from extractml.tables.data import Data
 from extractml.tables.structure import blend_columns, coding
@@ -34,7 +35,7 @@ def without_factor(spec: ModelSpec, data: Data, column: int) -> tuple[ModelSpec,
 def sensitivity_ratio(full: Floats, reduced: Floats, groups: Ints) -> dict[str, float]:
     """The VSR from held-out errors with and without a factor, and its spread when the held-out settings are redrawn."""
     group = np.unique(groups, return_inverse=True)[1]
-    squares = np.column_stack([np.bincount(group, np.fmin(np.abs(errors), 1e70) ** 2) for errors in (full, reduced)])
+    squares = np.column_stack([np.bincount(group, squared(errors)) for errors in (full, reduced)])
     rng = np.random.default_rng(0)
     drawn = np.array([squares[rng.integers(len(squares), size=len(squares))].sum(axis=0) for _ in range(_RESAMPLES)])
     totals = np.vstack([squares.sum(axis=0), drawn]) + 1e-300

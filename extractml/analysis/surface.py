@@ -10,11 +10,10 @@ from extractml.analysis.canonical import Shape
 from extractml.analysis.coefficients import coefficient_table, equations
 from extractml.arrays import Columns, columns_of
 from extractml.errors import listing
-from extractml.findings import Finding
+from extractml.findings import SIGNIFICANT, Finding
 from extractml.models.model import Model
 from extractml.models.polynomial.family import Polynomial, solve_on_observations
 from extractml.models.polynomial.regression import Regression, Solution
-from extractml.models.polynomial.selection import SIGNIFICANT
 from extractml.tables.data import Data, numeric_columns
 from extractml.text import significant
 

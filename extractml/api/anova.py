@@ -8,7 +8,7 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.config.models.polynomial import PolynomialSpec
 from extractml.errors import InputError, listing
-from extractml.fitting.choice import choose, pairs_of
+from extractml.fitting.choice import choose, pairs_of, polynomials_of
 from extractml.fitting.studies import Study, StudyOptions, open_study
 from extractml.fitting.surface_tables import screening_sections, surface_notes, surface_sections
 from extractml.storage.run import Run
@@ -60,11 +60,9 @@ def polynomials(run: Run, model: str | None) -> list[tuple[str, str]]:
         return pairs
     pairs = []
     for response in run.config.responses:
-        labels = [label for label in kinds if label in run.labels(response)]
+        labels = polynomials_of(run, response)
         if model == "best":
             ranks = run.rows_of("comparison", response).set_index("model")["rank"]
             labels = list(ranks[labels].sort_values(kind="stable").index)
-        elif model is None:
-            labels.sort(key=lambda label: run.config.models[label].family != "rsm")
         pairs += [(response, label) for label in labels[: None if model == "all" else 1]]
     return pairs

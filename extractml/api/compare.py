@@ -10,7 +10,7 @@ import pandas as pd
 from extractml.api.fit import listed
 from extractml.api.result import Result
 from extractml.findings import Finding
-from extractml.fitting.comparison import basis, by_split, ranked
+from extractml.fitting.comparison import basis, by_split, ranked, verdict_with_remark
 from extractml.fitting.studies import Study, StudyOptions, open_study
 from extractml.storage.run import Run
 from extractml.validation import verdicts
@@ -28,7 +28,7 @@ class Comparison(Result):
         table = self.table if self.table["run"].nunique() > 1 else self.table.drop(columns="run")
         if "verdict" not in table:
             return {self.title: table.drop(columns=["mse", "status"])}
-        verdict = (table["verdict"] + "; " + table["remark"]).str.removesuffix("; ")
+        verdict = verdict_with_remark(table)
         main = table.filter(["run", "response", "model", "rank", "rmse", "r2", "train_r2", "seconds"])
         names = {"rmse": "held-out\nRMSE", "r2": "held-out\nR²", "train_r2": "training\nR²"}
         return {self.title: main.rename(columns=names).assign(seconds=table["seconds"].round(3), verdict=verdict)}

@@ -7,6 +7,7 @@ from typing import Unpack
 import pandas as pd
 
 from extractml.api.result import Result
+from extractml.errors import InputError, listing
 from extractml.fitting.choice import choose, pairs_of
 from extractml.fitting.confirmation import confirm_with
 from extractml.fitting.studies import Study, StudyOptions, open_study
@@ -39,6 +40,8 @@ def confirm(
     choices, measured = choose(run, model), read_measurements(table, run.config, run.dataset, sheet)
     with one_thread():
         found = confirm_with(run, measured, pairs_of(choices))
+    if found is None:
+        raise InputError(f"The table has no measurements of {listing(choices[0].labels)}.")
     save_confirmation(run, None if isinstance(table, pd.DataFrame) or str(table) == "-" else Path(table), measured)
     scores = (
         f"{row.response}, {row.model}: RMSE {significant(row.rmse)} on {row.n} new runs."

@@ -123,4 +123,13 @@ def _findings(study: Config, spec: DesignSpec, plan: Plan, assessment: Assessmen
         if freedom["pure error"]:
             cause = "the model has as many coefficients as there are settings"
         findings.append(Finding("lack-of-fit-not-testable", f"Lack of fit cannot be tested, as {cause}."))
+    for (name, factor), values in zip(study.factors.items(), plan.x.T, strict=True):
+        share = "%" in f"{name} {factor.unit}" or (factor.high or 0) > 80
+        below, above = values.min() < 0 <= (factor.low or 0), share and values.max() > 100 >= (factor.high or 101)
+        if factor.limits is None and (below or above):
+            message = (
+                f"Some runs have {name} = {values.min() if below else values.max():g}. If that cannot be set, give the "
+                "factor its `limits`, and use `alpha: face-centred` or `inscribed`, or a narrower range."
+            )
+            findings.append(Finding("doubtful-level", message))
     return findings

@@ -11,6 +11,7 @@ from extractml.fitting.choice import choose, pairs_of
 from extractml.fitting.importance import METHOD, for_reading, importance
 from extractml.fitting.studies import Study, StudyOptions, open_study, workers_of
 from extractml.tables.structure import blend_columns
+from extractml.validation.verdicts import USELESS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +26,7 @@ def explain(study: Study, model: str | None = None, **options: Unpack[StudyOptio
     run = open_study(study, **options)
     choices = choose(run, model)
     table = importance(run, pairs_of(choices), workers_of(options))
-    findings = [finding for finding in run.findings_on(pairs_of(choices)) if finding.code == "not-better-than-mean"]
+    findings = [finding for finding in run.findings_on(pairs_of(choices)) if finding.code in USELESS]
     if len(blend_columns(run.dataset.factors, run.dataset.x)):
         message = "A blend's other components give away the one left out, so its VSR stays near 1. See `anova` instead."
         findings.append(Finding("blend", message))

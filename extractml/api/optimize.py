@@ -18,9 +18,10 @@ from extractml.optimization.outlook import NEAR_THE_BEST
 from extractml.storage.results import result_name, save_table
 from extractml.storage.run import Run
 from extractml.threads import one_thread
+from extractml.validation.verdicts import USELESS
 
 # Of a run's findings, those that bear on whether to trust an optimum.
-_WARNINGS = ("not-better-than-mean", "overfits", "negative-predicted-r2", "saddle", "off-design", "damaged-run")
+_WARNINGS = (*USELESS, "overfits", "negative-predicted-r2", "saddle", "off-design", "damaged-run")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Unpack
 
 import numpy as np
+import pandas as pd
 
 from extractml.api.result import Result
-from extractml.arrays import seed_of
+from extractml.arrays import Floats, seed_of
 from extractml.config.models.gp import GpSpec
 from extractml.errors import InputError
 from extractml.export.run_sheet import run_sheet, write_run_sheet
@@ -21,6 +22,7 @@ from extractml.optimization.landscape import Landscape
 from extractml.optimization.next_runs import MOST_RUNS, next_runs
 from extractml.optimization.region import Region
 from extractml.storage.run import Run
+from extractml.tables.coded import coded_levels
 from extractml.threads import one_thread
 
 _LITTLE = 0.01  # of the desirability scale
@@ -44,14 +46,7 @@ def suggest(
         models = {goal.name: _gaussian_process(run, goal.name) for goal in goals.goals if goal.name in config.responses}
         rng = np.random.default_rng(seed_of(config.seed, "suggest"))
         batch = next_runs(Landscape(region, goals, models), dataset.pending, n, rng)
-    last = max(
-        dataset.rows.max(),
-        len(dataset.rows) + len(dataset.pending),
-        *config.dataset.exclude_rows if config.dataset else (),
-    )
-    table = run_sheet(config, dataset.factors, batch.x, int(last) + 1)
-    if config.dataset and config.dataset.block:
-        table.insert(1, config.dataset.block, np.nan)
+    table = _sheet(run, batch.x)
     if output is not None:
         write_run_sheet(table, Path(output), force)
     gain = f"{batch.gain:.1%} of the range of desirability seen so far"
@@ -60,8 +55,30 @@ def suggest(
         message = f"More runs are unlikely to gain anything: these should add only {gain}. Confirm the optimum."
         findings.append(Finding("little-to-gain", message))
     notes: tuple[str, ...] = () if findings else (f"These runs are expected to raise the best result by {gain}.",)
-    notes += ("Append them to the table. A row with no responses counts as pending, and is not suggested again.",)
+    notes += (
+        "Append them to the table, each column under its own heading; leave out `run` if the table has no such column. "
+        "A row with no responses counts as pending, and is not suggested again.",
+    )
     return Result(title="Next runs", table=table, notes=notes, findings=(*run.notices, *findings))
+
+
+def _sheet(run: Run, x: Floats) -> pd.DataFrame:
+    """With whatever else the table needs of a new row: its block and group, and coded levels if it is in those."""
+    config, dataset, spec = run.config, run.dataset, run.config.dataset
+    assert spec is not None
+    last = max(dataset.rows.max(), len(dataset.rows) + len(dataset.pending), *spec.exclude_rows)
+    sheet = run_sheet(config, dataset.factors, x, int(last) + 1)
+    for (name, factor), notation, values in zip(config.factors.items(), dataset.notations, x.T, strict=True):
+        if notation.coded:
+            sheet[f"{name} (coded)"] = coded_levels(values, factor)
+    for header in [
+        *filter(None, [spec.block]),
+        *(spec.group if isinstance(spec.group, tuple) else ()),
+        *(spec.average_by or ()),
+    ]:
+        if header.casefold() not in {str(known).casefold() for known in sheet}:
+            sheet[header] = np.nan
+    return sheet
 
 
 def _gaussian_process(run: Run, response: str) -> Model:

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from extractml.cli import options
-from extractml.cli.output import explain_result, show
+from extractml.cli.output import explain_result, say, show
 
 
 def design(
@@ -18,11 +18,15 @@ def design(
 ) -> None:
     """Plan the runs: a sheet in actual units and random order, to fill in and fit."""
     from extractml.api.design import design
+    from extractml.config.loading import load_config
     from extractml.export.run_sheet import write_run_sheet
 
     result = design(config, overrides=overrides or (), seed=seed)
     if output:
         write_run_sheet(result.table, output, force)
         explain_result(result, output, quiet)
+        table = load_config(config, overrides or ()).dataset
+        if table and Path(table.path) != output.resolve() and not Path(table.path).exists() and not quiet:
+            say(f"The config's `dataset` is {Path(table.path).name}. Before you fit, point it at {output}.")
     else:
         show(result, format, None, quiet)

@@ -3,6 +3,7 @@
 import errno
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,8 +51,12 @@ def default_format() -> str:
 
 
 def say_findings(findings: Iterable["Finding"]) -> None:
+    """What several models have in common is said once."""
+    models: dict[Finding, list[str]] = {}
     for finding in findings:
-        say(f"{finding} [{finding.code}]", "note: ", "yellow")
+        models.setdefault(replace(finding, model=None), []).append(finding.model or "")
+    for finding, labels in models.items():
+        say(f"{replace(finding, model=' and '.join(dict.fromkeys(labels)))} [{finding.code}]", "note: ", "yellow")
 
 
 def complain(error: InputError | SystemFault | OSError) -> int:

@@ -3,12 +3,14 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from extractml.cli import options
 from extractml.cli.output import show
+from extractml.errors import InputError
 
 
 def _study_options(
@@ -29,6 +31,7 @@ def on_study(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(overrides: list[str] | None, quiet: bool, **arguments: Any) -> None:
+        _protect_inputs(arguments, overrides or ())
         with _progress_bar(quiet) as progress:
             command(overrides=overrides or (), quiet=quiet, progress=progress, **arguments)
 
@@ -47,6 +50,21 @@ def shows_result(command: Callable[..., Any]) -> Callable[..., None]:
         show(command(**arguments), format, output, quiet)
 
     return on_study(_with_options(run, command, _table_options))
+
+
+def _protect_inputs(arguments: dict[str, Any], overrides: Sequence[str]) -> None:
+    """`-o` replaces an earlier result, but never what the results are made from."""
+    output = arguments.get("output")
+    if output is None or not output.is_file():
+        return
+    from extractml.fitting.studies import inputs_of
+
+    studies = arguments.get("configs") or arguments.get("studies") or [arguments["path"]]
+    inputs = [Path(arguments.get("table", "-")), *(path for study in studies for path in inputs_of(study, overrides))]
+    if any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(
+            f"-o {output}: this file is part of the command's input, and would be lost. Choose another name."
+        )
 
 
 def _with_options(run: Any, command: Callable[..., Any], shared: Callable[..., None]) -> Callable[..., None]:

@@ -66,6 +66,13 @@ class Constraint(Limited):
     """Each factor with its weight, or a list of factors to add up."""
     equals: float | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_formula(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            raise ValueError("write a + 2·b ≤ 90 as {terms: {a: 1, b: 2}, at_most: 90}")
+        return value
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.equals is None) == (self.at_least is None and self.at_most is None):
@@ -109,8 +116,12 @@ class OptimizeSpec(SearchSpec):
         ).items():
             require(name, responses, "response", "optimize", "model", name)
             require(label, [*labels, "best"], "model", "optimize", "model")
-        for name in self.goals:
+        for name, goal in self.goals.items():
             require(name, [*responses, *numeric], "response or numeric factor", "optimize", "goals", name)
+            if name in numeric and {goal.goal, goal.target, goal.at_least, goal.at_most} == {None}:
+                raise KeyFault(
+                    "a factor has no goal of its own; add one, as in `goal: minimize`", "optimize", "goals", name
+                )
         for name, (low, high) in self.bounds.items():
             require(name, numeric, "numeric factor", "optimize", "bounds", name)
             if low > high:

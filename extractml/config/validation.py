@@ -1,6 +1,6 @@
 """How models are tried on rows that they have not seen."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -20,12 +20,18 @@ class ValidationSpec(Spec):
     cross_validate: bool = False
     """Holdout: also cross-validate as `auto` would, and rank the models by that."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _infer_scheme(cls, value: Any) -> Any:
+        """Someone who writes only `folds: 4` does not want leave-one-out."""
+        if not isinstance(value, dict) or "scheme" in value:
+            return value
+        holdout = value.keys() & {"test_size", "validation_size", "cross_validate"}
+        return value | {"scheme": "holdout" if holdout else "kfold" if value.keys() & {"folds", "repeats"} else "auto"}
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         for size in (self.test_size, self.validation_size):
             if size > 1 and size != int(size):
                 raise ValueError(f"{size} is neither a fraction below 1 nor a whole number of rows")
-        holdout_keys = (self.test_size, self.validation_size, self.cross_validate)
-        if self.scheme == "auto" and holdout_keys != (0.25, 0, False):
-            raise ValueError("test_size, validation_size and cross_validate need `scheme: holdout`")
         return self

@@ -75,6 +75,11 @@ class Document:
             first, self.lines[place] = self.lines.get(place), line
             if key.value in mapping:
                 raise self.error(place, f"this key is repeated from line {first}. Keep one of them.")
+            if node.flow_style and not key.style and value.value == "" and not value.style:
+                if ":" in key.value:
+                    raise self.error(place, "put a space after the colon.")
+                if key.value.isdigit():
+                    raise self.error(path, "a comma separates keys here; write numbers with a decimal point.")
             mapping[key.value] = self._build(value, place)
         merged = mapping.pop("<<", [])
         for base in merged if isinstance(merged, list) else [merged]:
@@ -102,6 +107,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, source: str) -> InputError:
         advice = _BACKSLASH
     elif "'\\t'" in problem:
         advice = "YAML does not allow tabs. Indent with spaces."
+    elif "<block end>" in problem and "<block" in problem.partition("found")[2]:
+        advice = "the indentation fits nothing above. Line it up, and check that its parent key has no # before it."
     else:
         opened = error.context_mark
         context = f" ({error.context} from line {opened.line + 1})" if opened else ""

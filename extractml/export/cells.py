@@ -23,7 +23,7 @@ def is_numeric(column: pd.Series) -> bool:
 def column_parts(table: pd.DataFrame, widths: list[float], room: float) -> list[list[int]]:
     """Cuts a table that is wider than its room into parts, each led by the columns that name the rows."""
     count = len(widths)
-    keys = next((index for index in range(min(3, count)) if is_numeric(table.iloc[:, index])), min(2, count - 1)) or 1
+    keys = next((index for index in range(min(4, count)) if is_numeric(table.iloc[:, index])), min(2, count - 1)) or 1
     lead = list(range(min(keys, count)))
     parts = [[*lead]]
     for index in range(len(lead), count):
@@ -40,6 +40,7 @@ def _column(name: str, column: pd.Series, digits: int) -> list[str]:
     known = values[~np.isnan(values)]
     if _P_COLUMN.fullmatch(name) and ((known >= 0) & (known <= 1)).all() and (known != known.round(3)).any():
         return [p_value(value) for value in values]
+    values = np.where(np.abs(values) < 1e-14 * np.abs(known[np.isfinite(known)]).max(initial=0), 0, values)  # rounding
     # Settings and measurements that were typed with few decimals are shown as typed.
     for decimals in range(4):
         if np.allclose(known, known.round(decimals), rtol=1e-12, atol=0) and (np.abs(known) < 1e15).all():

@@ -85,9 +85,11 @@ def new_figure(
 
 def add_legend(figure: Figure, handles: Mapping[str, Any]) -> None:
     """Below the panels, where it hides nothing."""
-    figure.set_figheight(figure.get_figheight() + 0.25)
+    crowded = figure.get_figwidth() < DOUBLE_COLUMN and sum(len(name) + 6 for name in handles) > 55
+    columns = 2 if crowded else len(handles)
+    figure.set_figheight(figure.get_figheight() + (0.4 if crowded else 0.25))
     figure.legend(
-        handles.values(), handles, loc="outside lower center", ncols=len(handles), columnspacing=1.2, handletextpad=0.4
+        handles.values(), handles, loc="outside lower center", ncols=columns, columnspacing=1.2, handletextpad=0.4
     )
 
 

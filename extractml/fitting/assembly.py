@@ -23,6 +23,7 @@ from extractml.tables.dataset import Dataset
 from extractml.validation import verdicts
 from extractml.validation.scores import Scores
 
+_WEAK = 0.2  # held-out R²
 _NO_METRICS = {"n": 0, **dict.fromkeys(FORMULAS, np.nan)}
 
 
@@ -116,9 +117,14 @@ def _remarks(held_out: dict[str, float], train: dict[str, float], baseline: floa
     if held_out["rmse"] >= baseline * (1 - 1e-9):
         message = (
             f"On unseen runs it is no better than the mean (RMSE {held_out['rmse']:.3g} against {baseline:.3g}). "
-            "Do not use it to choose conditions."
+            "Do not use it to choose conditions; if no model does better, give the response `goal: none`."
         )
         yield "no better than the mean", Finding("not-better-than-mean", message)
+    elif held_out["r2"] < _WEAK:
+        message = (
+            f"On unseen runs it explains little (R² {held_out['r2']:.3f}), so conditions chosen by it are doubtful."
+        )
+        yield "barely better than the mean", Finding("barely-better-than-mean", message)
     if train["r2"] - held_out["r2"] > 0.3 and held_out["rmse"] > 2 * train["rmse"]:
         message = (
             f"It overfits: R² is {train['r2']:.3f} on its training runs, but {held_out['r2']:.3f} on unseen ones. "

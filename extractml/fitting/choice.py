@@ -26,28 +26,36 @@ class Choice:
         )
 
 
-def choose(run: Run, asked: str | dict[str, str] | None) -> list[Choice]:
+def choose(run: Run, asked: str | None) -> list[Choice]:
     """One choice; or, for `all`, one per label. With nothing asked, the config's `optimize.model` decides."""
-    asked = asked or run.config.optimize.model
     fitted = [response for response in run.config.responses if run.labels(response)]
     if asked == "all":
-        return [
-            _labelled(run, label) for label in run.config.models if any(label in run.labels(name) for name in fitted)
-        ]
-    if isinstance(asked, str) and asked != "best":
-        return [_labelled(run, asked)]
-    wanted = {response: asked.get(response, "best") if isinstance(asked, dict) else "best" for response in fitted}
-    picked = {
-        response: best_model(run, response)
-        if label == "best"
-        else (_fitted(run, label, [response]), "as the config asks")
-        for response, label in wanted.items()
-    }
-    return [
-        Choice(
-            "best", {name: pick[0] for name, pick in picked.items()}, {name: pick[1] for name, pick in picked.items()}
-        )
-    ]
+        labels = [label for label in run.config.models if any(label in run.labels(name) for name in fitted)]
+        return [_labelled(run, label) for label in labels]
+    if asked:
+        return [covering(run, Choice(asked, {}, {}), fitted) if asked == "best" else _labelled(run, asked)]
+    configured = run.config.optimize.model
+    if isinstance(configured, str):
+        return [covering(run, choose(run, configured)[0], fitted)]
+    wanted = {response: _fitted(run, label, [response]) for response, label in configured.items() if label != "best"}
+    return [covering(run, Choice("best", wanted, dict.fromkeys(wanted, "as the config asks")), fitted)]
+
+
+def covering(run: Run, choice: Choice, responses: list[str]) -> Choice:
+    """With the best model for each of the responses that the choice has no model for."""
+    labels, reasons = dict(choice.labels), dict(choice.reasons)
+    for response in responses:
+        if response not in labels:
+            labels[response], reason = _best(run, response)
+            reasons[response] = reason if choice.name == "best" else f"as {choice.name} has no fit for it"
+    return Choice(choice.name, {name: labels[name] for name in run.config.responses if name in labels}, reasons)
+
+
+def polynomials_of(run: Run, response: str) -> list[str]:
+    """Those that were fitted, the response surfaces first."""
+    specs = run.config.models
+    labels = [label for label in run.labels(response) if isinstance(specs[label], PolynomialSpec)]
+    return sorted(labels, key=lambda label: specs[label].family != "rsm")
 
 
 def pairs_of(choices: list[Choice]) -> list[tuple[str, str]]:
@@ -80,7 +88,7 @@ def _fitted(run: Run, label: str, responses: list[str]) -> str:
     return label
 
 
-def best_model(run: Run, response: str) -> tuple[str, str]:
+def _best(run: Run, response: str) -> tuple[str, str]:
     """Never the best training fit."""
     labels = run.labels(response)
     if not labels:

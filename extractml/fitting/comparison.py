@@ -44,11 +44,15 @@ def by_split(run: Run) -> pd.DataFrame:
         holdout = (rows.loc[rows["split"] == "train", "fold"] > 0).any()
         rows = rows[rows["split"].isin(["train", "validation", "test"] if holdout else ["train"])]
         data = run.dataset.data(response)
-        blocks = data.blocks[data.positions(rows["row"].to_numpy())]
-        scores = metrics(rows["observed"].to_numpy(float), rows["predicted"].to_numpy(float), blocks)
+        means = data.block_means[data.positions(rows["row"].to_numpy())]
+        scores = metrics(rows["observed"].to_numpy(float), rows["predicted"].to_numpy(float), means)
         extra.append({"response": response, "model": label, "split": "all", "n": len(data.y), **scores, "status": "ok"})
     table = pd.concat([stored, pd.DataFrame(extra)], ignore_index=True)
     split = table["split"].map(["train", "validation", "test", "all", "cross-validation"].index)
     table = table.iloc[np.lexsort((split, table.groupby(["response", "model"], sort=False).ngroup()))]
     table.insert(0, "run", run.path.resolve().name)
     return table
+
+
+def verdict_with_remark(table: pd.DataFrame) -> pd.Series:
+    return (table["verdict"] + "; " + table["remark"]).str.removesuffix("; ")

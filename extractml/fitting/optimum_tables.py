@@ -12,8 +12,9 @@ from extractml.models.model import Model
 from extractml.optimization import outlook
 from extractml.optimization.goals import Goal
 from extractml.storage.run import Run
+from extractml.tables.data import Factor
 from extractml.tables.dataset import factor_frame
-from extractml.text import plain, significant
+from extractml.text import significant
 
 REGIONS = {
     "explored": "the convex hull of the runs",
@@ -29,11 +30,11 @@ def conditions(found: Recommendation) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "factor": [factor.name for factor in region.factors],
-            "setting": [factor.written(value) for factor, value in zip(region.factors, point, strict=True)],
+            "setting": region.written(point),
             "unit": [factor.unit or "" for factor in region.factors],
             "nearly as good within": [
-                "" if np.isnan(start) or start == end else f"{plain(start, 3)} to {plain(end, 3)}"
-                for start, end in zip(low, high, strict=True)
+                _window(*ends) if movable else ""
+                for movable, *ends in zip(region.movable, region.factors, low, high, region.span, strict=True)
             ],
         }
     ).pipe(_without_empty_columns)
@@ -90,6 +91,11 @@ def describe(goal: Goal | None) -> str:
         return "none"
     aim = {"none": "", "target": f"target {goal.target:g}"}.get(goal.direction, goal.direction)
     return ", ".join(filter(None, [aim, goal.limits_text]))
+
+
+def _window(factor: Factor, low: float, high: float, span: float) -> str:
+    ends = [factor.written(end, 10 * span) for end in (low, high)]
+    return " to ".join(ends) if high - low > 1e-3 * span else "no room to move alone"
 
 
 def _span(low: float, high: float) -> str:

@@ -10,7 +10,7 @@ from extractml.arrays import Columns, Floats, seed_of
 from extractml.errors import InputError
 from extractml.export.joining import around
 from extractml.findings import Finding
-from extractml.fitting.choice import Choice, best_model, choose, load_model
+from extractml.fitting.choice import Choice, choose, covering, load_model
 from extractml.optimization import outlook
 from extractml.optimization.best import Best, find_best
 from extractml.optimization.goals import Goals
@@ -20,6 +20,7 @@ from extractml.optimization.pareto import pareto_front
 from extractml.optimization.region import Region
 from extractml.storage.run import Run
 from extractml.tables.dataset import factor_frame
+from extractml.text import plain
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def recommend(run: Run, choice: Choice) -> Recommendation:
     config, dataset, spec = run.config, run.dataset, run.config.optimize
     region = Region.of(config, dataset.factors, dataset.x, spec.region)
     goals = Goals.of(config, dataset, region)
-    choice = _covering(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
+    choice = covering(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
     models = {response: load_model(run, response, label, checked=True) for response, label in choice.labels.items()}
     landscape, rng = Landscape(region, goals, models), np.random.default_rng(seed_of(config.seed, "optimize"))
     best = find_best(landscape, spec, rng)
@@ -69,16 +70,6 @@ def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
     return found, refusals
 
 
-def _covering(run: Run, choice: Choice, needed: list[str]) -> Choice:
-    """A goal is never dropped: where the chosen model lacks a response, the best model stands in."""
-    labels, reasons = dict(choice.labels), dict(choice.reasons)
-    for response in needed:
-        if response not in labels:
-            labels[response], _ = best_model(run, response)
-            reasons[response] = f"as {choice.name} has no fit for it"
-    return Choice(choice.name, {name: labels[name] for name in run.config.responses if name in labels}, reasons)
-
-
 def _figures(landscape: Landscape, x: Floats, outside: np.ndarray) -> Columns:
     main: Columns = {}
     more: Columns = {"chance": outlook.chance_of_limits(landscape, x)}
@@ -90,7 +81,8 @@ def _figures(landscape: Landscape, x: Floats, outside: np.ndarray) -> Columns:
     for column in np.flatnonzero(~landscape.region.categorical):
         name = landscape.region.factors[column].name
         more |= {f"{name}_from": low[:, column], f"{name}_to": high[:, column]}
-    return main | {"desirability": landscape.goals.desirability(landscape.values(x)), "outside": outside} | more
+    main |= {"desirability": landscape.goals.desirability(landscape.values(x)), "outside": outside}
+    return main | {name + "_" * (name in main): values for name, values in more.items()}
 
 
 def _convergence(landscape: Landscape, best: Best) -> pd.DataFrame:
@@ -110,13 +102,19 @@ def _findings(run: Run, choice: Choice, landscape: Landscape, best: Best, outsid
     if edge := outlook.edge_finding(landscape, best.exact):
         yield edge
     if outside:
-        message = (
-            "The best point lies outside the region that the runs explored, so its prediction is an extrapolation."
-        )
-        yield Finding("outside", message)
+        runs, point = landscape.region.runs, best.points[0]
+        beyond = [
+            f"{factor.name} is {plain(value)}, and the runs went from {plain(low)} to {plain(high)}"
+            for factor, value, low, high in zip(
+                run.dataset.factors, point, runs.min(axis=0), runs.max(axis=0), strict=True
+            )
+            if not low <= value <= high
+        ]
+        message = "The best point lies outside the region that the runs explored, so its prediction is an extrapolation"
+        yield Finding("outside", f"{message}{': ' if beyond else ''}{'; '.join(beyond)}.")
     desirability = landscape.goals.desirability(landscape.values(best.points))
     if desirability[0] <= 0:
-        message = "No conditions lift every goal onto its ramp, so desirability is 0; these come nearest. Widen a ramp."
+        message = "No conditions lift every goal onto its ramp, so desirability is 0; these come nearest."
         yield Finding("zero-desirability", message)
     elif len(desirability) > 1 and desirability[1] >= desirability[0] - 1e-9:
         yield Finding("tied-optima", "Several conditions are equally good by these goals; choose the most convenient.")

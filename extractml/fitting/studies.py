@@ -14,8 +14,8 @@ from extractml.errors import InputError
 from extractml.findings import Finding
 from extractml.storage.checkpoints import Checkpoints
 from extractml.storage.identity import Identity, fitted_part
-from extractml.storage.run import DamagedRun, Run
-from extractml.storage.writing import reuse_run, runs_with_same_fit, set_aside, write_run
+from extractml.storage.run import DamagedRun, Run, read_manifest
+from extractml.storage.writing import reuse_run, runs_alike, set_aside, write_run
 from extractml.tables.dataset import Dataset
 from extractml.tables.study import read_study
 from extractml.threads import one_thread
@@ -63,13 +63,20 @@ def open_study(
             kept = set_aside(folder / identity.folder)
             message = f"The stored run was damaged, so it was made again. The old one is in {kept}."
             notices = (Finding("damaged-run", message),)
-    for earlier in runs_with_same_fit(folder, identity.stem, identity.fit_key):
+    for earlier in runs_alike(folder, identity.stem, "fit_key", identity.fit_key):
         with suppress(DamagedRun):
             return replace(reuse_run(Run.open(earlier), identity, config, dataset), notices=notices)
     try:
         return replace(_fit(config, dataset, identity, folder, workers), notices=notices)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def inputs_of(study: Path, overrides: Sequence[str]) -> list[Path]:
+    """A study's config or run files, and its table."""
+    files = [study / name for name in read_manifest(study)["files"]] if study.is_dir() else [study]
+    table = load_config(study / "config.yaml" if study.is_dir() else study, overrides).dataset
+    return [*files, *([Path(table.path)] if table else [])]
 
 
 def workers_of(options: StudyOptions) -> Workers:

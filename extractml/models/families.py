@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 
+from numpy.linalg import LinAlgError
+
 from extractml.config.models.base import FamilySpec
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
@@ -34,5 +36,10 @@ def fit_models(
     """A model, or the reason why there is none, for each task."""
     transform = transform or Transform()
     family = import_module(f"extractml.models.{FAMILIES[spec.family].module}")
-    fitted = family.fit(spec, transform.of(data), tasks)
+    try:
+        fitted = family.fit(spec, transform.of(data), tasks)
+    except LinAlgError:
+        return [
+            Failure("singular", "Its equations cannot be solved at this scale. Use `normalization: minmax`.")
+        ] * len(tasks)
     return [replace(model, transform=transform) if isinstance(model, Model) else model for model in fitted]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.tables.data import Data
+from extractml.tables.data import Data, settings_of
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class HeldOutErrors:
         """`errors` were made on these `rows` of the transformed `data`; a row may come more than once."""
         group = np.unique(data.groups[rows], return_inverse=True)[1]
         variance = float(np.mean(np.bincount(group, errors**2) / np.bincount(group)))
-        cell = np.unique(np.column_stack([data.x, data.blocks]), axis=0, return_inverse=True)[1].ravel()
+        cell = settings_of(np.column_stack([data.x, data.blocks]))
         scatter = data.y - (np.bincount(cell, data.y) / np.bincount(cell))[cell]
         noise = float(scatter @ scatter) / max(len(cell) - cell.max() - 1, 1)
         return cls(variance, min(noise, variance), int(group.max()) + 1)

@@ -1,4 +1,4 @@
-"""The baseline: every setting gives the mean of the training rows."""
+"""The baseline: every setting gives the mean of the training rows, or of those in its block."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.config.models.base import MeanSpec
 from extractml.models.model import Model, Task
-from extractml.models.problem import Problem
+from extractml.models.scaling import Scaling
 from extractml.tables.data import Data
 
 
@@ -21,5 +21,11 @@ class Constant:
 
 
 def fit(spec: MeanSpec, data: Data, tasks: Sequence[Task]) -> list[Model]:
-    problems = (Problem.of(data, task, "none") for task in tasks)
-    return [problem.model(Constant(float(problem.targets.mean()))) for problem in problems]
+    return [_fit_one(data.take(task.train), data.blocks.max() + 1) for task in tasks]
+
+
+def _fit_one(training: Data, blocks: int) -> Model:
+    means = np.full(blocks, np.nan)
+    means[training.blocks] = training.block_means
+    average = float(np.nanmean(means))
+    return Model(Scaling.learn(training, "none"), Constant(average), np.nan_to_num(means - average))

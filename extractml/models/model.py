@@ -3,7 +3,7 @@
 A run stores a model field by field, so the fields of `Model` and of every predictor are part of the run format.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -69,7 +69,16 @@ class Model:
     def transformed(self, x: Floats, blocks: Ints | None = None) -> Floats:
         """Predictions on the scale on which the model was fitted."""
         targets = np.concatenate([self.predictor.predict(self.scaling.inputs(part)) for part in _chunks(x)])
-        return self.scaling.responses(targets) + (0 if blocks is None else self.block_effects[blocks])
+        return self.scaling.responses(targets) + (0 if blocks is None else self._shift(blocks))
+
+    def in_block(self, block: int) -> "Model":
+        """The model of one block, in place of the average one."""
+        shift = float(self._shift(np.array(block)))
+        return replace(self, scaling=replace(self.scaling, y_offset=self.scaling.y_offset + shift))
+
+    def _shift(self, blocks: Ints) -> Floats:
+        """A block in which the response was never measured counts as the average one."""
+        return np.append(self.block_effects, 0)[np.minimum(blocks, len(self.block_effects))]
 
     @property
     def has_own_interval(self) -> bool:

@@ -9,7 +9,7 @@ from extractml.arrays import Bools, Columns, Floats
 from extractml.config.models.base import Normalization
 from extractml.findings import Finding
 from extractml.models.model import Model, Predictor, Task
-from extractml.models.scaling import Scaling
+from extractml.models.scaling import Scaling, sum_contrasts
 from extractml.tables.data import Data, numeric_columns
 from extractml.tables.structure import centre_rows
 
@@ -67,8 +67,7 @@ def block_effects(training: Data, count: int) -> Floats:
     linear = scaling.inputs(training.x)
     numeric = linear[:, np.isin(scaling.owners, numeric_columns(training.factors))]
     first, second = np.triu_indices(numeric.shape[1])
-    hot = (training.blocks[:, None] == seen).astype(float)
-    contrasts = hot[:, :-1] - hot[:, -1:]
+    contrasts = sum_contrasts(training.blocks)
     for terms in ([linear, numeric[:, first] * numeric[:, second]], [linear], []):
         trend = np.hstack([np.ones((len(linear), 1)), *terms])
         full = np.hstack([contrasts, trend])

@@ -63,6 +63,12 @@ class Scaling:
         return targets * self.y_scale + self.y_offset
 
 
+def sum_contrasts(labels: Ints) -> Floats:
+    """A column for each label but the last, whose effect is minus the sum of the others'."""
+    hot = (labels[:, None] == np.unique(labels)).astype(float)
+    return hot[:, :-1] - hot[:, -1:]
+
+
 def _offset_and_scale(values: Floats, normalization: Normalization) -> tuple[Floats, Floats]:
     low, span = values.min(axis=0), np.ptp(values, axis=0)
     match normalization:

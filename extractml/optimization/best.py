@@ -32,6 +32,7 @@ def find_best(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator
     region = landscape.region
     combinations = np.prod((region.high - region.low + 1)[region.categorical])
     scanned = region.sample(int(min(_SCAN * max(combinations**0.5, region.movable.sum() / 4, 1), 32 * _SCAN)), rng)
+    _refuse_unbounded(landscape, scanned)
     pool, leaders = scanned, None
     if spec.method == "auto":
         starts = distinct(region, scanned[np.argsort(landscape.loss(scanned), kind="stable")], _STARTS, 0.25)
@@ -47,13 +48,30 @@ def find_best(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator
     settable = np.vstack([*(settle(landscape, point, rng) for point in optima), rounded(region, pool)])
     if not len(settable):
         raise InputError(
-            "optimize: no multiples of the factors' `step` lie in the region. Use finer steps or wider bounds."
+            "optimize: no multiples of the factors' `step` lie in the region"
+            f"{' and add up to what the blend or the constraints ask' if len(region.planes) else ''}. "
+            "Use finer steps, or change `bounds` or `fixed`."
         )
     losses = landscape.loss(settable)
     if losses.min() >= UNMET:
         raise _conflict(landscape, settable[losses.argmin()], scanned, " at the factors' steps")
     ranked = settable[np.argsort(losses, kind="stable")[: (losses < UNMET).sum()]]
     return Best(distinct(region, ranked, spec.solutions or 5, _DISTINCT), optima[0], scanned, leaders)
+
+
+def _refuse_unbounded(landscape: Landscape, scanned: Floats) -> None:
+    for goal in landscape.goals.goals:
+        model = landscape.models.get(goal.name)
+        if (
+            model
+            and model.transform.power < 0
+            and goal.direction == "maximize"
+            and np.isinf(model.predict(scanned)).any()
+        ):
+            raise InputError(
+                f"optimize: the fitted {model.transform.written(goal.name)} falls to 0 inside the region, so the model "
+                f"puts no upper end to {goal.name}. Use `transform: log` or another model, or narrow the `bounds`."
+            )
 
 
 def distinct(region: Region, ranked: Floats, count: int, apart: float) -> Floats:
@@ -112,13 +130,13 @@ def _conflict(landscape: Landscape, compromise: Floats, scanned: Floats, where: 
         nearest = _climb(single, scanned[single.loss(scanned).argmin()])[None]
         if single.loss(nearest)[0] >= UNMET:
             alone.append(f"{asked[-1]} is out of reach even alone (at best {plain(single.values(nearest)[0, 0])})")
-    settings = (
-        f"{factor.name} = {factor.written(value)}" for factor, value in zip(region.factors, compromise, strict=True)
+    settings = (f"{f.name} = {text}" for f, text in zip(region.factors, region.written(compromise), strict=True))
+    gives = (
+        f"{goal.name} = {plain(value if abs(value) > 1e-6 * (goal.high - goal.low) else 0)}" for goal, value in limited
     )
     return InputError(
         f"optimize.goals: no conditions in the region meet {' together with '.join(asked)}{where}. "
         f"{'; '.join(alone) or 'Each limit can be met alone, but they conflict'}. "
-        f"The nearest compromise is {', '.join(settings)}, which gives "
-        f"{', '.join(f'{goal.name} = {plain(round(value, 6))}' for goal, value in limited)}. "
+        f"The nearest compromise is {', '.join(settings)}, which gives {', '.join(gives)}. "
         "Loosen a limit, or widen the region."
     )

@@ -39,7 +39,7 @@ def next_runs(landscape: Landscape, pending: Floats, count: int, rng: np.random.
     for _ in range(count):
         if not open_.any():
             raise InputError(
-                f"suggest: the factors' ranges and steps leave room for only {len(chosen)} new runs, not {count}."
+                f"suggest: the ranges, steps and levels leave room for only {len(chosen)} new runs, not {count}."
             )
         # Where nothing is expected to improve, the most promising candidate still wins.
         gains = np.maximum(utility - best[:, None], 0).mean(axis=0) + 1e-6 * utility.mean(axis=0)

@@ -94,7 +94,9 @@ def edge_finding(landscape: Landscape, point: Floats) -> Finding | None:
 def _gains(landscape: Landscape, point: Floats, trials: Floats) -> Floats:
     region = landscape.region
     possible = ((trials >= region.limits[0]) & (trials <= region.limits[1])).all(axis=1)
-    possible &= (trials[:, region.blend] >= 0).all(axis=1)
+    # Without being told: an amount that was 0 cannot be lower, nor a percentage that was 100 higher.
+    percent = np.array([(factor.unit or "").startswith("%") for factor in region.factors])
+    possible &= ~(((trials < 0) & (region.low >= 0)) | ((trials > 100) & (region.high <= 100) & percent)).any(axis=1)
     own = slice(region.hull_faces, None)
     possible &= (trials @ region.normals[own].T <= region.offsets[own] + 1e-9).all(axis=1)
     return np.where(possible, landscape.loss(point[None]) - landscape.loss(trials), 0)

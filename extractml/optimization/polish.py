@@ -26,9 +26,7 @@ def polish(landscape: Landscape, start: Floats, moving: Bools) -> Floats:
     if walk.loss(move) < UNMET and landscape.goals.aims:
         move = min(move, walk.towards_aims(move), key=walk.loss)
     region = landscape.region
-    # The solver leaves such traces as 1e-17 for 0, and 59.99999999999999 for 60.
-    digits = 10.0 ** (10 - np.floor(np.log10(region.span)))
-    return np.where(moving, np.rint(walk.point(move) * digits) / digits + 0.0, start).clip(region.low, region.high)
+    return np.where(moving, region.tidy(walk.point(move)).clip(region.low, region.high), start)
 
 
 class _Walk:

@@ -41,6 +41,11 @@ class Region:
             whole = (np.minimum(low, coded[0]), np.maximum(high, coded[1]))
             low, high = np.where(numeric, coded if kind == "factorial" else whole, (low, high))
         fixed = {name: _fixed_value(factors[names.index(name)], value) for name, value in spec.fixed.items()}
+        for name in fixed.keys() & spec.bounds.keys():
+            if not spec.bounds[name][0] <= fixed[name] <= spec.bounds[name][1]:
+                raise InputError(
+                    f"optimize.fixed.{name}: {fixed[name]:g} lies outside its `bounds`. Change one of them."
+                )
         for name, ends in (spec.bounds | {name: (value, value) for name, value in fixed.items()}).items():
             low[names.index(name)], high[names.index(name)] = ends
         limits = np.array([factor.limits or (-np.inf, np.inf) for factor in config.factors.values()]).T
@@ -161,6 +166,16 @@ class Region:
         width = np.where(self.high > self.low, self.high - self.low + self.categorical, 1)
         return ((x - self.low + self.categorical / 2) / width).clip(0, 1)
 
+    def written(self, point: Floats) -> list[str]:
+        """A stepped or fixed value is written in full."""
+        spans = np.where((self.steps > 0) | ~self.movable, self.span * 1e-6, self.span)
+        return [factor.written(*at) for factor, *at in zip(self.factors, point, spans, strict=True)]
+
+    def tidy(self, x: Floats) -> Floats:
+        """Without such traces of arithmetic as 1e-17 for 0, and 59.99999999999999 for 60."""
+        digits = 10.0 ** (10 - np.floor(np.log10(self.span)))
+        return np.rint(x * digits) / digits + 0.0
+
     def distances(self, x: Floats, point: Floats) -> Floats:
         """The largest difference in any factor, in spans; another level is a whole span away."""
         return np.where(self.categorical, x != point, np.abs(x - point) / self.span).max(axis=1)
@@ -169,7 +184,9 @@ class Region:
 def _fixed_value(factor: Factor, value: float | str) -> float:
     if not factor.categorical:
         return float(value)
-    level = value if isinstance(value, str) else f"{value:g}"
+    # YAML has made a number of a level such as 0.50.
+    spelled = (known for known in factor.levels if known.replace(".", "", 1).isdigit() and float(known) == value)
+    level = value if isinstance(value, str) else next(spelled, f"{value:g}")
     if level not in factor.levels:
         raise InputError(f"optimize.fixed.{factor.name}: there is no level '{level}'. {nearest(level, factor.levels)}")
     return factor.levels.index(level)

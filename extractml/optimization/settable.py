@@ -62,5 +62,5 @@ def _offsets(region: Region, rng: np.random.Generator) -> Floats:
 def _on_grid(region: Region, x: Floats, offsets: Floats) -> Floats:
     stepped = region.steps > 0
     steps = np.where(stepped, region.steps, 1)
-    x = np.where(stepped, ((np.rint(x / steps) + offsets) * steps).round(12) + 0.0, x)
-    return region.onto_planes(x, region.movable & ~stepped)
+    x = region.onto_planes(np.where(stepped, (np.rint(x / steps) + offsets) * steps, x), region.movable & ~stepped)
+    return np.where(region.movable, region.tidy(x), x)

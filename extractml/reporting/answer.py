@@ -1,25 +1,20 @@
-"""The report's opening answer, and its sections on the optimum and its confirmation."""
+"""The report's opening answer."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import seed_of
 from extractml.errors import listing
-from extractml.figures import fits, slices, training
 from extractml.findings import Finding
 from extractml.fitting import optimum_tables
-from extractml.fitting.confirmation import confirm_with
 from extractml.fitting.recommendation import Recommendation
 from extractml.optimization.outlook import NEAR_THE_BEST, intervals
-from extractml.optimization.pareto import pareto_front
-from extractml.reporting.blocks import Block, Bullets, Figure, Paragraph, Table
-from extractml.reporting.effects import factor_pairs
+from extractml.reporting.blocks import Block, Bullets, Paragraph, Table
 from extractml.reporting.material import Material
-from extractml.storage.results import confirmations
+from extractml.storage.results import confirmations_left_behind
 from extractml.text import significant
+from extractml.validation.verdicts import USELESS
 
 
 def answer(material: Material) -> Iterator[Block]:
@@ -41,15 +36,14 @@ def answer(material: Material) -> Iterator[Block]:
         yield Table("Expected", caption, expected, _expected_numbers(found))
     if findings := list(_merged([*_relevant(material), *(found.findings if found else ())])):
         yield Paragraph("Findings:")
-        yield Bullets(tuple(findings))
+        yield Bullets(tuple(finding.replace("`", "") for finding in findings))
 
 
 def _headline(material: Material, found: Recommendation) -> str:
     dataset, x = material.run.dataset, found.x[:1]
-    settings = (
-        f"{f.name} {f.written(value)} {f.unit or ''}".strip() for f, value in zip(dataset.factors, x[0], strict=True)
-    )
-    text = f"The best conditions are {listing(settings, 12)}."
+    written = zip(dataset.factors, found.landscape.region.written(x[0]), strict=True)
+    settings = (f"{factor.name} {value} {factor.unit or ''}".strip() for factor, value in written)
+    text = f"The best conditions are {', '.join(settings)}."
     if material.brief:
         return text
     results = []
@@ -64,14 +58,14 @@ def _headline(material: Material, found: Recommendation) -> str:
 def _caution(material: Material) -> str:
     """An answer that rests on a useless model must not look like any other."""
     run = material.run
-    warned = {(finding.response, finding.model) for finding in run.findings if finding.code == "not-better-than-mean"}
+    warned = {(finding.response, finding.model) for finding in run.findings if finding.code in USELESS}
     useless = [
         name
         for name, label in material.choice.labels.items()
         if (name, label) in warned or run.config.models[label].family == "mean"
     ]
     return (
-        f" Do not rely on this for {listing(useless)}: on unseen runs the model does no better than the mean."
+        f" Do not rely on this for {listing(useless)}: on unseen runs the model does little or no better than the mean."
         if useless
         else ""
     )
@@ -105,8 +99,9 @@ def _relevant(material: Material) -> Iterator[Finding]:
     for finding in run.findings:
         if finding.model and finding.response and finding.model not in run.labels(finding.response):
             yield finding
-    for _, measured in confirmations(run):
-        yield from confirm_with(run, measured, list(material.choice.labels.items())).findings
+    for _, confirmed in material.confirmations:
+        yield from confirmed.of(material.choice.labels).findings
+    yield from confirmations_left_behind(run)
 
 
 def _merged(findings: list[Finding]) -> Iterator[str]:
@@ -120,65 +115,3 @@ def _merged(findings: list[Finding]) -> Iterator[str]:
             yield f"{group[0]} The same holds, with other figures, for {listing(others, 12)}."
         else:
             yield from map(str, group)
-
-
-def optimum(material: Material) -> Iterator[Block]:
-    if not (found := material.found):
-        return
-    landscape, spec = found.landscape, material.run.config.optimize
-    aims = [landscape.goals.goals[index] for index in landscape.goals.aims]
-    listed = "The Pareto front" if spec.combine == "pareto" else "The best conditions, and distinct alternatives"
-    yield Table("Alternatives", f"{listed}.", optimum_tables.alternatives(found), found.table, appendix=material.brief)
-    if len(material.rivals) > 1:
-        caption = "Each model's optimum, and what every model predicts there."
-        yield Table(
-            "Each model's optimum", caption, optimum_tables.side_by_side(material.rivals), appendix=len(aims) > 2
-        )
-    searched = [one for one in material.rivals or [found] if len(one.convergence)]
-    if searched:
-        column, measure = (
-            ("desirability",) * 2 if len(aims) != 1 else (f"{aims[0].name}_predicted", material.with_unit(aims[0].name))
-        )
-        panels = {one.choice.name: (one.convergence[column], measure) for one in searched}
-        caption = f"The {spec.method.upper()} search for the best conditions: the best point after each generation."
-        yield Figure("optimum-search", caption, training.convergence, (panels,))
-    if (len(aims) > 1 or any(goal.limited for goal in landscape.goals.goals)) and (pairs := factor_pairs(material)[:3]):
-        caption = "Desirability, with the other factors at the best conditions."
-        yield Figure("desirability", caption, slices.overlay, (material.cuts, landscape, pairs))
-    if 1 < len(aims) <= 5:
-        rng = np.random.default_rng(seed_of(material.run.config.seed, "front"))
-        front = (
-            found.x
-            if spec.combine == "pareto"
-            else pareto_front(landscape, replace(found.best, points=found.x), 25, rng)
-        )
-        values = pd.DataFrame(
-            landscape.values(front)[:, landscape.goals.aims], columns=[material.with_unit(aim.name) for aim in aims]
-        )
-        if len(front) > 1:
-            yield Figure(
-                "pareto-front",
-                "The Pareto front: no goal can gain there without another losing.",
-                fits.pareto,
-                (values,),
-            )
-
-
-def confirmation(material: Material) -> Iterator[Block]:
-    pairs = [(response, label) for response in material.responses for label in material.labels(response)]
-    for name, measured in confirmations(material.run):
-        chosen = confirm_with(material.run, measured, list(material.choice.labels.items()))
-        caption = f"New measurements ({name}) against the predictions, with 95% limits for the mean of n runs."
-        yield Table(
-            "Confirmation", caption, chosen.summary, chosen.table, {"measurements": name}, len(chosen.table) > 40
-        )
-        scores = confirm_with(material.run, measured, pairs).metrics
-        shown = scores[["response", "model", "n", "rmse", "mae", "mre_pct", "tic", "r2"]].dropna(axis=1, how="all")
-        yield Table(
-            "Confirmation errors",
-            f"Each model's error on {name}.",
-            shown,
-            scores,
-            {"measurements": name},
-            len(scores) > 40,
-        )

@@ -1,6 +1,6 @@
 """The report's sections, in order."""
 
-from extractml.reporting import answer, effects, methods, statistics, workings
+from extractml.reporting import answer, effects, methods, optimum, statistics, workings
 from extractml.reporting.blocks import Report
 from extractml.reporting.material import Material
 
@@ -11,8 +11,8 @@ _SECTIONS = {
     "Comparison of the models": statistics.comparison,
     "Tuning and training": workings.workings,
     "Effects of the factors": effects.effects,
-    "The optimum": answer.optimum,
-    "Confirmation": answer.confirmation,
+    "The optimum": optimum.optimum,
+    "Confirmation": optimum.confirmation,
     "Methods": methods.methods,
 }
 

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from extractml.figures import fits, slices
+import numpy as np
+
+from extractml.errors import listing
+from extractml.figures import fits
+from extractml.figures.contours import contours
+from extractml.figures.cuts import Pair
+from extractml.figures.profiles import profiles
+from extractml.figures.surfaces import surfaces
 from extractml.fitting.importance import METHOD, for_reading
 from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Table
 from extractml.reporting.material import Material
@@ -13,7 +20,7 @@ from extractml.text import file_stem
 _MOST_FACTORS = 6  # whose every pair is drawn
 
 
-def factor_pairs(material: Material, response: str | None = None) -> list[slices.Pair]:
+def factor_pairs(material: Material, response: str | None = None) -> list[Pair]:
     """Pairs of numeric factors, the most important first."""
     dataset = material.run.dataset
     numeric = [column for column in material.ranked_columns(response) if not dataset.factors[column].categorical]
@@ -26,7 +33,12 @@ def factor_pairs(material: Material, response: str | None = None) -> list[slices
 
 def effects(material: Material) -> Iterator[Block]:
     cuts, curves = material.cuts, material.curves
-    held = f"The other factors are held at {'the best conditions' if cuts.best else 'their means'}."
+    settings = [
+        f"{f.name} {f.written(*at)}" for f, *at in zip(cuts.factors, cuts.point, np.ptp(cuts.runs, axis=0), strict=True)
+    ]
+    loose = [setting for column, setting in enumerate(settings) if column not in cuts.blend]
+    held = f"Factors that are not shown are held at {listing(loose)}." if len(settings) > 2 and loose else ""
+    held += " The blend keeps its total." if len(cuts.blend) else ""
     yield from _surfaces(material, held)
     count = min(len(cuts.factors), 8)
     each = 1 if material.brief else min(count, 8 if len(curves) <= 2 else 4)
@@ -35,9 +47,7 @@ def effects(material: Material) -> Iterator[Block]:
     ]
     which = "each factor" if each == len(cuts.factors) else f"the most important factor{'s' * (each > 1)}"
     caption = f"Predictions along {which}, with 95% prediction intervals; dotted outside the explored region. {held}"
-    yield Figure(
-        "profiles", caption, slices.profiles, (cuts, panels, 4 if each in (1, 4, 7, 8) else 3 if each > 2 else 2)
-    )
+    yield Figure("profiles", caption, profiles, (cuts, panels, 4 if each in (1, 4, 7, 8) else 3 if each > 2 else 2))
     table = material.importance
     yield Table(
         "Importance", f"Importance of the factors. {METHOD}", for_reading(table), table, appendix=material.brief
@@ -55,7 +65,7 @@ def _surfaces(material: Material, held: str) -> Iterator[Figure]:
     if material.brief:
         panels = [(curve, factor_pairs(material, name)[0]) for name, curve in curves.items()][:MOST_PANELS]
         caption = f"Each response over its two most important numeric factors. {held}"
-        yield Figure("contours", caption, slices.surfaces, (cuts, panels, False))
+        yield Figure("contours", caption, contours, (cuts, panels))
         return
     for number, (name, curve) in enumerate(curves.items(), 1):
         panels = [(curve, pair) for pair in sorted(factor_pairs(material, name))]
@@ -63,4 +73,4 @@ def _surfaces(material: Material, held: str) -> Iterator[Figure]:
         for kind, (ending, part) in product(("surfaces", "contours"), parts.items()):
             caption = f"{kind.capitalize()} of {name}, by the model {material.choice.labels[name]}. {held}"
             stem = f"{kind}-{number}-{file_stem(name)}{ending}"
-            yield Figure(stem, caption, slices.surfaces, (cuts, part, kind == "surfaces"))
+            yield Figure(stem, caption, surfaces if kind == "surfaces" else contours, (cuts, part))

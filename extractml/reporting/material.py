@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from extractml.config.models.polynomial import PolynomialSpec
 from extractml.errors import InputError
-from extractml.figures.slices import Cuts, Response
-from extractml.fitting.choice import Choice, load_model
+from extractml.figures.cuts import Cuts, Response
+from extractml.fitting.choice import Choice, load_model, polynomials_of
+from extractml.fitting.confirmation import Confirmation, confirm_with
 from extractml.fitting.importance import importance
 from extractml.fitting.recommendation import Recommendation, recommend, recommend_all
 from extractml.optimization.hull import Hull
+from extractml.storage.results import confirmations
 from extractml.storage.run import Run
 from extractml.text import with_unit
 from extractml.workers import Workers
@@ -58,13 +59,16 @@ class Material:
     @cached_property
     def surfaces(self) -> dict[str, str]:
         """Each response's main polynomial: the model followed, else its first `rsm`, else any."""
-        specs = self.run.config.models
-        chosen: dict[str, str] = {}
-        for response in self.responses:
-            labels = [label for label in self.run.labels(response) if isinstance(specs[label], PolynomialSpec)]
-            labels.sort(key=lambda label: (label != self.choice.name, specs[label].family != "rsm"))
-            chosen |= {response: labels[0]} if labels else {}
-        return chosen
+        listed = {response: polynomials_of(self.run, response) for response in self.responses}
+        name = self.choice.name
+        return {response: name if name in labels else labels[0] for response, labels in listed.items() if labels}
+
+    @cached_property
+    def confirmations(self) -> list[tuple[str, Confirmation]]:
+        """Each set of new measurements that has any of the report's responses, by name."""
+        pairs = [(response, label) for response in self.responses for label in self.labels(response)]
+        made = ((name, confirm_with(self.run, measured, pairs)) for name, measured in confirmations(self.run))
+        return [(name, confirmed) for name, confirmed in made if confirmed]
 
     @cached_property
     def found(self) -> Recommendation | None:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from extractml.config.models.polynomial import PolynomialSpec
 from extractml.errors import listing
 from extractml.export.joining import around
 from extractml.figures import fits
-from extractml.fitting.comparison import by_split, ranked
+from extractml.fitting.choice import polynomials_of
+from extractml.fitting.comparison import by_split, ranked, verdict_with_remark
 from extractml.fitting.surface_tables import STATISTICS, screening_sections, surface_notes, surface_sections
 from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Paragraph, Table
 from extractml.reporting.material import Material
@@ -17,7 +17,7 @@ from extractml.tables.dataset import factor_frame
 from extractml.validation.verdicts import METHOD
 
 _LONG = 70  # rows
-# With one response these stand in the text; with more, only the first two do.
+# With one response these stand in the text; with more, only the first three do.
 _MAIN = ("ANOVA", "Equations", "Coefficients", "Fit summary", "Stationary point", "Steps")
 
 
@@ -60,31 +60,9 @@ def response_surface(material: Material) -> Iterator[Block]:
     shown = statistics[names].rename(columns={name: STATISTICS[name] for name in ("press", "cv_pct")})
     caption = "Fit statistics. Predicted R² is the textbook one, from PRESS."
     yield Table("Fit statistics", caption, shown, statistics[["response", "model", *STATISTICS]])
-    main = () if material.brief else _MAIN if len(surfaces) == 1 else _MAIN[:2]
-    appendix = []
-    for response, chosen in surfaces.items():
-        others = [label for label in material.labels(response) if isinstance(run.config.models[label], PolynomialSpec)]
-        for label in dict.fromkeys([chosen, *others]):
-            for title, rows in surface_sections(run, response, label).items():
-                sheet = title.partition(" (")[0]
-                away = (
-                    label != chosen
-                    or sheet not in main
-                    or len(rows) > _LONG
-                    or rows.map(lambda cell: len(str(cell))).max(axis=None) > 1500
-                )
-                table = Table(
-                    sheet,
-                    f"{title}: {response}, model {label}.",
-                    rows,
-                    None,
-                    {"response": response, "model": label},
-                    away,
-                )
-                if sheet != "Coding" and away:
-                    appendix.append(table)
-                elif sheet != "Coding":
-                    yield table
+    main = () if material.brief else _MAIN if len(surfaces) == 1 else _MAIN[:3]
+    details = list(_details(material, main))
+    yield from (table for table in details if not table.appendix)
     panels = {material.with_unit(name): run.rows_of("diagnostics", name, label) for name, label in surfaces.items()}
     limits = dict(zip(panels, statistics["outlier_limit"], strict=True))
     caption = "Residuals of the polynomials: normal Q-Q plots" + (
@@ -92,14 +70,29 @@ def response_surface(material: Material) -> Iterator[Block]:
     )
     if panels := {label: rows for label, rows in list(panels.items())[:MOST_PANELS] if rows["residual"].any()}:
         yield Figure("residuals", caption, fits.residuals, (panels, limits, material.brief))
-    yield from appendix
+    yield from (table for table in details if table.appendix)
+
+
+def _details(material: Material, main: tuple[str, ...]) -> Iterator[Table]:
+    """Every polynomial's tables. All but the `main` ones of the main polynomials go to the appendix."""
+    run = material.run
+    for response, chosen in material.surfaces.items():
+        others = [label for label in polynomials_of(run, response) if label in material.labels(response)]
+        for label in dict.fromkeys([chosen, *others]):
+            keys = {"response": response, "model": label}
+            for title, rows in surface_sections(run, response, label).items():
+                sheet = title.partition(" (")[0]
+                long = len(rows) > _LONG or (sheet == "Equations" and len(rows["equation"][0]) > 1500)
+                away = label != chosen or sheet not in main or long
+                if sheet != "Coding":
+                    yield Table(sheet, f"{title}: {response}, model {label}.", rows, None, keys, away)
 
 
 def comparison(material: Material) -> Iterator[Block]:
     run = material.run
     table = pd.concat([ranked([run], response) for response in material.responses], ignore_index=True)
     columns = ["response", "model", "rmse", "r2", "mae", "mre_pct", "tic", "train_r2", "verdict"]
-    shown = table[columns].assign(verdict=(table["verdict"] + "; " + table["remark"]).str.removesuffix("; "))
+    shown = table[columns].assign(verdict=verdict_with_remark(table))
     schemes = listing(dict.fromkeys(run.manifest["validation"].values()))
     validated = table["rank"].notna().any()
     caption = f"The models' errors on runs that they had not seen ({schemes}), and their training R². {METHOD}"

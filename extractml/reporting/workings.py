@@ -21,7 +21,7 @@ def workings(material: Material) -> Iterator[Block]:
     def rows(name: str) -> dict[tuple[str, str], pd.DataFrame]:
         return {pair: table for pair in pairs if len(table := run.rows_of(name, *pair))}
 
-    tuned = {pair: table for pair, table in rows("tuning").items() if not isinstance(specs[pair[1]], AnnSpec)}
+    tuned = {pair: table for pair, table in rows("tuning").items() if isinstance(specs[pair[1]], KernelSpec)}
     if tuned:
         numbers = _stacked(tuned).assign(value=lambda table: pd.to_numeric(table["value"]))
         values = [
@@ -30,7 +30,7 @@ def workings(material: Material) -> Iterator[Block]:
         ]
         shown = pd.DataFrame(list(tuned), columns=["response", "model"]).assign(values=values)
         yield Table(
-            "Tuning", "The values that were tuned or learned, from all runs.", shown, numbers, appendix=material.brief
+            "Tuning", "The kernel machines' values, for the fit to all runs.", shown, numbers, appendix=material.brief
         )
     searches = {}
     for (response, label), table in rows("convergence").items():

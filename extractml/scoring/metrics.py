@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Floats
 
 FORMULAS = {
     "r2": "1 − Σ(y − ŷ)² / Σ(y − ȳ)², where ȳ is the mean of the run's block if there are blocks",
@@ -18,13 +18,14 @@ FORMULAS = {
 }
 
 
-def metrics(observed: Floats, predicted: Floats, blocks: Ints | None = None) -> dict[str, float]:
-    """Every measure of `FORMULAS`; NaN where one is undefined."""
+def metrics(observed: Floats, predicted: Floats, block_means: Floats | float = 0) -> dict[str, float]:
+    """Every measure of `FORMULAS`; NaN where one is undefined. R² leaves out the differences between blocks."""
+    if not np.isfinite(predicted).all():  # as an inverse transform can give
+        return dict.fromkeys(FORMULAS, np.nan) | dict.fromkeys(("mse", "rmse", "mae", "max_error"), np.inf)
     error = predicted - observed
     mse = float(np.mean(error**2))
     rmse = mse**0.5
-    block = np.zeros(len(observed), int) if blocks is None else np.unique(blocks, return_inverse=True)[1]
-    within = observed - (np.bincount(block, observed) / np.bincount(block))[block]
+    within = observed - block_means - np.mean(observed - block_means)
     return {
         "r2": 1 - mse / float(np.mean(within**2)) if _varies(within, observed) else np.nan,
         "r": float(np.corrcoef(observed, predicted)[0, 1]) if _varies(observed) and _varies(predicted) else np.nan,
@@ -37,6 +38,11 @@ def metrics(observed: Floats, predicted: Floats, blocks: Ints | None = None) -> 
         "sep_pct": _ratio(100 * rmse, abs(float(observed.mean()))),
         "tic": _ratio(rmse, float(np.sqrt(np.mean(observed**2)) + np.sqrt(np.mean(predicted**2)))),
     }
+
+
+def squared(errors: Floats) -> Floats:
+    """Capped, so that sums over an infinite prediction can still be compared."""
+    return np.fmin(np.abs(errors), 1e70) ** 2
 
 
 def _varies(values: Floats, scale: Floats | None = None) -> bool:

@@ -26,13 +26,15 @@ class Identity:
     stem: str
     fingerprint: str
     fit_key: str  # runs that share it have the same fitted models
-    data_hash: str
+    data_hash: str  # of the runs alone, whatever their units and grouping
 
     @classmethod
     def of(cls, config: Config, dataset: Dataset) -> "Identity":
         """The table counts as it was understood, so where it is kept, and in what form, makes no difference."""
-        data_hash = digest(*(getattr(dataset, field.name) for field in fields(dataset) if field.name != "pending"))
-        fit_key = digest(__version__, data_hash, fitted_part(config))
+        names = [(factor.name, factor.levels) for factor in dataset.factors], [each.name for each in dataset.responses]
+        data_hash = digest(names, dataset.block_names, dataset.x, dataset.y, dataset.blocks)
+        understood = (getattr(dataset, field.name) for field in fields(dataset) if field.name != "pending")
+        fit_key = digest(__version__, fitted_part(config), *understood)
         whole = config.model_dump(mode="json", exclude={"dataset": {"path"}})
         return cls(
             file_stem(config.name), digest(fit_key, json.dumps(whole), dataset.pending)[:12], fit_key[:24], data_hash

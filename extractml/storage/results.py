@@ -1,16 +1,18 @@
 """What later commands add to a run. The fitted files never change."""
 
 import errno
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from extractml.export.text_formats import to_csv
 from extractml.files import replacing
+from extractml.findings import Finding
 from extractml.storage.identity import digest
 from extractml.storage.records import from_json, to_json
 from extractml.storage.run import DamagedRun, Run
-from extractml.storage.writing import runs_with_same_fit
+from extractml.storage.writing import runs_alike
 from extractml.tables.dataset import Dataset
 from extractml.text import file_stem
 
@@ -46,9 +48,9 @@ def save_confirmation(run: Run, source: Path | None, measured: Dataset) -> None:
 
 
 def confirmations(run: Run) -> list[tuple[str, Dataset]]:
-    """Each set of measurements with its name, also from runs that differ from this one in their goals only."""
-    folders = {run.path, *runs_with_same_fit(run.path.parent, file_stem(run.manifest["name"]), run.manifest["fit_key"])}
-    paths = [path for folder in folders for path in (folder / "confirmations").glob("[!.]*.json")]
+    """Each set of measurements with its name, from any run of this study on the same data."""
+    folders = {run.path, *run.path.parent.glob(f".damaged-{run.path.name}-*"), *_alike(run, "data_hash")}
+    paths = [path for folder in folders for path in _measurements(folder)]
     latest = {path.name: path for path in sorted(paths, key=lambda path: path.stat().st_mtime)}
     sets = {}
     for path in latest.values():
@@ -58,6 +60,21 @@ def confirmations(run: Run) -> list[tuple[str, Dataset]]:
             raise DamagedRun(f"{path} is damaged. Delete it, and run `extractml confirm` again.") from None
         sets[digest(measured.x, measured.y)] = name, measured
     return list(sets.values())
+
+
+def confirmations_left_behind(run: Run) -> Iterator[Finding]:
+    others = set(_alike(run, "name")) - set(_alike(run, "data_hash"))
+    if not confirmations(run) and any(map(_measurements, others)):
+        message = "The table has changed since `confirm` was run, so that confirmation is left out. Run it again."
+        yield Finding("confirmation-left-out", message)
+
+
+def _alike(run: Run, key: str) -> Iterator[Path]:
+    return runs_alike(run.path.parent, file_stem(run.manifest["name"]), key, run.manifest[key])
+
+
+def _measurements(folder: Path) -> list[Path]:
+    return list((folder / "confirmations").glob("[!.]*.json"))
 
 
 def _write(path: Path, text: str) -> None:

@@ -45,7 +45,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
         formats = f"it has format {manifest['format']}, and this version reads up to {FORMAT}"
         raise InputError(f"{path} was written by a newer extractml: {formats}. Upgrade extractml to open it.")
     if (
-        not {"files", "fit_key", "name", "created", "models", "text_columns", "validation", "timings"}
+        not {"files", "fit_key", "data_hash", "name", "created", "models", "text_columns", "validation", "timings"}
         <= manifest.keys()
     ):
         raise _damaged(path, "run.json is incomplete")

@@ -72,10 +72,11 @@ def reuse_run(earlier: Run, identity: Identity, config: Config, dataset: Dataset
     return _publish(earlier.path.parent, identity, config, dataset, earlier.manifest, files, extras)
 
 
-def runs_with_same_fit(runs_dir: Path, stem: str, fit_key: str) -> Iterator[Path]:
+def runs_alike(runs_dir: Path, stem: str, key: str, value: str) -> Iterator[Path]:
+    """The runs of this name whose run.json has this value."""
     for path in sorted(runs_dir.glob(f"{stem}-*")):
         with suppress(InputError, OSError):
-            if read_manifest(path)["fit_key"] == fit_key:
+            if read_manifest(path)[key] == value:
                 yield path
 
 

@@ -26,6 +26,23 @@ def ask_for_group(table: Sheet, columns: list[str]) -> str:
     )
 
 
+def refuse_shifted_rows(table: Sheet, x: Floats) -> None:
+    """A run sheet pasted below a table that has no run numbers puts those numbers under the first factor."""
+    for column in np.flatnonzero(x[-1:].ravel() == table.rows[-1:].sum()):
+        start = len(x) - int(np.argmin((x[:, column] == table.rows)[::-1]))
+        if start < 4 or start == len(x):
+            continue
+        low, high = np.fmin.reduce(x[:start]), np.fmax.reduce(x[:start])
+        others = np.arange(x.shape[1]) != column
+        foreign = ((x[start:] < 2 * low - high) | (x[start:] > 2 * high - low))[:, others].any()
+        outside = ((x[start:] < low) | (x[start:] > high)).any()
+        if foreign or (outside and len(x) - start > 1):
+            raise InputError(
+                f"{table.name}: from row {table.rows[start]} on, a factor's column holds the rows' own numbers. "
+                "If they were pasted from a run sheet, delete its `run` cells so that each value is under its heading."
+            )
+
+
 def refuse_useless_columns(
     table: Sheet, columns: Sequence[str], x: Floats, measured: dict[str, tuple[str, ...]], y: Floats
 ) -> None:

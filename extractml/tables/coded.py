@@ -20,7 +20,16 @@ def actual_values(coded: Floats, spec: FactorSpec) -> Floats:
     return np.array([float(f"{level:.14g}") for level in levels])[codes]
 
 
+def coded_levels(actual: Floats, spec: FactorSpec) -> Floats:
+    middle, half = _middle_and_half(spec)
+    return ((actual - middle) / half).round(9) + 0.0
+
+
 def holds_coded_levels(values: Floats, spec: FactorSpec, place: str, name: str) -> bool:
+    if spec.coded and (np.abs(values) > FARTHEST_CODE).any():
+        raise InputError(
+            f"{place} has {np.nanmax(np.abs(values)):g}, which is no coded level. Write all its values coded."
+        )
     if spec.coded is not None or spec.low is None or spec.high is None or np.isnan(values).all():
         return bool(spec.coded)
     values = values[~np.isnan(values)]

@@ -1,11 +1,11 @@
 """A study's runs as arrays. A categorical factor's column holds the index of its level."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
-from extractml.text import plain
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,11 @@ class Factor:
     def categorical(self) -> bool:
         return bool(self.levels)
 
-    def written(self, value: float) -> str:
-        return self.levels[int(value)] if self.categorical else plain(round(value, 9))
+    def written(self, value: float, span: float) -> str:
+        """To about a thousandth of `span`, the factor's range."""
+        if self.categorical:
+            return self.levels[int(value)]
+        return f"{round(float(value), 2 - math.floor(math.log10(span / 5))) + 0.0:.12g}"
 
 
 def numeric_columns(factors: tuple[Factor, ...]) -> Ints:
@@ -31,6 +34,12 @@ def numeric_columns(factors: tuple[Factor, ...]) -> Ints:
 def settings_of(x: Floats) -> Ints:
     """Numbers the distinct rows of `x` from 0."""
     return np.unique(x, axis=0, return_inverse=True)[1].ravel()
+
+
+def in_order_of_appearance(labels: Ints) -> Ints:
+    """The same grouping, numbered from 0 as the rows first meet each group."""
+    _, first, numbers = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[numbers]
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,11 @@ class Data:
         """Plain arrays, with no blocks, grouped by setting."""
         factors = factors or tuple(Factor(f"x{column}") for column in range(x.shape[1]))
         return cls(response, factors, x, y, np.arange(1, len(y) + 1), settings_of(x), np.zeros(len(y), int))
+
+    @property
+    def block_means(self) -> Floats:
+        """For each row, the mean response of its block."""
+        return (np.bincount(self.blocks, self.y) / np.bincount(self.blocks).clip(1))[self.blocks]
 
     def grouped_by(self, groups: Ints) -> "Data":
         return replace(self, groups=groups, declared_groups=True)

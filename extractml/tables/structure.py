@@ -6,7 +6,7 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.tables.data import Data, Factor, numeric_columns
 
 # Published designs have unevenly spaced levels, which put the centre up to a third of the way to the edge.
-_NEAR_CENTRE = 0.35
+NEAR_CENTRE = 0.35
 _LARGEST_DESIGN = 300  # distinct settings; a central composite design of eight factors has 273
 
 
@@ -62,9 +62,9 @@ def centre_rows(data: Data) -> Bools:
     if any(len(np.unique(values)) > max(3, 0.7 * len(settings)) for values in settings.T):
         return none
     medians = np.sort(settings, axis=0)[[(len(settings) - 1) // 2, len(settings) // 2]]
-    central = (settings[:, None] == medians).any(axis=1).all(axis=1) & (distance < _NEAR_CENTRE)
+    central = (settings[:, None] == medians).any(axis=1).all(axis=1) & (distance < NEAR_CENTRE)
     # Runs that were added later can shift a median, but not make a replicated middle setting less of a centre.
-    for index in np.flatnonzero((distance < _NEAR_CENTRE) & ~central)[:100]:
+    for index in np.flatnonzero((distance < NEAR_CENTRE) & ~central)[:100]:
         central[index] = (
             distance[index] < 1e-9 or ((settings == settings[index]).sum(axis=0) >= 0.2 * len(settings)).all()
         )
@@ -83,7 +83,11 @@ def blend_columns(factors: tuple[Factor, ...], x: Floats) -> Ints:
         return numeric[:0]
     spread = np.ptp(x[:, numeric], axis=0)
     flattest = np.linalg.svd((x[:, numeric] - x[:, numeric].mean(axis=0)) / spread, full_matrices=False)[2][-1]
-    parts = numeric[np.abs(flattest) > 0.1 * np.abs(flattest).max()]
-    totals = x[:, parts].sum(axis=1)
-    constant = np.ptp(totals) <= 0.025 * np.ptp(x[:, parts], axis=0).max()
-    return parts if len(parts) >= 2 and constant and (x[:, parts] >= 0).all() else numeric[:0]
+    order = numeric[np.argsort(-np.abs(flattest), kind="stable")]
+    # A minor component hardly shows in that direction, but adding it makes the total much more constant.
+    parts, wobble = order[:0], np.inf
+    for count in range(2, len(order) + 1):
+        if (spread_of_total := np.ptp(x[:, order[:count]].sum(axis=1))) < wobble / 2 - 1e-9 * spread.max():
+            parts, wobble = np.sort(order[:count]), spread_of_total
+    constant = wobble <= 0.025 * np.ptp(x[:, parts], axis=0).max()
+    return parts if constant and (x[:, parts] >= 0).all() else numeric[:0]

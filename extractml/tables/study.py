@@ -9,7 +9,7 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.config.dataset import DatasetSpec
 from extractml.config.study import Config
 from extractml.errors import InputError, listing
-from extractml.tables.checks import ask_for_group, gaps_found, refuse_useless_columns
+from extractml.tables.checks import ask_for_group, gaps_found, refuse_shifted_rows, refuse_useless_columns
 from extractml.tables.data import Factor
 from extractml.tables.dataset import Dataset
 from extractml.tables.groups import hidden_replicates, near_duplicates, number_by_labels, number_rows, split_replicates
@@ -41,6 +41,7 @@ def read_study(config: Config) -> Dataset:
     factors, notations, x = study_settings(table, config)
     responses, y, sd = read_responses(table, config, measured)
 
+    refuse_shifted_rows(table, x)
     done = _any_known(y)
     planned = ~done & _any_known(x)  # a row with only its run number is neither
     faults = [missing_settings(table, columns, np.isnan(x) & (done | planned)[:, None])]
@@ -105,8 +106,12 @@ def read_measurements(source: TableSource, config: Config, dataset: Dataset, she
     pending = x[~done & ~np.isnan(x).any(axis=1)]
     table, x, y, sd = averaged_runs(table.take(done), x[done], y[done], sd[done], average_by, columns)
     groups, blocks = number_rows(x.T, len(x)), np.zeros(len(x), int)
+    names: tuple[str, ...] = ()
+    if dataset.block_names and config.dataset and config.dataset.block and table.has(config.dataset.block):
+        names = (*dataset.block_names, "new")
+        blocks = pd.Index(dataset.block_names).get_indexer(table.labels(config.dataset.block)) % len(names)
     new = replace(dataset, x=x, y=y, sd=sd, rows=table.rows, pending=pending, findings=())
-    return replace(new, groups=groups, blocks=blocks, block_names=(), declared_groups=False)
+    return replace(new, groups=groups, blocks=blocks, block_names=names, declared_groups=False)
 
 
 def _any_known(values: Floats) -> Bools:

@@ -64,7 +64,10 @@ class Scores:
 
     def metrics(self, name: str) -> dict[str, float]:
         rows = self.parts[name].positions
-        return {"n": len(np.unique(rows)), **metrics(self.data.y[rows], self.predicted(name), self.data.blocks[rows])}
+        return {
+            "n": len(np.unique(rows)),
+            **metrics(self.data.y[rows], self.predicted(name), self.data.block_means[rows]),
+        }
 
     def predictions(self, name: str) -> Columns:
         part = self.parts[name]

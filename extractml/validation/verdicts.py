@@ -6,28 +6,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from extractml.arrays import Floats, Ints
+from extractml.findings import SIGNIFICANT
+from extractml.scoring.metrics import squared
 
-SIGNIFICANT = 0.05
 BEST, TIED, WORSE, UNSCORED, FAILED = "best", "no detectable difference", "worse", "not validated", "failed"
 METHOD = (
     "Verdicts are approximate: a sign-flip test of squared held-out errors against the best model's, "
-    "paired by setting, averaged over repeats and Holm-adjusted, at the 5% level."
+    "paired by setting, averaged over repeats and Holm-adjusted, at the 5% level. "
+    "A model that loses on a few settings only can escape it, whatever its RMSE."
 )
+USELESS = ("not-better-than-mean", "barely-better-than-mean")
 # The findings that bear on a comparison.
-FINDINGS = ("not-better-than-mean", "overfits", "not-validated", "aliased-terms", "too-large", "replicates-split")
+FINDINGS = (*USELESS, "overfits", "not-validated", "aliased-terms", "too-large", "replicates-split")
 _FLIPS = 13  # up to this many settings every pattern of signs is tried; above, as many random ones
 
 
 def judge(errors: Sequence[Floats], groups: Ints) -> list[tuple[int, float, str]]:
     """Each model's rank, adjusted p-value and verdict, from its errors on the same held-out rows."""
     group = np.unique(groups, return_inverse=True)[1]
-    squares = np.fmin(np.abs(errors), 1e70) ** 2
+    squares = squared(np.array(errors))
     per_setting = np.array([np.bincount(group, row) / np.bincount(group) for row in squares])
     order = np.argsort(squares.mean(axis=1), kind="stable")
     rivals = order[1:]
     p = np.full(len(errors), np.nan)
     p[rivals] = holm(sign_flip_p(per_setting[rivals] - per_setting[order[0]]))
     verdicts = [BEST if math.isnan(value) else WORSE if value < SIGNIFICANT else TIED for value in p]
+    verdicts = [verdict if np.isfinite(row).all() else WORSE for verdict, row in zip(verdicts, errors, strict=True)]
     return list(zip((np.argsort(order) + 1).tolist(), p.tolist(), verdicts, strict=True))
 
 

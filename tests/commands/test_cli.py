@@ -138,3 +138,14 @@ def test_an_edit_to_the_table_or_the_config_makes_a_new_run(study, pomelo):
     ]
     assert len({run.path for run in runs}) == len({run.manifest["fit_key"] for run in runs}) == 4
     assert runs[1].dataset.y[3, 0] == pomelo["y"][3]
+
+
+@pytest.mark.parametrize("command", [["compare", "study.yaml"], ["fit", "study.yaml"], ["predict", "RUN", "new.csv"]])
+def test_no_output_is_written_over_an_input(study, pomelo, cli, tmp_path, command):
+    run = fitted(study(pomelo))
+    pomelo.to_csv("new.csv", index=False)
+    command = [run.path if word == "RUN" else word for word in command]
+    for name in ("study.csv", *(("new.csv", run.path / "data.csv") if "predict" in command else ())):
+        before, done = (tmp_path / name).read_bytes(), cli(*command, "-o", name)
+        assert done.status == 2 and "would be lost" in done.err and (tmp_path / name).read_bytes() == before
+    assert cli(*command, "-o", "out.csv").status == cli(*command, "-o", "out.csv").status == 0

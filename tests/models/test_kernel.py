@@ -75,3 +75,9 @@ def test_a_given_value_stays_and_bounds_hold():
 def test_too_many_rows_are_refused():
     with pytest.raises(ValueError, match="at most 5,000 rows"):
         Regressor({"family": "lssvm"}).fit(*sample(0, 5001))
+
+
+def test_an_unsolvable_system_is_a_failure_with_advice():
+    spec = {"family": "lssvm", "kernel": "linear", "gamma": 1e6, "normalization": "none"}
+    with pytest.raises(ValueError, match="normalization: minmax"):
+        Regressor(spec).fit(np.repeat([[1e9], [2e9]], 3, axis=0), np.arange(6.0))

@@ -1,5 +1,7 @@
 """`predict`, `confirm`, `suggest` and `explain`."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -137,3 +139,30 @@ def test_every_family_finds_the_factor_that_matters(study, scheme):
     }
     network = result[result["model"] == "ann"].set_index("factor")
     assert scheme == "none" or (network["garson"].sum() == pytest.approx(1) and network["olden"]["time"] > 0)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_run_sheet_pasted_one_column_off_is_refused(study, pomelo, cli, count):
+    sheet = cli("suggest", study(pomelo), "-n", count).out
+    with Path("study.csv").open("a") as table:
+        table.write(sheet.partition("\n")[2])
+    done = cli("fit", "study.yaml")
+    assert done.status == 2 and "from row 30" in done.err
+
+
+def test_a_coded_table_gets_its_next_runs_in_coded_levels_too(study):
+    table, factors = face_centred(noise(11)), {name: {"low": 50, "high": 70, "coded": True} for name in "ab"}
+    sheet = extractml.suggest(study(table, factors=factors)).table
+    assert (60 + 10 * sheet["a (coded)"]).tolist() == pytest.approx(sheet["a"])
+    with pytest.raises(extractml.InputError, match="no coded level"):
+        fitted(study(pd.concat([table, sheet[["a", "b"]]]), factors=factors))
+
+
+def test_confirm_predicts_in_a_known_block(study):
+    table = pd.concat([face_centred().assign(day=day) for day in ("mon", "tue")], ignore_index=True)
+    table["y"] = table["a"] + 30 * (table["day"] == "tue") + noise(22, 0.3)
+    config = study(table, factors=["a", "b"], dataset={"block": "day"})
+    new = pd.DataFrame({"a": 0, "b": 0, "day": ["tue", "mon", "fri"], "y": [30, 0, 30]})
+    result = extractml.confirm(config, new).table
+    assert result["predicted"].tolist() == pytest.approx([30, 0, 15], abs=0.5)
+    assert result["inside"].tolist() == [True, True, False]

@@ -239,3 +239,29 @@ def test_changing_the_goals_does_not_refit(study, pomelo, monkeypatch):
     assert top(extractml.optimize(first.path, overrides=["optimize.goals.y=minimize"]), "y_predicted")[0] < 8.2
     with pytest.raises(extractml.InputError, match="only its goals"):
         extractml.optimize(first.path, overrides=["validation.scheme=none"])
+
+
+def test_a_step_holds_where_the_edge_is_off_the_grid_and_is_shown_in_full(best):
+    result = best(1000 + 10 * central_composite(), factors={"a": {"step": 0.25}, "b": {}}, y="a - (b - 1000)**2")
+    assert top(result, "a") == [1014] and (result.table["a"] % 0.25 == 0).all()
+    result = best(1000 + central_composite(), factors={"a": {"step": 0.25}, "b": {}}, y="a - (b - 1000)**2")
+    assert result.shown["Best conditions"]["setting"][0] == "1001.25"
+
+
+def test_a_minor_component_is_part_of_the_blend(best):
+    design = (0.5 + face_centred() / 2).eval("b = 10 + 70 * b\nc = 100 - a - b")
+    assert top(best(design, {"region": "range"}, y="a + b"), "a", "b", "c") == pytest.approx([1, 80, 19])
+
+
+def test_a_model_with_no_upper_end_gives_no_optimum(study):
+    table = face_centred([1, 1, 1, 1, 30, 30, 30, 30, 40, 41, 39])
+    with pytest.raises(extractml.InputError, match="1/y falls to 0"):
+        extractml.optimize(study(table, responses={"y": {"transform": "inverse"}}))
+
+
+def test_a_far_fixed_value_is_named(best):
+    assert "b is 60, and the runs went from -1 to 1" in said(
+        best(face_centred(), {"fixed": {"b": 60}}, y="a"), "outside"
+    )
+    with pytest.raises(extractml.InputError, match="outside its `bounds`"):
+        best(face_centred(), {"fixed": {"b": 1}, "bounds": {"b": [-1, 0]}}, y="a")

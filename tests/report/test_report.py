@@ -6,6 +6,7 @@ from itertools import chain
 from xml.etree import ElementTree
 
 import docx
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -157,3 +158,37 @@ def test_twelve_responses_make_a_short_report(study):
     result = extractml.report(study(table.assign(**responses), responses=list(responses)), to="docx", jobs=1)
     document = docx.Document(result.paths[0])
     assert 3 < len(document.tables) <= 10 and 3 < len(document.inline_shapes) <= 8
+
+
+def test_a_confirmation_outlives_a_change_of_units_but_not_of_data(study, pomelo):
+    table = pomelo[["a", "y"]].assign(z=noise(29), day=np.arange(29) // 10)
+    table.loc[20:, "z"] = np.nan  # never measured in the last block
+    settings = {"factors": ["a"], "dataset": {"block": "day"}}
+    extractml.confirm(study(table, responses=["y", "z"], **settings), pd.DataFrame({"a": [150], "y": [10.4]}))
+
+    def page(table):
+        config = study(table, responses={"y": {"unit": "mg/g"}, "z": {}}, **settings)
+        return extractml.report(config, to="html", jobs=1).paths[0].read_text(encoding="utf-8")
+
+    assert "New measurements" in page(table)
+    changed = page(table[1:])
+    assert "New measurements" not in changed and "confirmation is left out" in changed
+    assert re.search(r"Do not rely on this for (y, )?z:", changed)
+
+
+def test_a_blend_is_drawn_as_a_triangle(study):
+    shares = [
+        [6, 0, 0],
+        [0, 6, 0],
+        [0, 0, 6],
+        [3, 3, 0],
+        [3, 0, 3],
+        [0, 3, 3],
+        [2, 2, 2],
+        [4, 1, 1],
+        [1, 4, 1],
+        [1, 1, 4],
+    ]
+    table = (pd.DataFrame(shares, columns=list("abc")) / 6).eval("y = a * b + c / 10")
+    folder = extractml.report(study(table.assign(y=table["y"] + noise(10, 0.01))), to="html", jobs=1).folder
+    assert {"a 1", "b 1", "c 1"} <= set(ElementTree.parse(folder / "figures" / "contours-1-y.svg").getroot().itertext())

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -109,3 +110,13 @@ def test_without_held_out_figures_a_model_has_to_be_named(study, pomelo, cli):
     done = cli("optimize", study(pomelo, models=MODELS, validation={"scheme": "none"}))
     assert done.status == 2 and "--model" in done.err
     assert cli("optimize", "study.yaml", "--model", "rsm").table["y_cv_low"].notna().all()
+
+
+def test_with_blocks_the_baseline_and_r2_rest_on_the_means_of_whole_blocks(study):
+    table = pd.DataFrame({"a": noise(24), "y": 0.0, "day": np.arange(24) % 6})
+    table["y"] = 3 * table["a"] + 10 * table["day"] + noise(24, 0.5, 1)
+    models = {"mean": MODELS["mean"], "linear": MODELS["linear"]}
+    run = fitted(study(table, dataset={"block": "day"}, models=models, validation={"test_size": 6}))
+    assert run.rows_of("comparison", "y", "linear")["r2"][0] > 0.8
+    predicted = run.model("y", "mean").predict(run.dataset.x, run.dataset.blocks)
+    assert predicted.tolist() == pytest.approx(table.groupby("day")["y"].transform("mean"))

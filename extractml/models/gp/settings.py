@@ -8,9 +8,7 @@ import numpy as np
 from extractml.arrays import Bools, Floats, Ints
 from extractml.models.scaling import Scaling
 from extractml.tables.data import Data, settings_of
-from extractml.tables.structure import coding
-
-_NEAR_CENTRE = 0.35
+from extractml.tables.structure import NEAR_CENTRE, coding
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Settings:
     @cached_property
     def doubtable(self) -> Bools:
         """Which may be stray. Replicates vouch for each other, and to doubt the centre is to deny the curvature."""
-        return (self.counts == 1) & (np.abs(self.coded).max(axis=1) > _NEAR_CENTRE)
+        return (self.counts == 1) & (np.abs(self.coded).max(axis=1) > NEAR_CENTRE)
 
 
 def number_settings(data: Data) -> Ints:

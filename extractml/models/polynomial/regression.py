@@ -9,8 +9,8 @@ from scipy.special import fdtrc
 from extractml.arrays import Bools, Floats, Ints
 from extractml.config.models.polynomial import Term
 from extractml.models.polynomial.terms import term_columns
-from extractml.models.scaling import Scaling
-from extractml.tables.data import Data
+from extractml.models.scaling import Scaling, sum_contrasts
+from extractml.tables.data import Data, in_order_of_appearance
 from extractml.tables.structure import blend_columns, coding
 
 # Singular values below this share of the largest are rounding: the columns are aliased.
@@ -93,8 +93,7 @@ class Regression:
         """Rows of a declared group are not independent, so only their mean counts as an observation."""
         if not self.data.declared_groups:
             return self
-        _, first, group = np.unique(self.data.groups, return_index=True, return_inverse=True)
-        return replace(self, observation=np.argsort(np.argsort(first))[group])
+        return replace(self, observation=in_order_of_appearance(self.data.groups))
 
     def averaged(self, values: Floats) -> Floats:
         if self.observation is None:
@@ -132,8 +131,7 @@ class Regression:
         return tuple((index,) for index in self.blend) or ((),)
 
     def block_contrasts(self) -> Floats:
-        hot = (self.data.blocks[:, None] == np.unique(self.data.blocks)).astype(float)
-        return self.averaged(hot[:, :-1] - hot[:, -1:])
+        return self.averaged(sum_contrasts(self.data.blocks))
 
     def columns(self, terms: Sequence[Term]) -> list[Floats]:
         if new := [term for term in terms if term not in self._columns]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.config.models.polynomial import Order, Term
+from extractml.findings import SIGNIFICANT
 from extractml.models.polynomial.regression import Regression, Solution, f_test
 from extractml.models.polynomial.terms import ORDERS, contains, terms_of
 
-SIGNIFICANT = 0.05
 MOST_COLUMNS = 2000
 
 
@@ -44,7 +44,9 @@ def sequential(regression: Regression) -> Iterator[Rung]:
         terms = terms_of(order, regression.data.factors, regression.blend)
         if column_count(regression, terms) > MOST_COLUMNS / 4 and order != "linear":
             return
-        if terms == below.terms:
+        # Scheffé's quadratic has no squares, and goes by that name.
+        renamed = order == "interactions" and terms == terms_of("quadratic", regression.data.factors, regression.blend)
+        if terms == below.terms or (renamed and regression.blend):
             continue
         solution = regression.solve(terms)
         ss, df = below.sse - solution.sse, solution.rank - below.rank
