@@ -14,7 +14,7 @@ from extractml.errors import InputError, SystemFault
 Done = TypeVar("Done", covariant=True)
 Progress = Callable[[int, int], None]  # steps done, and steps in all
 
-_WORTH_A_POOL = 1.5  # seconds of work left; starting the workers takes about half of that
+_WORTH_A_POOL = 2.5  # seconds of work left; starting the workers takes about half of that
 _CONNECT_SECONDS = 5
 
 

@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.arrays import Columns
+from extractml.arrays import Columns, Floats
 from extractml.export.joining import around
 from extractml.findings import Finding
-from extractml.fitting.choice import Choice, choose, load_model
+from extractml.fitting.choice import Choice, choose, load_model, pairs_of
 from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.models.model import Model
 from extractml.optimization.hull import Hull
 from extractml.storage.run import Run
 from extractml.tables.conditions import read_conditions
 from extractml.tables.sheet import TableSource
-from extractml.threads import one_thread
+from extractml.threads import by_rows, one_thread
 
 
 @dataclass
@@ -29,31 +31,30 @@ class Predictions:
     table: TableSource
     sheet: str | None
     named: bool  # whether a column says which model a row is from
+    jobs: int | None
     outside: int = 0  # rows so far
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
         dataset = self.run.dataset
         with one_thread():
             hull = Hull.of(dataset.factors, dataset.x)
-            models = {pair: load_model(self.run, *pair) for choice in self.choices for pair in choice.labels.items()}
-        responses = [
-            name for name in self.run.config.responses if any(name in choice.labels for choice in self.choices)
-        ]
+            models = {pair: load_model(self.run, *pair) for pair in pairs_of(self.choices)}
         for cells, x in read_conditions(self.table, self.run.config, dataset, self.sheet):
-            parts = []
             with one_thread():
                 outside = ~hull.holds(x)
-                for choice in self.choices:
-                    columns: Columns = {"model": [choice.name] * len(x)} if self.named else {}
-                    for response in responses:
-                        model = models.get((response, choice.labels.get(response, "")))
-                        figures = (model.predict(x), *model.interval(x)) if model else np.full((3, len(x)), np.nan)
-                        columns |= zip(
-                            (f"{response}_{end}" for end in ("predicted", "low", "high")), figures, strict=True
-                        )
-                    parts.append(around(cells, after=columns | {"outside": outside}))
+                parts = [self._columns(choice, models, x) | {"outside": outside} for choice in self.choices]
             self.outside += int(outside.sum())
-            yield pd.concat(parts).sort_index(kind="stable") if len(parts) > 1 else parts[0]
+            tables = [around(cells, after=columns) for columns in parts]
+            yield pd.concat(tables).sort_index(kind="stable") if self.named else tables[0]
+
+    def _columns(self, choice: Choice, models: dict[tuple[str, str], Model], x: Floats) -> Columns:
+        columns: Columns = {"model": [choice.name] * len(x)} if self.named else {}
+        covered = {response for response, _ in models}
+        for response in filter(covered.__contains__, self.run.config.responses):
+            model = models.get((response, choice.labels.get(response, "")))
+            figures = by_rows(partial(_figures, model), x, self.jobs) if model else np.full((len(x), 3), np.nan)
+            columns |= zip((f"{response}_{end}" for end in ("predicted", "low", "high")), figures.T, strict=True)
+        return columns
 
     def result(self, table: pd.DataFrame) -> Result:
         message = (
@@ -67,6 +68,14 @@ class Predictions:
         )
 
 
+def _figures(model: Model, x: Floats) -> Floats:
+    """The prediction and its interval. The prediction is the median, which comes at no cost where there is one."""
+    figures = model.quantiles(x, np.array([0.5, 0.025, 0.975]))
+    if np.isnan(figures[:, 0]).any():
+        figures[:, 0] = model.predict(x)
+    return figures
+
+
 def predict_in_parts(
     study: Study,
     table: TableSource,
@@ -75,7 +84,7 @@ def predict_in_parts(
     **options: Unpack[StudyOptions],
 ) -> Predictions:
     run = open_study(study, **options)
-    return Predictions(run, choose(run, model), table, sheet, model == "all")
+    return Predictions(run, choose(run, model), table, sheet, model == "all", options.get("jobs"))
 
 
 def predict(

@@ -1,7 +1,10 @@
 import shutil
 import sys
 import tempfile
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
 
 import extractml
 from extractml.cli import options
@@ -30,15 +33,21 @@ def predict(
     from extractml.export.text_formats import to_csv
 
     parts = predict_in_parts(path, table, model, sheet, **study)
-    # Held back until the last row is read, so that a bad row leaves no half table behind.
-    with tempfile.SpooledTemporaryFile(16_000_000) as spool:
+    with _whole_or_nothing(output) as file:
         for number, part in enumerate(parts):
             text = to_csv(part, header=number == 0)
-            spool.write(encode(text, ".csv") if output and number == 0 else text.encode())
-        spool.seek(0)
-        if output:
-            with replacing(output) as scratch, scratch.open("wb") as file:
-                shutil.copyfileobj(spool, file)
-        else:
-            shutil.copyfileobj(spool, sys.stdout.buffer)
+            file.write(encode(text, ".csv") if output and number == 0 else text.encode())
     explain_result(parts.result(part), output, quiet)
+
+
+@contextmanager
+def _whole_or_nothing(output: Path | None) -> Iterator[IO[bytes]]:
+    """Holds the table back until its last row is read, so that a bad row leaves no half table behind."""
+    if output:
+        with replacing(output) as scratch, scratch.open("wb") as file:
+            yield file
+        return
+    with tempfile.SpooledTemporaryFile(16_000_000) as spool:
+        yield spool
+        spool.seek(0)
+        shutil.copyfileobj(spool, sys.stdout.buffer)

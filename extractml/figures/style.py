@@ -25,6 +25,12 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = "os^Dv<>P"
 SINGLE_COLUMN, DOUBLE_COLUMN = 85 / 25.4, 175 / 25.4  # inches
 DPI = 300
+# Without dates, the same figure is the same file. Light compression halves the time of a PNG.
+_SAVING: dict[str, Any] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 
 # DejaVu Sans comes with matplotlib; the others fill in Chinese, Japanese and Korean on Windows, macOS and Linux.
 _FALLBACK_FONTS = (
@@ -77,7 +83,7 @@ def new_figure(
     columns = 2 if panels == 4 and columns == 3 else min(columns, panels)
     rows = math.ceil(panels / columns)
     size = (SINGLE_COLUMN, height * 1.2) if panels == 1 else (DOUBLE_COLUMN, height * rows)
-    figure = Figure(size, layout="constrained")
+    figure = Figure(size, dpi=DPI, layout="constrained")
     figure.get_layout_engine().set(wspace=0.05, hspace=0.05)  # type: ignore[union-attr, call-arg]
     grid = figure.add_gridspec(rows, columns)
     return figure, [figure.add_subplot(grid[index], projection=projection) for index in range(panels)]
@@ -111,15 +117,13 @@ def axis_label(name: str, unit: str | None = None, width: int = 32) -> str:
 
 def render(figure: Figure, kind: str) -> bytes:
     stream = io.BytesIO()
-    figure.savefig(
-        stream, format=kind, dpi=DPI, metadata={"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-    )
+    figure.savefig(stream, format=kind, dpi=DPI, **_SAVING[kind])
     return stream.getvalue()
 
 
 def save_figure(figure: Figure, path: Path) -> None:
     kind = path.suffix.lower().removeprefix(".")
-    if kind not in ("png", "svg", "pdf"):
+    if kind not in _SAVING:
         raise InputError(f"{path}: a figure's name ends in .png, .svg or .pdf.")
     with replacing(path) as scratch:
         scratch.write_bytes(render(figure, kind))

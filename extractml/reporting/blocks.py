@@ -53,9 +53,10 @@ class Figure:
 
         with styled(), one_thread():
             figure = self.draw(*self.arguments)
-            png = render(figure, "png")
-            figure.set_layout_engine("none")  # the panels are in place now
-            return Image(png, render(figure, "svg"), figure.get_figwidth())
+            # Laid out once, and not again for each format.
+            figure.get_layout_engine().execute(figure)
+            figure.set_layout_engine("none")
+            return Image(render(figure, "png"), render(figure, "svg"), figure.get_figwidth())
 
 
 Block = Paragraph | Bullets | Table | Figure

@@ -147,6 +147,7 @@ def test_one_model_can_be_followed_and_an_edited_file_is_kept(study, pomelo):
         "by the model linear" in first.paths[0].read_text(encoding="utf-8")
         and not (first.folder / "report.docx").exists()
     )
+    assert "Do not rely on this for y" in first.notes[0]
     first.paths[0].write_text("my edits")
     assert said(extractml.report(config, to="html", jobs=1), "edited-file")
     assert (first.folder / "report-edited-1.html").read_text() == "my edits"
@@ -173,7 +174,6 @@ def test_a_confirmation_outlives_a_change_of_units_but_not_of_data(study, pomelo
     assert "New measurements" in page(table)
     changed = page(table[1:])
     assert "New measurements" not in changed and "confirmation is left out" in changed
-    assert re.search(r"Do not rely on this for (y, )?z:", changed)
 
 
 def test_a_blend_is_drawn_as_a_triangle(study):

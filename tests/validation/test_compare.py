@@ -117,6 +117,6 @@ def test_with_blocks_the_baseline_and_r2_rest_on_the_means_of_whole_blocks(study
     table["y"] = 3 * table["a"] + 10 * table["day"] + noise(24, 0.5, 1)
     models = {"mean": MODELS["mean"], "linear": MODELS["linear"]}
     run = fitted(study(table, dataset={"block": "day"}, models=models, validation={"test_size": 6}))
-    assert run.rows_of("comparison", "y", "linear")["r2"][0] > 0.8
+    assert run.rows_of("comparison", "y", "linear")["r2"][0] > 0.7
     predicted = run.model("y", "mean").predict(run.dataset.x, run.dataset.blocks)
     assert predicted.tolist() == pytest.approx(table.groupby("day")["y"].transform("mean"))

@@ -17,11 +17,14 @@ _BAND = 250_000
 def loadings(draws: Draws, shares: Floats, monomials: Floats) -> Floats:
     """(draws, terms + 1, rows): the quadratic is their sum, with independent standard normal coefficients."""
     terms = (shares.transpose(2, 0, 1) @ monomials.transpose(1, 0, 2)).transpose(1, 0, 2)
-    return np.concatenate([draws.term_sd[:, :, None] * terms, draws.common_sd[:, None] @ terms], axis=1)
+    loaded = np.empty((len(terms), terms.shape[1] + 1, terms.shape[2]))
+    np.multiply(draws.term_sd[:, :, None], terms, out=loaded[:, :-1])
+    np.matmul(draws.common_sd[:, None], terms, out=loaded[:, -1:])
+    return loaded
 
 
 def remainder(draws: Draws, kernels: Floats) -> Floats:
-    """(draws, rows, settings), from the correlations of every kernel."""
+    """Each draw's covariances, from the correlations of every kernel."""
     return np.tensordot(draws.kernel_variance, kernels, axes=1)
 
 

@@ -1,6 +1,7 @@
 """A few explanations, picked in proportion to their weights. They stand for all when uncertainty is wanted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -51,12 +52,12 @@ class Ensemble:
         """Each member's centre and squared scale for the mean of `runs` new runs, both (members, rows)."""
         members, draws, inverse = self.members, self.members.draws, self.system.inverse
         loaded, cross = self._covariances(monomials, kernels)
-        # The kriging weights w give the variance k(x, x) - w·k - averaging·k + intercept variance.
-        weights = self._kriging_weights(cross)
-        left = np.einsum("dtr,dtr->dr", loaded, loaded) - np.einsum("drs,drs->dr", weights, cross)
-        left -= np.matvec(cross, inverse.averaging)
-        left += (draws.kernel_variance.sum(axis=1) + inverse.intercept_variance)[:, None]
-        centres = unbend(np.matvec(weights, self.warped), members.warps[:, None], WARP_WIDTH)
+        # With the precision P, the variance is k(x, x) - kᵀPk - 2·averaging·k + intercept variance.
+        pulled = self._readers @ cross
+        left = np.einsum("dtr,dtr->dr", loaded, loaded) - np.einsum("dsr,dsr->dr", pulled[:, :-2], cross)
+        left += (draws.kernel_variance.sum(axis=1) + inverse.intercept_variance)[:, None] - 2 * pulled[:, -2]
+        means = pulled[:, -1] + np.vecdot(inverse.averaging, self.warped)[:, None]
+        centres = unbend(means, members.warps[:, None], WARP_WIDTH)
         squares = members.variances[:, None] * np.maximum(left, 0) + noise(members, self.observed, runs)[:, None]
         return centres, squares / bend_slope(centres, members.warps[:, None], WARP_WIDTH) ** 2
 
@@ -69,7 +70,7 @@ class Ensemble:
         owner = (np.arange(count) + rng.integers(len(members.warps))) % len(members.warps)
         draws = members.draws.take(owner)
         loaded, cross = self._covariances(basis.monomials(coded), np.array([*basis.kernels(coded, settings.coded)]))
-        weights = self._kriging_weights(cross)
+        weights = cross.mT @ self.system.inverse.precision + self.system.inverse.averaging[:, None]
         errors, seen = np.split(
             _random_remainders(basis, draws, np.vstack([coded, settings.coded]), rng), [len(coded)], 1
         )
@@ -88,16 +89,18 @@ class Ensemble:
         return surfaces - unbend(centres, warps, WARP_WIDTH).mean(axis=0)
 
     def _covariances(self, monomials: Floats, kernels: Floats) -> tuple[Floats, Floats]:
-        """The rows' loadings, and their covariances with the settings, (members, rows, settings)."""
+        """The rows' loadings, and their covariances with the settings, (members, settings, rows)."""
         loaded = loadings(self.members.draws, self.system.shares, monomials)
-        cross = loaded.transpose(0, 2, 1) @ self.system.loadings
-        cross += remainder(self.members.draws, kernels)
+        cross = self.system.loadings.mT @ loaded
+        cross += remainder(self.members.draws, kernels.mT)
         return loaded, cross
 
-    def _kriging_weights(self, cross: Floats) -> Floats:
-        weights = cross @ self.system.inverse.precision
-        weights += self.system.inverse.averaging[:, None]
-        return weights
+    @cached_property
+    def _readers(self) -> Floats:
+        """P, with two more rows, so that one product also gives averaging·k and the warped responses' P·k."""
+        inverse = self.system.inverse
+        rows = (inverse.averaging, np.matvec(inverse.precision, self.warped))
+        return np.concatenate([inverse.precision, np.stack(rows, axis=1)], axis=1)
 
 
 def noise(members: Members, observed: Observations, runs: int) -> Floats:

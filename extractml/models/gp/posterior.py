@@ -14,7 +14,7 @@ from extractml.models.gp.settings import Observations, Settings
 from extractml.models.gp.surface import Surface
 
 # Rows are taken few enough at a time for the work to stay in the processor's cache.
-_PAIRS_AT_ONCE = 4000
+_PAIRS_AT_ONCE = 12_000
 _LEAST_ROWS_AT_ONCE = 64
 # Intervals count this share of the degrees of freedom: errors on real studies have heavier tails than the model's.
 _SPARE_DEGREES = 0.4

@@ -21,9 +21,6 @@ _MANY_NETWORKS, _SMALL_SYSTEM = 64, 64
 
 def train(jobs: Sequence[Job]) -> list[Trained]:
     """The trained networks of each job."""
-    # glibc hands freed arrays back to the system, to be faulted in again at every step, unless it has seen a larger
-    # one freed. This block is never touched, so it costs nothing.
-    np.empty(3 * _STACK_NUMBERS)
     alike = defaultdict(list)
     for index, job in enumerate(jobs):
         alike[job.architecture, job.schedule, len(job.targets), job.levels, _has_many(job)].append(index)

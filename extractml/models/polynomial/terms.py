@@ -57,13 +57,11 @@ def term_columns(terms: Sequence[Term], inputs: Floats, widths: Sequence[int]) -
     for index, (width, end) in enumerate(zip(widths, ends, strict=True)):
         known[index,] = across[end - width : end - 1] - across[end - 1] if width else across[end - 1 : end]
 
-    def product(term: Term) -> Floats:
-        if term not in known:
-            left, right = product(term[:-1]), known[term[-1:]]
-            known[term] = (left[:, None] * right).reshape(len(left) * len(right), len(inputs))
-        return known[term]
-
-    return [product(term).T for term in terms]
+    for term in terms:
+        for part in (term[:length] for length in range(2, len(term) + 1) if term[:length] not in known):
+            left, right = known[part[:-1]], known[part[-1:]]
+            known[part] = (left[:, None] * right).reshape(len(left) * len(right), len(inputs))
+    return [known[term].T for term in terms]
 
 
 def term_matrix(terms: Sequence[Term], inputs: Floats, widths: Sequence[int] | None = None) -> Floats:
