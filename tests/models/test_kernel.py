@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics.pairwise import linear_kernel, polynomial_kernel, rbf_kernel
 from sklearn.svm import SVR
@@ -43,6 +43,7 @@ def test_svr_equals_scikit_learns(kernel, name):
     np.testing.assert_allclose(Regressor(spec).fit(x, y).predict(new), theirs.predict(new), atol=theirs.tol)
 
 
+@settings(max_examples=20)
 @given(st.sampled_from(list(KERNELS)), st.integers(0, 1000))
 def test_closed_form_leave_one_out_equals_refitting(kernel, seed):
     (x, y), rng = sample(seed), np.random.default_rng(seed)
@@ -50,7 +51,9 @@ def test_closed_form_leave_one_out_equals_refitting(kernel, seed):
     candidates = 10 ** rng.uniform([-1, -0.5], [4, 2], (3, 2))
     scorer = LeaveOneOut(kernel, 2, x, y, groups, groups != 8)
     scorer.capacity = 2  # so that it has to forget, too
-    for candidate, score in zip(candidates, scorer.rmse(candidates), strict=True):
+    many = scorer.rmse(np.tile(candidates, (3000, 1)))  # enough to be scored width by width
+    assert many[:3] == pytest.approx(scorer.rmse(candidates))
+    for candidate, score in zip(candidates, many, strict=False):
         outs = [groups == group for group in range(8)]
         errors = np.concatenate([direct(kernel, x[~out], y[~out], x[out], *candidate) - y[out] for out in outs])
         assert score == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-6)

@@ -12,7 +12,7 @@ import numpy as np
 from extractml.arrays import Bools, Floats, Ints
 from extractml.models.kernel.machine import gram, pairs
 
-_MOST_REMEMBERED = 20_000_000  # numbers, 160 MB
+_MOST_REMEMBERED = 5_000_000  # numbers, 40 MB
 
 
 class LeaveOneOut:
@@ -39,10 +39,12 @@ class LeaveOneOut:
         scores = np.empty(len(candidates))
         for start in range(0, len(widths), self.capacity):
             slots = self._slots(widths[start : start + self.capacity])
-            chosen = np.flatnonzero((which >= start) & (which < start + self.capacity))
-            for part in range(0, len(chosen), self.capacity):
-                some = chosen[part : part + self.capacity]
-                scores[some] = self._rmse(candidates[some, 0], slots[which[some] - start])
+            inside = (which == start + index for index in range(len(slots)))
+            # Small problems are scored all at once; a large one by width, so that its vectors are never copied.
+            together = len(candidates) * self.vectors[0].size <= _MOST_REMEMBERED / 5
+            for chosen in [(which >= start) & (which < start + len(slots))] if together else inside:
+                own = slots[which[chosen] - start]
+                scores[chosen] = self._rmse(candidates[chosen, 0], own if together else own[:1])
         return scores
 
     def _slots(self, widths: Floats) -> Ints:
@@ -61,11 +63,12 @@ class LeaveOneOut:
         return np.array([self.slots[width] for width in wanted])
 
     def _rmse(self, gammas: Floats, slots: Ints) -> Floats:
+        """`slots` has one for each γ, or one for them all."""
         errors: Floats
         shrink = 1 / (self.values[slots] + 1 / gammas[:, None])  # (candidates, n - 1)
         vectors = self.vectors[slots]  # (candidates, scored, n - 1)
         alphas = vectors @ (shrink * self.projections[slots])[:, :, None]
-        squares, start = np.zeros(len(slots)), 0
+        squares, start = np.zeros(len(gammas)), 0
         for size, count in zip(self.sizes.tolist(), self.counts.tolist(), strict=True):
             rows, start = slice(start, start + count), start + count
             if size == 1:
@@ -73,6 +76,6 @@ class LeaveOneOut:
             else:
                 grouped = vectors[:, rows].reshape(len(slots), count // size, size, -1)
                 blocks = (grouped * shrink[:, None, None]) @ grouped.swapaxes(2, 3)
-                errors = np.linalg.solve(blocks, alphas[:, rows].reshape(len(slots), -1, size, 1))
-            squares += np.square(errors).reshape(len(slots), -1).sum(axis=1)
+                errors = np.linalg.solve(blocks, alphas[:, rows].reshape(len(gammas), -1, size, 1))
+            squares += np.square(errors).reshape(len(gammas), -1).sum(axis=1)
         return np.sqrt(squares / self.scored)

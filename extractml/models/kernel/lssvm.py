@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from extractml.arrays import Bools
 from extractml.config.models.kernel import LssvmSpec
 from extractml.models.kernel.leave_one_out import LeaveOneOut
 from extractml.models.kernel.machine import Machine, gram, pairs, too_large
@@ -21,8 +22,9 @@ def fit(spec: LssvmSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Fail
 def _fit_one(spec: LssvmSpec, problem: Problem) -> Model:
     inputs, targets = problem.inputs, problem.targets
 
-    def scorer() -> Objective:
-        return LeaveOneOut(spec.kernel, spec.degree, inputs, targets, problem.training.groups, problem.free).rmse
+    def scorer(rows: Bools) -> Objective:
+        sample = inputs[rows], targets[rows], problem.training.groups[rows], problem.free[rows]
+        return LeaveOneOut(spec.kernel, spec.degree, *sample).rmse
 
     knobs = [Knob("gamma", 10, 1e-2, 1e6, 25), sigma2_knob(spec, problem, 9)]
     values, tables = tune(spec, knobs, problem, scorer, refinements=3)

@@ -9,7 +9,7 @@ import sklearn
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVR
 
-from extractml.arrays import Floats
+from extractml.arrays import Bools, Floats
 from extractml.config.models.kernel import SvrSpec
 from extractml.models.kernel.machine import Machine, gram, pairs, too_large
 from extractml.models.kernel.tuning import Knob, sigma2_knob, tune
@@ -38,16 +38,17 @@ def _fit_one(spec: SvrSpec, problem: Problem) -> Model:
     inputs, targets = problem.inputs, problem.targets
     paired = pairs(spec.kernel, inputs, inputs)
 
-    def scorer() -> Objective:
-        folds = deal_folds(problem.training.groups, problem.free, _INNER_FOLDS, problem.rng)
+    def scorer(rows: Bools) -> Objective:
+        folds = deal_folds(problem.training.groups[rows], problem.free[rows], _INNER_FOLDS, problem.rng)
+        among, known = paired[rows][:, rows], targets[rows]
 
         @cache
         def rmse(c: float, epsilon: float, sigma2: float) -> float:
-            kernel, errors = gram(spec.kernel, paired, sigma2, spec.degree), []
+            kernel, errors = gram(spec.kernel, among, sigma2, spec.degree), []
             for out in folds:
-                svr = _solve(kernel[~out][:, ~out], targets[~out], c, epsilon, _TRIAL_ITERATIONS * len(targets))
+                svr = _solve(kernel[~out][:, ~out], known[~out], c, epsilon, _TRIAL_ITERATIONS * len(known))
                 predicted = kernel[out][:, ~out][:, svr.support_] @ svr.dual_coef_[0] + svr.intercept_[0]
-                errors.append(predicted - targets[out])
+                errors.append(predicted - known[out])
             return float(np.sqrt(np.mean(np.concatenate(errors) ** 2)))
 
         return lambda candidates: np.array([rmse(*values) for values in candidates.tolist()])

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from extractml.arrays import Columns, Floats
+from extractml.arrays import Bools, Columns, Floats
 from extractml.config.models.kernel import KernelSpec
 from extractml.models.problem import Problem
+from extractml.scoring.folds import draw_rows
 from extractml.search import Found, Objective, minimize
 
 # σ² moves in steps of 1/48 of a decade (5%), far finer than a score can tell apart, so that work on it is reused.
 _SIGMA2_STEPS = 48
+# The best values hardly move with further rows, while the cost of trying them grows as the cube.
+_MOST_TUNING_ROWS = 600
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,12 @@ def sigma2_knob(spec: KernelSpec, problem: Problem, points: int) -> Knob:
 
 
 def tune(
-    spec: KernelSpec, knobs: list[Knob], problem: Problem, scorer: Callable[[], Objective], refinements: int
+    spec: KernelSpec, knobs: list[Knob], problem: Problem, scorer: Callable[[Bools], Objective], refinements: int
 ) -> tuple[dict[str, float], dict[str, Columns]]:
-    """The values to use, and tables about them. The objective gives held-out RMSEs for rows of the knobs' values."""
+    """The values to use, and tables about them.
+
+    `scorer` takes the rows to tune on. Its objective gives held-out RMSEs for rows of the knobs' values.
+    """
     given = [getattr(spec, knob.name) for knob in knobs]
     values = np.array(
         [knob.default if value is None else value for knob, value in zip(knobs, given, strict=True)], float
@@ -48,7 +54,7 @@ def tune(
         ends = np.array([bounds.get(knobs[index].name, (knobs[index].low, knobs[index].high)) for index in open_])
         low, high = np.log10(ends).T
         steps = np.array([_SIGMA2_STEPS if knobs[index].name == "sigma2" else 1e9 for index in open_])
-        objective, fixed = scorer(), values
+        objective, fixed = scorer(_tuning_rows(problem)), values
 
         def candidates(logs: Floats) -> Floats:
             filled = np.tile(fixed, (len(logs), 1))
@@ -69,6 +75,14 @@ def tune(
     reported = {knobs[index].name: float(values[index]) for index in shown} | scores
     tables["tuning"] = {"parameter": list(reported), "value": list(reported.values())}
     return {knob.name: float(value) for knob, value in zip(knobs, values, strict=True)}, tables
+
+
+def _tuning_rows(problem: Problem) -> Bools:
+    groups, rows = problem.training.groups, np.ones(len(problem.targets), bool)
+    if len(rows) <= _MOST_TUNING_ROWS:
+        return rows
+    drawn = draw_rows(groups, problem.free, _MOST_TUNING_ROWS, problem.rng)
+    return drawn if len(np.unique(groups[drawn])) >= 20 else rows
 
 
 def _grid(score: Objective, low: Floats, high: Floats, points: Floats, refinements: int) -> Found:
