@@ -53,6 +53,7 @@ def test_yaml_values_mean_what_they_say():
         (HEAD + "optimize: {fixed: {a: 5,5}}", ["line 4", "decimal point"]),
         (HEAD + "optimize: {goals: {a: {importance: 2}}}", ["optimize.goals.a", "goal: minimize"]),
         (HEAD + "optimize: {constraints: [a + b <= 9]}", ["at_most"]),
+        ("name:\xa0a\n" + HEAD, ["no-break"]),
         (HEAD + "name: [a", ["line 4"]),
         ("dataset: t.csv\nfactors: [a]", ["responses", "missing"]),
         ("factors: [a, a]\nresponses: [y]", ["line 1", "twice"]),

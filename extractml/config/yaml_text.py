@@ -41,7 +41,7 @@ class Document:
         try:
             node = yaml.compose(text, yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
-            raise _syntax_error(error, source) from None
+            raise _syntax_error(error, source, text) from None
         except yaml.YAMLError:
             raise InputError(
                 f"{source}: this is not UTF-8 text. Save the config as UTF-8 (Save As, Encoding)."
@@ -101,12 +101,14 @@ def _plain(text: str) -> Any:
     return int(text) if _WHOLE.fullmatch(text) else float(text) if _NUMBER.fullmatch(text) else text
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, source: str) -> InputError:
+def _syntax_error(error: yaml.MarkedYAMLError, source: str, text: str | bytes) -> InputError:
     problem, mark = error.problem or "", error.problem_mark or error.context_mark
     if "escape" in problem:
         advice = _BACKSLASH
     elif "'\\t'" in problem:
         advice = "YAML does not allow tabs. Indent with spaces."
+    elif "\xa0".encode() in (text if isinstance(text, bytes) else text.encode()):
+        advice = f"{problem}. The file has no-break spaces, as text pasted from a page does; type plain ones instead."
     elif "<block end>" in problem and "<block" in problem.partition("found")[2]:
         advice = "the indentation fits nothing above. Line it up, and check that its parent key has no # before it."
     else:

@@ -1,0 +1,20 @@
+"""Runs that earlier versions stored must open whole. Those in tests/runs/ are of simulated data; never remake them."""
+
+import shutil
+
+import pandas as pd
+
+import extractml
+from extractml.storage.results import confirmations
+from extractml.storage.run import Run
+from tests.designs import FAMILIES
+
+
+def test_a_run_of_format_1_opens_and_predicts_the_same(root, tmp_path):
+    run = Run.open(shutil.copytree(root / "tests" / "runs" / "format-1", tmp_path / "old"))
+    then = pd.read_csv(root / "tests" / "runs" / "format-1-predictions.csv")
+    assert run.manifest["format"] == 1 and {spec.family for spec in run.config.models.values()} == set(FAMILIES)
+    now = extractml.predict(run, then.iloc[:: len(FAMILIES), :4], "all").table
+    pd.testing.assert_frame_equal(now, then, rtol=1e-9)
+    assert len(extractml.compare(run).table) == len(FAMILIES) and len(confirmations(run)) == 1
+    assert "New measurements" in extractml.report(run, output=tmp_path, jobs=1).paths[0].read_text(encoding="utf-8")
