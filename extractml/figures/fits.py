@@ -58,7 +58,7 @@ def residuals(panels: Mapping[str, pd.DataFrame], limits: Mapping[str, float], b
         quantiles.plot(
             scores[[0, -1]], scores[[0, -1]] * (1 if studentized else rows["value"].std()), color="0.5", linewidth=0.6
         )
-        quantiles.set(xlabel="normal quantile", ylabel=name, title=axis_label(label, None, 26))
+        quantiles.set(xlabel="normal quantile", ylabel=name, title=axis_label(label, None, 20))
         for panel, (column, title) in zip(
             others, (("predicted", f"predicted {label}"), ("row", "row of the table")), strict=False
         ):

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from extractml.figures.cuts import BEST, RUN, Cuts, Pair, Response
-from extractml.figures.style import add_legend, new_figure
+from extractml.figures.style import add_legend, axis_label, new_figure
 
 
 def surfaces(cuts: Cuts, panels: Sequence[tuple[Response, Pair]]) -> Figure:
@@ -42,7 +42,7 @@ def _surface(panel: Any, cuts: Cuts, response: Response, pair: Pair) -> None:
     panel.set_zlim(floor, high + margin)
     panel.set_xlabel(cuts.label(pair[0], 22), labelpad=-6, fontsize=6)
     panel.set_ylabel(cuts.label(pair[1], 22), labelpad=-5, fontsize=6)
-    panel.set_title(response.label, y=0.95)
+    panel.set_title(axis_label(response.label), y=0.95)
     panel.locator_params(nbins=3)
     panel.tick_params(pad=-3, labelsize=5.5)
     panel.tick_params(axis="z", pad=0)
