@@ -92,8 +92,8 @@ class Anova:
             "press": press,
             "sd": np.sqrt(solution.mse),
             "cv_pct": 100 * np.sqrt(solution.mse) / (abs(y.mean()) or np.nan),
-            "adequate_precision": np.ptp(y - solution.residuals) / (noise or np.nan),
-            "mean": y.mean(),
+            "adequate_precision": float(np.ptp(y - solution.residuals) / (noise or np.nan)),
+            "mean": float(y.mean()),
             "n": len(y),
             "aicc": selection.finite_aicc(solution),
         }

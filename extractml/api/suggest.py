@@ -66,8 +66,8 @@ def _sheet(run: Run, x: Floats) -> pd.DataFrame:
     """With whatever else the table needs of a new row: its block and group, and coded levels if it is in those."""
     config, dataset, spec = run.config, run.dataset, run.config.dataset
     assert spec is not None
-    last = max(dataset.rows.max(), len(dataset.rows) + len(dataset.pending), *spec.exclude_rows)
-    sheet = run_sheet(config, dataset.factors, x, int(last) + 1)
+    last = max(int(dataset.rows.max()), len(dataset.rows) + len(dataset.pending), *spec.exclude_rows)
+    sheet = run_sheet(config, dataset.factors, x, last + 1)
     for (name, factor), notation, values in zip(config.factors.items(), dataset.notations, x.T, strict=True):
         if notation.coded:
             sheet[f"{name} (coded)"] = coded_levels(values, factor)

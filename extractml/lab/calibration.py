@@ -59,7 +59,7 @@ class Curve:
     def limits(self, blanks: Floats) -> tuple[float, float, str]:
         """LOD and LOQ as 3.3 and 10 σ / slope (ICH Q2), and where σ came from."""
         if len(blanks) >= 3 and np.ptp(blanks) > 0:
-            sigma, basis = blanks.std(ddof=1), "the SD of the blanks"
+            sigma, basis = float(blanks.std(ddof=1)), "the SD of the blanks"
         elif self.power:
             sigma, basis = np.sqrt(self.covariance[0, 0]), "the standard error of the intercept"
         else:
@@ -89,7 +89,7 @@ def mandel_p(curve: Curve) -> float:
     """Mandel's test: whether a parabola fits better than the line."""
     if curve.df < 2 or curve.r2 > 1 - 1e-12:
         return np.nan
-    line, parabola = ((_polynomial(curve, degree)[0] ** 2).sum() for degree in (1, 2))
+    line, parabola = (float((_polynomial(curve, degree)[0] ** 2).sum()) for degree in (1, 2))
     return float(fdtrc(1, curve.df - 1, max(line - parabola, 0) / max(parabola, 1e-16 * line) * (curve.df - 1)))
 
 

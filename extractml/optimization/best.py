@@ -30,8 +30,9 @@ class Best:
 
 def find_best(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator) -> Best:
     region = landscape.region
-    combinations = np.prod((region.high - region.low + 1)[region.categorical])
-    scanned = region.sample(int(min(_SCAN * max(combinations**0.5, region.movable.sum() / 4, 1), 32 * _SCAN)), rng)
+    combinations = float(np.prod((region.high - region.low + 1)[region.categorical]))
+    effort = min(max(combinations**0.5, int(region.movable.sum()) / 4, 1), 32)
+    scanned = region.sample(int(_SCAN * effort), rng)
     _refuse_unbounded(landscape, scanned)
     pool, leaders = scanned, None
     if spec.method == "auto":
@@ -109,7 +110,7 @@ def _evolve(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator) 
         x = landscape.region.place(unit)
         losses = landscape.loss(x)
         leaders.append(x[losses.argmin()] if losses.min() < best else leaders[-1])
-        best = min(best, losses.min())
+        best = min(best, float(losses.min()))
         if len(seen) * len(x) < 4 * _SCAN:
             seen.append(x)
         return losses

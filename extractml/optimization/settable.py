@@ -39,7 +39,7 @@ def settle(landscape: Landscape, point: Floats, rng: np.random.Generator) -> Flo
         losses = landscape.loss(inside)
         if not len(inside) or losses.min() >= best - 1e-9:
             break
-        found, best = inside[np.argsort(losses, kind="stable")[:1]], losses.min()
+        found, best = inside[np.argsort(losses, kind="stable")[:1]], float(losses.min())
         point = found[0]
     return found
 

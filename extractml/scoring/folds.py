@@ -23,7 +23,7 @@ def draw_rows(
 
     A group is passed over if `spare` says that training cannot do without the rows drawn.
     """
-    labels, sizes = np.unique(groups[free], return_counts=True)
+    labels, sizes = (values.tolist() for values in np.unique(groups[free], return_counts=True))
     chosen: list[int] = []
     for index in rng.permutation(len(labels)):
         fits = not chosen or sizes[index] < 2 * count

@@ -44,7 +44,7 @@ def table_draft(
         )
     names = name_columns(draft, table, varied, measured)
     x = np.column_stack([guess.column.values for guess in varied])
-    done = ~np.isnan([guess.column.values for guess in measured]).all(axis=0)
+    done = ~np.isnan(np.array([guess.column.values for guess in measured])).all(axis=0)
     incomplete = np.isnan(x).any(axis=1) & (done | ~np.isnan(x).all(axis=1))
     excluded |= dict.fromkeys(table.rows[incomplete].tolist(), "a factor has no value")
     if excluded:

@@ -69,7 +69,7 @@ def _agree(members: list[Guess]) -> bool:
         return True
     y = np.array([guess.column.values for guess in members])
     y = y[:, ~np.isnan(y).any(axis=0)]
-    return y.size > 0 and y.std(axis=0, ddof=1).mean() < min(0.4 * y.mean(axis=0).std(), 0.15 * np.abs(y).mean())
+    return bool(y.size and y.std(axis=0, ddof=1).mean() < min(0.4 * y.mean(axis=0).std(), 0.15 * np.abs(y).mean()))
 
 
 def _free_name(header: Header, texts: list[str], taken: list[str]) -> str:

@@ -107,7 +107,7 @@ def missing_settings(table: Sheet, columns: Sequence[str], missing: Bools) -> st
         return ""
     rows = table.rows[missing.any(axis=1)].tolist()
     if len(rows) == 1:
-        position, column = np.argwhere(missing)[0]
+        position, column = np.argwhere(missing)[0].tolist()
         gaps = f"{table.place(position, columns[column])} has no value"
     else:
         gaps = f"{table.name}: " + "; ".join(

@@ -88,6 +88,6 @@ def blend_columns(factors: tuple[Factor, ...], x: Floats) -> Ints:
     parts, wobble = order[:0], np.inf
     for count in range(2, len(order) + 1):
         if (spread_of_total := np.ptp(x[:, order[:count]].sum(axis=1))) < wobble / 2 - 1e-9 * spread.max():
-            parts, wobble = np.sort(order[:count]), spread_of_total
+            parts, wobble = np.sort(order[:count]), float(spread_of_total)
     constant = wobble <= 0.025 * np.ptp(x[:, parts], axis=0).max()
     return parts if constant and (x[:, parts] >= 0).all() else numeric[:0]

@@ -160,5 +160,5 @@ def _holdout(
         )
     if not validation_rows:
         return Split("test", repeat, 1, out)
-    test = draw_rows(groups, out, test_rows, rng, lambda rows: rows.sum() < out.sum())
+    test = draw_rows(groups, out, test_rows, rng, lambda rows: bool((out & ~rows).any()))
     return Split("test", repeat, 1, test, out & ~test)

@@ -64,7 +64,7 @@ class _Layout:
             for each in (self, part)
         )
         whole_settings = (counts != self.settings.counts).sum() == (counts == 0).sum() <= 1
-        return self.averaged and whole_settings and all(map(np.array_equal, ours, theirs))
+        return self.averaged and bool(whole_settings) and all(map(np.array_equal, ours, theirs))
 
 
 def _fit(data: Data, numbers: Ints, whole: _Layout, task: Task) -> Model | Failure:

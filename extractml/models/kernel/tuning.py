@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from extractml.arrays import Bools, Columns, Floats
+from extractml.arrays import Bools, Columns, Floats, Ints
 from extractml.config.models.kernel import KernelSpec
 from extractml.models.problem import Problem
 from extractml.scoring.folds import draw_rows
@@ -85,7 +85,7 @@ def _tuning_rows(problem: Problem) -> Bools:
     return drawn if len(np.unique(groups[drawn])) >= 20 else rows
 
 
-def _grid(score: Objective, low: Floats, high: Floats, points: Floats, refinements: int) -> Found:
+def _grid(score: Objective, low: Floats, high: Floats, points: Ints, refinements: int) -> Found:
     """A full grid, and then ever finer ones around its best point."""
     axes = [np.linspace(start, end, int(count)) for start, end, count in zip(low, high, points, strict=True)]
     spacing = (high - low) / (points - 1)
@@ -95,7 +95,7 @@ def _grid(score: Objective, low: Floats, high: Floats, points: Floats, refinemen
         scores = np.fmin(score(grid), np.inf)
         if scores.min() < best[-1]:
             point = grid[scores.argmin()]
-        best.append(min(scores.min(), best[-1]))
+        best.append(min(float(scores.min()), best[-1]))
         means.append(scores.mean())
         spacing = spacing / 2
         # A knob with many points is a cheap one, and can follow a slanting valley further.
