@@ -22,6 +22,7 @@ from extractml.models.model import Task
 from extractml.sklearn import Regressor
 from extractml.tables.data import Data
 from extractml.tables.structure import centre_rows
+from extractml.threads import one_thread
 
 table = pd.read_csv(ROOT / "data" / "pomelo-peel.csv").to_numpy(float)
 data = Data.of(table[:, :-1], table[:, -1])
@@ -31,7 +32,8 @@ trains = [data.groups != group for group in np.unique(data.groups[~centre_rows(d
 
 
 def as_a_batch() -> np.ndarray:
-    *models, _ = fit_models(GpSpec(family="gp"), data, [Task(train, 0) for train in [*trains, everything]])
+    with one_thread():
+        *models, _ = fit_models(GpSpec(family="gp"), data, [Task(train, 0) for train in [*trains, everything]])
     return np.concatenate(
         [model.predict(data.x[~train]) - data.y[~train] for model, train in zip(models, trains, strict=True)]
     )
@@ -51,7 +53,8 @@ def main() -> None:
         "gp, one Regressor fit at a time": lambda: as_a_loop(Regressor({"family": "gp"})),
         "scikit-learn": lambda: as_a_loop(GaussianProcessRegressor(kernel, normalize_y=True)),
     }
-    seconds = {name: best_of(way) for name, way in ways.items()}
+    rounds = [{name: best_of(way, 1) for name, way in ways.items()} for _ in range(15)]  # in turn, to share any noise
+    seconds = {name: min(times[name] for times in rounds) for name in ways}
     for name, way in ways.items():
         print(f"{name}: {seconds[name]:.3f} s, held-out RMSE {np.sqrt(np.mean(way() ** 2)):.3f}")
     verdict("Leave-one-out against scikit-learn", seconds["scikit-learn"] / seconds["gp"], "x faster", at_least=5)

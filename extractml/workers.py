@@ -7,15 +7,17 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
 from typing import Protocol, TypeVar
 
 from extractml.errors import InputError, SystemFault
+from extractml.threads import one_thread
 
 Done = TypeVar("Done", covariant=True)
 Progress = Callable[[int, int], None]  # steps done, and steps in all
 
 _WORTH_A_POOL = 2.5  # seconds of work left; starting the workers takes about half of that
-_CONNECT_SECONDS = 5
 
 
 class Job(Protocol[Done]):
@@ -69,7 +71,8 @@ class Workers:
             yield index, result
 
 
-def _numbered(index: int, job: Job[Done]) -> tuple[int, Done]:
+def _on_worker(index: int, job: Job[Done]) -> tuple[int, Done]:
+    one_thread()  # and for good: a job that ends must not give BLAS its threads back while another runs beside it
     return index, job()
 
 
@@ -82,7 +85,7 @@ def _in_pool(work: Sequence[Job[Done]], waiting: list[int], jobs: int | None) ->
     with joblib.parallel_config("loky", inner_max_num_threads=1, **setup):
         pool = joblib.Parallel(count, return_as="generator_unordered", batch_size=1, max_nbytes=None)
     try:
-        yield from pool(joblib.delayed(_numbered)(index, work[index]) for index in waiting)
+        yield from pool(joblib.delayed(_on_worker)(index, work[index]) for index in waiting)
     except TerminatedWorkerError:
         raise SystemFault(
             "A worker was killed, perhaps for lack of memory. Run again with fewer --jobs to go on."
@@ -94,36 +97,21 @@ def _follow_parent(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        handle = multiprocessing.parent_process()
-        if os.name == "nt" and handle:  # there an orphan keeps its parent's id
+        if os.name != "nt":
+            while os.getppid() == parent:
+                time.sleep(0.25)
+        elif (handle := multiprocessing.parent_process()) and handle.sentinel:  # there an orphan keeps its parent's id
             handle.join()
-        while os.name != "nt" and os.getppid() == parent:
-            time.sleep(0.25)
+        else:
+            return
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(work: Sequence[Job[Done]], address: str) -> Iterator[tuple[int, Done]]:
-    import joblib
+    if find_spec("distributed") is None:
+        raise InputError('--scheduler needs Dask. In extractml\'s folder, run: pip install ".[cluster]"')
+    from extractml.cluster import run_on_cluster
 
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('--scheduler needs Dask. In extractml\'s folder, run: pip install ".[cluster]"') from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError):
-        raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or check the address."
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
-        except TimeoutError:
-            raise InputError(
-                f"The scheduler at {address} has no workers. Start some with `dask worker {address}`."
-            ) from None
-        with joblib.parallel_config("dask", client=client):
-            pool = joblib.Parallel(-1, return_as="generator_unordered", batch_size=1, pre_dispatch="all")
-            yield from pool(joblib.delayed(_numbered)(index, job) for index, job in enumerate(work))
+    return run_on_cluster([partial(_on_worker, index, job) for index, job in enumerate(work)], address)

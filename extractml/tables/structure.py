@@ -14,7 +14,9 @@ def coding(factors: tuple[Factor, ...], x: Floats) -> tuple[Floats, Floats]:
     """The values coded -1 and +1: as declared, else a central composite's factorial levels, else the range."""
     low, high = x.min(axis=0), x.max(axis=0)
     numeric = numeric_columns(factors)
-    if (cube := _factorial_levels(np.unique(x[:, numeric], axis=0))) is not None:
+    # On three levels, the factorial ones are the range.
+    more_levels = (np.diff(np.sort(x[:, numeric], axis=0), axis=0) > 0).sum(axis=0).max(initial=0) > 2
+    if more_levels and (cube := _factorial_levels(np.unique(x[:, numeric], axis=0))) is not None:
         low[numeric], high[numeric] = cube
     for column, factor in enumerate(factors):
         if factor.low is not None and factor.high is not None:

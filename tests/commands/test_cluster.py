@@ -8,6 +8,7 @@ import pytest
 from distributed import Client
 
 import extractml
+from extractml.errors import SystemFault
 from tests.commands.test_faults import SLOW, tables, wait_for
 from tests.designs import FAMILIES, fitted
 
@@ -53,6 +54,15 @@ def test_tables_equal_the_local_ones_even_if_a_worker_is_killed(study, pomelo, d
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(study, pomelo, cli, address, monkeypatch):
-    monkeypatch.setattr("extractml.workers._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("extractml.cluster._CONNECT_SECONDS", 0.3)
     done = cli("fit", study(pomelo), "--scheduler", address)
     assert done.status == 2 and f"No Dask scheduler answers at {address}" in done.err
+
+
+def test_a_lone_worker_does_the_work_and_a_lost_scheduler_is_named(study, pomelo, dask, address):
+    scheduler = dask("scheduler", "--port", address.rpartition(":")[2])
+    dask("worker", address, "--nthreads", "1", "--no-nanny")
+    with Client(address, timeout=60) as client:
+        client.wait_for_workers(1, timeout=60)
+    with pytest.raises(SystemFault, match="has gone"):
+        extractml.fit(study(pomelo, models=SLOW), scheduler=address, progress=lambda done, _: done and scheduler.kill())

@@ -105,3 +105,10 @@ def test_open_document(tmp_path):
     assert sheet.numbers("x").values == [1.5]
     with pytest.raises(InputError, match="shows 40%"):
         sheet.numbers("y")
+
+
+@pytest.mark.parametrize("ending", ["xls", "ods"])
+def test_a_workbook_saved_by_libreoffice_reads_as_its_csv(files, ending):
+    saved, clean = (read_sheet(files / f"clean.{kind}") for kind in (ending, "csv"))
+    assert saved.headers == clean.headers
+    assert all(saved.numbers(name).values.tolist() == clean.numbers(name).values.tolist() for name in clean.headers)
