@@ -11,8 +11,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import timing  # noqa: F401  # isort: split
-
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
@@ -58,6 +56,4 @@ if __name__ == "__main__":
         logs, covered, widths = np.transpose(
             Parallel(-1)(delayed(study_score)(path, json.loads(text)) for path in studies)
         )
-        print(
-            f"{text}: RMSE {np.exp(logs.mean()):.3f}; coverage {covered.mean():.1%}; width {np.median(widths):.1f} RMSEs"
-        )
+        print(f"{text}: {np.exp(logs.mean()):.3f}; covers {covered.mean():.1%}; {np.median(widths):.1f} RMSEs wide")

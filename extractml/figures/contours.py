@@ -53,7 +53,7 @@ class _Plane:
     def place(self, x: Floats) -> Floats:
         if not self.ternary:
             return x[:, list(self.pair)]
-        shares = x[:, self.cuts.blend] - self.cuts.runs[:, self.cuts.blend].min(axis=0)
+        shares = x[:, self.cuts.blend] - self.cuts.floor[self.cuts.blend]
         return shares / shares.sum(axis=1, keepdims=True) @ _CORNERS
 
     def masked(self, values: Floats) -> np.ma.MaskedArray:

@@ -46,12 +46,16 @@ class Cuts:
     def axis(self, column: int, count: int) -> Floats:
         values = np.append(self.runs[:, column], self.point[column])
         if len(self.blend) == 3 and column in self.blend:  # the whole triangle
-            return values.min() + np.linspace(0, (self.point - self.runs.min(axis=0))[self.blend].sum(), count)
+            return values.min() + np.linspace(0, (self.point - self.floor)[self.blend].sum(), count)
         return np.linspace(values.min(), values.max(), count)
 
     @cached_property
     def blend(self) -> Ints:
         return blend_columns(self.factors, self.runs)
+
+    @cached_property
+    def floor(self) -> Floats:
+        return np.minimum(self.runs.min(axis=0), self.point)
 
     def legend(self) -> dict[str, Any]:
         return {name: handle for name, handle in _LEGEND.items() if self.best or name != "best conditions"}
@@ -67,7 +71,7 @@ class Cuts:
         if len(rest := np.setdiff1d(blend, columns)):
             shares = self.point[rest] + 1e-9
             x[:, rest] += (self.point[blend].sum() - x[:, blend].sum(axis=1))[:, None] * shares / shares.sum()
-        return x, (x - self.runs.min(axis=0))[:, blend].min(axis=1, initial=0) >= -1e-9
+        return x, (x - self.floor)[:, blend].min(axis=1, initial=0) >= -1e-9
 
     def plane(self, pair: Pair, count: int) -> tuple[list[Floats], Floats, Bools]:
         grids = list(np.meshgrid(*(self.axis(column, count) for column in pair)))

@@ -36,8 +36,8 @@ def find_best(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator
     _refuse_unbounded(landscape, scanned)
     pool, leaders = scanned, None
     if spec.method == "auto":
-        starts = distinct(region, scanned[np.argsort(landscape.loss(scanned), kind="stable")], _STARTS, 0.25)
-        optima = np.array([_climb(landscape, start) for start in starts])
+        peaks = distinct(region, scanned[np.argsort(landscape.loss(scanned), kind="stable")], _STARTS, 0.25)
+        optima = np.array([_climb(landscape, start) for start in peaks])
     else:
         pool, leaders = _evolve(landscape, spec, rng)
         optima = leaders[-1:]
@@ -46,7 +46,11 @@ def find_best(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator
     optima = distinct(region, optima[np.argsort(landscape.loss(optima), kind="stable")], _STARTS, 1e-3)
     if landscape.loss(optima[:1])[0] >= UNMET:
         raise _conflict(landscape, optima[0], scanned, "")
-    settable = np.vstack([*(settle(landscape, point, rng) for point in optima), rounded(region, pool)])
+    on_grid = rounded(region, pool)
+    # With coarse steps, the best settable point need not be near an exact optimum.
+    rivals = distinct(region, on_grid[np.argsort(landscape.loss(on_grid), kind="stable")], _STARTS, _DISTINCT)
+    starts = [*optima, *(rivals if region.steps.any() and spec.method == "auto" else ())]
+    settable = np.vstack([*(settle(landscape, point, rng) for point in starts), on_grid])
     if not len(settable):
         raise InputError(
             "optimize: no multiples of the factors' `step` lie in the region"

@@ -29,6 +29,8 @@ def next_runs(landscape: Landscape, pending: Floats, count: int, rng: np.random.
     region = landscape.region
     finished = np.unique(region.runs, axis=0)
     candidates = _candidates(landscape, np.vstack([finished, pending]), count, rng)
+    if not len(candidates):
+        raise _no_room(0, count)
     known = np.vstack([finished[np.argsort(landscape.loss(finished), kind="stable")[:_KNOWN]], pending[-_KNOWN:]])
     known = known[region.holds(known)]
     utility = _utility(landscape, np.vstack([candidates, known]), rng)  # (draws, points)
@@ -38,15 +40,17 @@ def next_runs(landscape: Landscape, pending: Floats, count: int, rng: np.random.
     chosen: list[np.intp] = []
     for _ in range(count):
         if not open_.any():
-            raise InputError(
-                f"suggest: the ranges, steps and levels leave room for only {len(chosen)} new runs, not {count}."
-            )
+            raise _no_room(len(chosen), count)
         # Where nothing is expected to improve, the most promising candidate still wins.
         gains = np.maximum(utility - best[:, None], 0).mean(axis=0) + 1e-6 * utility.mean(axis=0)
         chosen.append(np.where(open_, gains, -np.inf).argmax())
         best = np.maximum(best, utility[:, chosen[-1]])
         open_ &= region.distances(candidates, candidates[chosen[-1]]) >= _SAME
     return NextRuns(candidates[chosen], float(best.mean() - start))
+
+
+def _no_room(found: int, count: int) -> InputError:
+    return InputError(f"suggest: the ranges, steps, levels and constraints allow only {found} new runs, not {count}.")
 
 
 def _candidates(landscape: Landscape, taken: Floats, count: int, rng: np.random.Generator) -> Floats:

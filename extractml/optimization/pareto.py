@@ -22,7 +22,8 @@ def pareto_front(landscape: Landscape, best: Best, count: int, rng: np.random.Ge
 
     def pushed(towards: Goals, start: Floats) -> Floats:
         steered = replace(landscape, goals=towards)
-        return settle(steered, polish(steered, start, region.movable), rng)
+        settled = settle(steered, polish(steered, start, region.movable), rng)
+        return settled if len(settled) and landscape.loss(settled)[0] < UNMET else rounded(region, start[None])
 
     def front(x: Floats) -> Floats:
         losses = landscape.loss(x)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from extractml.arrays import Bools, Floats, Ints
+from extractml.arrays import Bools, Floats
 from extractml.config.study import Config
 from extractml.errors import InputError, nearest
 from extractml.optimization.hull import TOLERANCE, Hull, overshoot, spans
@@ -48,7 +48,9 @@ class Region:
                 )
         for name, ends in (spec.bounds | {name: (value, value) for name, value in fixed.items()}).items():
             low[names.index(name)], high[names.index(name)] = ends
-        limits = np.array([factor.limits or (-np.inf, np.inf) for factor in config.factors.values()]).T
+        limits = np.array([factor.limits or (-np.inf, np.inf) for factor in config.factors.values()], float).T
+        blend = blend_columns(factors, x)
+        limits[0, blend] = limits[0, blend].clip(0)
         low, high = np.maximum(low, limits[0]), np.minimum(high, limits[1])
         if (low > high).any():
             raise InputError(f"optimize: {names[int(np.argmax(low > high))]} would have to lie past its limits.")
@@ -90,10 +92,6 @@ class Region:
     @cached_property
     def movable(self) -> Bools:
         return ~self.categorical & (self.high > self.low)
-
-    @property
-    def blend(self) -> Ints:
-        return blend_columns(self.factors, self.runs)
 
     def holds(self, x: Floats) -> Bools:
         boxed = ((x >= self.low - TOLERANCE * self.span) & (x <= self.high + TOLERANCE * self.span)).all(axis=1)

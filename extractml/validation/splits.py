@@ -122,7 +122,8 @@ def _cross_validation(
 
 def _estimable_folds(groups: Ints, free: Bools, count: int, spare: Spare, rng: np.random.Generator) -> Bools | None:
     folds = deal_folds(groups, free, count, rng)
-    if all(map(spare, folds)):
+    # With one group a fold there is nothing left to try; should such a fold still fail, its model says so.
+    if len(folds) == _count(groups, free) or all(map(spare, folds)):
         return folds
     for _ in range(_DEALS):  # small designs rarely split well by luck, so each group goes where it can be spared
         folds = np.zeros_like(folds)

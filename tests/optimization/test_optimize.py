@@ -265,3 +265,8 @@ def test_a_far_fixed_value_is_named(best):
     )
     with pytest.raises(extractml.InputError, match="outside its `bounds`"):
         best(face_centred(), {"fixed": {"b": 1}, "bounds": {"b": [-1, 0]}}, y="a")
+
+
+def test_no_bounds_give_a_blend_a_negative_share(best):
+    design = (25 + 20 * face_centred()).eval("c = 100 - a - b")
+    assert top(best(design, {"bounds": {"a": [-20, 50]}, "region": "range"}, y="-a"), "a") == [0]

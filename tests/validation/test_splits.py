@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import extractml
 from extractml.config.loading import load_model_spec
 from extractml.config.validation import ValidationSpec
+from extractml.models.polynomial.family import Needs
 from extractml.tables.data import Data
 from extractml.tables.structure import centre_rows, coding
 from extractml.validation.splits import plan_splits
@@ -119,3 +120,8 @@ def test_every_model_and_response_gets_the_same_folds(study, pomelo):
         .pivot(index="row", columns=["response", "model"], values="fold")
     )
     assert folds.shape == (24, 4) and (folds.nunique(axis=1) == 1).all()
+
+
+def test_the_search_for_a_workable_size_always_ends(monkeypatch):
+    monkeypatch.setattr(Needs, "can_spare", lambda self, rows: not rows.any())
+    assert len(plan_splits(ValidationSpec(), data_of(pd.DataFrame(noise((61, 2)))), RSM, 0).splits) == 61

@@ -3,7 +3,7 @@
 import numpy as np
 
 from extractml.errors import listing
-from extractml.models.polynomial.regression import Regression, Solution
+from extractml.models.polynomial.regression import ALIASED, Regression, Solution
 from extractml.models.polynomial.terms import term_name
 
 
@@ -20,13 +20,13 @@ def describe_aliases(regression: Regression, solution: Solution) -> str:
         column = solution.matrix[:, index]
         rest = column - basis @ (column @ basis)
         rest -= basis @ (rest @ basis)
-        if np.linalg.norm(rest) > 1e-7 * max(float(np.linalg.norm(column)), 1):
+        if np.linalg.norm(rest) > 10 * ALIASED * max(float(np.linalg.norm(column)), 1):
             kept.append(index)
             basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
         elif names[index] not in partners:
             weights = np.linalg.lstsq(solution.matrix[:, kept], column)[0] if len(partners) < 30 else np.zeros(0)
             partners[names[index]] = list(
-                dict.fromkeys(names[kept[at]] for at in np.flatnonzero(np.abs(weights) > 1e-6))
+                dict.fromkeys(names[kept[at]] for at in np.flatnonzero(np.abs(weights) > 1e-4))
             )
     described = (f"{name} (with {listing(others, 3)})" if others else name for name, others in partners.items())
     return (

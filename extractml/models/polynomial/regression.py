@@ -13,8 +13,8 @@ from extractml.models.scaling import Scaling, sum_contrasts
 from extractml.tables.data import Data, in_order_of_appearance
 from extractml.tables.structure import blend_columns, coding
 
-# Singular values below this share of the largest are rounding: the columns are aliased.
-ALIASED = 1e-9
+# Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
+ALIASED = 1e-7
 
 
 @dataclass(frozen=True)
