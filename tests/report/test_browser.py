@@ -34,7 +34,7 @@ function measure(frame) {
 <iframe src="report.html" width="360" height="700" onload="measure(this)"></iframe>"""
 
 
-@pytest.mark.skipif(not BROWSER and not os.environ.get("CI"), reason="Chromium is not installed")
+@pytest.mark.skipif(not BROWSER, reason="Chromium is not installed")
 def test_the_page_fits_a_desktop_and_a_phone(study, pomelo, tmp_path):
     name = "<script>document.title = 1</script>"
     folder = extractml.report(study(pomelo, name=name), to="html", jobs=1).folder.resolve()
