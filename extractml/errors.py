@@ -1,6 +1,6 @@
 """The errors that users see as one message."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -24,3 +24,7 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     """Items joined for a message, cut short when there are many."""
     words = [str(item) for item in items]
     return ", ".join(words[:most]) + (f" and {len(words) - most} more" if len(words) > most else "")
+
+
+def rows_named(rows: Collection[object], most: int = 8) -> str:
+    return f"row{'s' * (len(rows) > 1)} {listing(rows, most)}"

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtri, ndtr, ndtri, stdtrit
+from scipy.special import chdtri, ndtr, ndtri
 
 from extractml.analysis.anova import FULL_LEVERAGE
 from extractml.arrays import Floats
 from extractml.models.polynomial.regression import Regression, Solution
+from extractml.scoring.significance import bonferroni_limit
 
 
 def influence(solution: Solution) -> dict[str, Floats]:
@@ -28,7 +29,7 @@ def influence(solution: Solution) -> dict[str, Floats]:
 
 def outlier_limit(solution: Solution) -> float:
     """Bonferroni's limit on externally studentized residuals."""
-    return float(stdtrit(solution.df - 1, 1 - 0.025 / len(solution.residuals))) if solution.df > 1 else np.nan
+    return bonferroni_limit(len(solution.residuals), solution.df - 1) if solution.df > 1 else np.nan
 
 
 def normal_scores(count: int) -> Floats:

@@ -9,7 +9,7 @@ from extractml.analysis.anova import FULL_LEVERAGE, Anova
 from extractml.analysis.canonical import Shape
 from extractml.analysis.coefficients import coefficient_table, equations
 from extractml.arrays import Columns, columns_of
-from extractml.errors import listing
+from extractml.errors import rows_named
 from extractml.findings import SIGNIFICANT, Finding
 from extractml.models.model import Model
 from extractml.models.polynomial.family import Polynomial, solve_on_observations
@@ -109,13 +109,14 @@ def _about_the_runs(runs: Columns, statistics: dict[str, float], power: float) -
     if len(pinned := rows[np.asarray(runs["leverage"]) >= FULL_LEVERAGE]):
         yield Finding(
             "leverage-one",
-            f"The fit passes through {_rows(pinned)} whatever was measured there (leverage 1), so PRESS and predicted "
-            "R² do not exist. Repeat such a run, or use fewer terms.",
+            f"The fit passes through {rows_named(pinned)} whatever was measured there (leverage 1), "
+            "so PRESS and predicted R² do not exist. Repeat such a run, or use fewer terms.",
         )
     if len(outliers := rows[np.abs(runs["studentized"]) > statistics["outlier_limit"]]):
         yield Finding(
             "outlier",
-            f"The studentized residual of {_rows(outliers)} is past the limit of ±{statistics['outlier_limit']:.2f}. "
+            f"The studentized residual of {rows_named(outliers)} is past the limit of "
+            f"±{statistics['outlier_limit']:.2f}. "
             "Check the lab record; only if something went wrong, list the row in `exclude_rows`.",
         )
     best, low, high = (statistics[f"box_cox_{name}"] for name in ("lambda", "low", "high"))
@@ -153,7 +154,3 @@ def _about_the_shape(shape: Shape) -> Iterator[Finding]:
             f"The surface's {shape.kind} lies outside the range of the runs, where it cannot be trusted. "
             "Use `optimize`, and follow the path of steepest ascent or descent with new runs.",
         )
-
-
-def _rows(rows: np.ndarray) -> str:
-    return f"row{'s' * (len(rows) > 1)} {listing(rows)}"

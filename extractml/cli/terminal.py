@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from extractml.export.cells import column_parts, is_numeric, readable
+from extractml.export.cells import column_parts, readable
+from extractml.tables.grid import is_numeric
 from extractml.text import printable
 
 _NARROWEST_PROSE = 16

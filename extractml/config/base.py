@@ -1,6 +1,6 @@
 """What every part of the config shares."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -48,3 +48,8 @@ def _listed(value: Any) -> Any:
 def one_or_more(item: Any) -> BeforeValidator:
     """Lets a list of one be written without its brackets."""
     return BeforeValidator(_listed, json_schema_input_type=item | list[item])
+
+
+def short_for(key: str) -> Callable[[Any], Any]:
+    """Lets a mapping be written as the text of its main key, as `dataset: runs.csv` is."""
+    return lambda value: {key: value} if isinstance(value, str) else value

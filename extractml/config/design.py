@@ -8,6 +8,9 @@ from extractml.config.base import KeyFault, Spec, one_or_more
 from extractml.config.optimize import Constraint
 from extractml.errors import listing
 
+# These estimate main effects only.
+SCREENING = ("fractional-factorial", "plackett-burman", "definitive-screening", "orthogonal-array")
+
 DesignType = Literal[
     "central-composite",
     "box-behnken",

@@ -9,16 +9,16 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from extractml.config.base import KeyFault
+from extractml.config.base import KeyFault, short_for
 from extractml.config.models import ModelSpec
-from extractml.config.study import DEFAULT_MODELS, Config, by_name, by_path
+from extractml.config.study import DEFAULT_MODELS, Config, by_name
 from extractml.config.yaml_text import MOST_BYTES, Document, KeyPath
 from extractml.errors import InputError, nearest
 
 _Checked = TypeVar("_Checked")
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 # What a short form stands for, so that `--set` can reach inside it.
-_LONG_FORMS = {"dataset": by_path, "factors": by_name, "responses": by_name}
+_LONG_FORMS = {"dataset": short_for("path"), "factors": by_name, "responses": by_name}
 
 
 def load_config(path: str | Path, overrides: Sequence[str] = (), seed: int | None = None) -> Config:

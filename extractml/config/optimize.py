@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from extractml.config.base import KeyFault, Spec, require
+from extractml.config.base import KeyFault, Spec, require, short_for
 from extractml.config.dataset import FactorSpec
 from extractml.config.search import SearchSpec
 
@@ -82,10 +82,6 @@ class Constraint(Limited):
         return self
 
 
-def _by_direction(value: Any) -> Any:
-    return {"goal": value} if isinstance(value, str) else value
-
-
 class OptimizeSpec(SearchSpec):
     model: str | dict[str, str] = "best"
     """A model's label, `best`, or one of these per response."""
@@ -99,7 +95,7 @@ class OptimizeSpec(SearchSpec):
     """Factors that are held at one value or level."""
     constraints: tuple[Constraint, ...] = ()
     goals: dict[
-        str, Annotated[GoalSpec, BeforeValidator(_by_direction, json_schema_input_type=Direction | GoalSpec)]
+        str, Annotated[GoalSpec, BeforeValidator(short_for("goal"), json_schema_input_type=Direction | GoalSpec)]
     ] = Field(default_factory=dict)
     """Goals for responses and numeric factors."""
     combine: Literal["desirability", "entropy", "pareto"] = "desirability"

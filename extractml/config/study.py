@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from extractml.config.base import KeyFault, Spec, require
+from extractml.config.base import KeyFault, Spec, require, short_for
 from extractml.config.dataset import DatasetSpec, FactorSpec, ResponseSpec
 from extractml.config.design import DesignSpec
 from extractml.config.models import ModelSpec
@@ -32,10 +32,6 @@ def by_name(value: Any) -> Any:
     return value
 
 
-def by_path(value: Any) -> Any:
-    return {"path": value} if isinstance(value, str) else value
-
-
 def _columns(spec: Any) -> BeforeValidator:
     return BeforeValidator(by_name, json_schema_input_type=list[str] | dict[str, spec | None])
 
@@ -47,7 +43,7 @@ class Config(Spec):
     """Default: the file's stem."""
     seed: int = Field(0, ge=0)
     dataset: Annotated[
-        DatasetSpec | None, BeforeValidator(by_path, json_schema_input_type=str | DatasetSpec | None)
+        DatasetSpec | None, BeforeValidator(short_for("path"), json_schema_input_type=str | DatasetSpec | None)
     ] = None
     """The table of runs. Only `design` can do without one."""
     factors: Annotated[dict[str, FactorSpec], _columns(FactorSpec), Field(min_length=1)]

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from extractml.tables.grid import is_numeric
 from extractml.text import p_value, significant
 
 _P_COLUMN = re.compile(r"p|.*_p")
@@ -14,10 +15,6 @@ def readable(table: pd.DataFrame, digits: int = 4) -> list[list[str]]:
     """The rows as text: significant digits, whole numbers as such, `< 0.0001` for small p, nothing for no value."""
     columns = [_column(str(name), table.iloc[:, index], digits) for index, name in enumerate(table.columns)]
     return [list(row) for row in zip(*columns, strict=True)]
-
-
-def is_numeric(column: pd.Series) -> bool:
-    return column.dtype.kind in "fiu"
 
 
 def column_parts(table: pd.DataFrame, widths: list[float], room: float) -> list[list[int]]:

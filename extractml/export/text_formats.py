@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pydantic_core
 
-from extractml.export.cells import is_numeric, readable
+from extractml.export.cells import readable
+from extractml.tables.grid import is_numeric
 from extractml.text import escape_formula
 
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')  # some locales' Excel splits at semicolons, which could expose a formula

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import fdtrc, stdtrit
 
 from extractml.arrays import Bools, Floats, Ints
+from extractml.findings import SIGNIFICANT
+from extractml.scoring.significance import bonferroni_limit
 
 Weighting = Literal["none", "1/x", "1/x2"]
 _POWERS = {"none": 0, "1/x": 1, "1/x2": 2}
@@ -95,7 +97,7 @@ def mandel_p(curve: Curve) -> float:
 
 def is_bent(curve: Curve) -> bool:
     bend = (_polynomial(curve, 1)[0] - _polynomial(curve, 2)[0]) / np.sqrt(curve.weights)
-    return bool(mandel_p(curve) < 0.05 and np.abs(bend).max() > _VISIBLE_BEND * np.ptp(curve.y))
+    return bool(mandel_p(curve) < SIGNIFICANT and np.abs(bend).max() > _VISIBLE_BEND * np.ptp(curve.y))
 
 
 def outliers(curve: Curve) -> Bools:
@@ -107,4 +109,4 @@ def outliers(curve: Curve) -> Bools:
         return np.zeros(len(curve.x), bool)
     own = residuals**2 / np.maximum(1 - leverage, 1e-9)
     visible = np.abs(residuals) / np.sqrt(curve.weights) > _VISIBLE_BEND * np.ptp(curve.y)
-    return visible & (own * df > stdtrit(df, 1 - 0.025 / len(own)) ** 2 * (residuals @ residuals - own))
+    return visible & (own * df > bonferroni_limit(len(own), df) ** 2 * (residuals @ residuals - own))

@@ -6,7 +6,7 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.errors import listing
-from extractml.findings import Finding
+from extractml.findings import SIGNIFICANT, Finding
 from extractml.lab.one_way import Test, bartlett_p, f_test, letters, pairwise_p, welch_p
 from extractml.lab.trials import Trial
 from extractml.text import p_value
@@ -58,7 +58,7 @@ def findings_of(comparison: Comparison, alpha: float) -> list[Finding]:
             f"Rows that differ in {listing(trial.mixed)} were pooled as replicates. If they are not, "
             "give such a column as --by, as --average-by or as a further --factor."
         )
-    if comparison.bartlett_p < 0.05:
+    if comparison.bartlett_p < SIGNIFICANT:
         sd = trial.groups.sd
         messages["unequal-variances"] = (
             f"The SDs differ between levels ({np.nanmin(sd):.3g} to {np.nanmax(sd):.3g}; Bartlett's p: "

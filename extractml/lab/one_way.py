@@ -9,6 +9,7 @@ from scipy.special import chdtrc, fdtrc, stdtr
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.lab.studentized_range import studentized_range_cdf
+from extractml.scoring import significance
 
 Test = Literal["duncan", "tukey", "lsd"]
 
@@ -46,8 +47,7 @@ class Groups:
 
 
 def f_test(groups: Groups) -> tuple[float, float]:
-    f = groups.ss_between / groups.df_between / (groups.ss_within / groups.df_within)
-    return f, float(fdtrc(groups.df_between, groups.df_within, f))
+    return significance.f_test(groups.ss_between, groups.df_between, groups.ss_within, groups.df_within)
 
 
 def bartlett_p(groups: Groups) -> float:

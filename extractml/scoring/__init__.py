@@ -1,1 +1,1 @@
-"""Splits and error measures, which validation and the tuners share."""
+"""Splits, error measures and tests, which validation, the tuners and the analyses share."""

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from extractml.config.design import SCREENING
 from extractml.errors import InputError
 from extractml.starter.columns import goal_of
 from extractml.starter.draft import Draft
 
 _FORMS = "time=10:30, ratio=1:20:1:40 or solvent=water,ethanol"
 _ORDERS = {
-    **dict.fromkeys(["fractional-factorial", "plackett-burman", "definitive-screening", "orthogonal-array"], "linear"),
+    **dict.fromkeys(SCREENING, "linear"),
     "full-factorial": "interactions",
 }
 

@@ -10,6 +10,7 @@ import pandas as pd
 from extractml.starter.columns import OUTCOME, SETTING, SURE_SETTING, Column, Role, plain_role
 from extractml.tables.data import Factor
 from extractml.tables.groups import number_rows
+from extractml.tables.pairs import FARTHEST_CODE
 from extractml.tables.structure import blend_columns
 
 
@@ -77,7 +78,7 @@ def _twin(index: int, planned: dict[int, Column], factors: dict[int, Column]) ->
 
     def rank(at: int) -> tuple[bool, bool, int]:
         known = factors[at].known
-        return at in planned, bool(known.min() < 0 < known.max() <= 4), at
+        return at in planned, bool(known.min() < 0 < known.max() <= FARTHEST_CODE), at
 
     if index not in planned:
         return None

@@ -10,6 +10,7 @@ from extractml.starter.columns import goal_of
 from extractml.starter.draft import Draft
 from extractml.starter.guess import Guess
 from extractml.tables.headers import Header, matches
+from extractml.tables.pairs import FARTHEST_CODE
 from extractml.tables.sheet import Sheet
 
 _ASSAY_ENDING = re.compile(r"(?i)[ _.(-]*(?<![^\W_])(?:rep(?:licate|etition|eat)?|assay|trial|reading)[ ._#-]*\d\d?\)?")
@@ -39,7 +40,7 @@ def name_columns(draft: Draft, table: Sheet, varied: list[Guess], measured: list
 def _describe(values: Floats, levels: int, unit: str | None) -> str:
     low, high = (values.min(), values.max()) if levels else (0, 0)
     span = f"{levels} levels, {low:g} to {high:g} {unit or ''}".strip()
-    if low == -high and 1 <= high <= 4:
+    if low == -high and 1 <= high <= FARTHEST_CODE:
         return f"{span}: coded? Add the actual low and high"
     return (
         f"{span}: if they only label kinds, add type: categorical" if (low, high) == (1, levels) and not unit else span

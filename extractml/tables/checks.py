@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.errors import InputError, listing
+from extractml.errors import InputError, listing, rows_named
 from extractml.findings import Finding
 from extractml.tables.dataset import Response
 from extractml.tables.sheet import Sheet
@@ -69,14 +69,13 @@ def refuse_useless_columns(
 
 
 def gaps_found(responses: Sequence[Response], y: Floats, rows: Ints, pending_rows: Ints) -> list[Finding]:
-    def named(numbers: Ints) -> str:
-        return f"row{'s' * (len(numbers) > 1)} {listing(numbers)}"
-
     findings = [
-        Finding("missing-values", f"No value in {named(rows[gaps])}, left out for this response only.", response.name)
+        Finding(
+            "missing-values", f"No value in {rows_named(rows[gaps])}, left out for this response only.", response.name
+        )
         for response, gaps in zip(responses, np.isnan(y).T, strict=True)
         if gaps.any()
     ]
     if len(pending_rows):
-        findings.append(Finding("pending-runs", f"No response in {named(pending_rows)}: pending, and not fitted."))
+        findings.append(Finding("pending-runs", f"No response in {rows_named(pending_rows)}: pending, and not fitted."))
     return findings

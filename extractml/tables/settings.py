@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from extractml.arrays import Bools, Floats
 from extractml.config.dataset import FactorSpec
 from extractml.config.study import Config
-from extractml.errors import InputError, listing, nearest
+from extractml.errors import InputError, nearest, rows_named
 from extractml.tables.cells import is_missing, parse
 from extractml.tables.coded import actual_values, holds_coded_levels, is_coded_like_study
 from extractml.tables.data import Factor
@@ -111,8 +111,7 @@ def missing_settings(table: Sheet, columns: Sequence[str], missing: Bools) -> st
         gaps = f"{table.place(position, columns[column])} has no value"
     else:
         gaps = f"{table.name}: " + "; ".join(
-            f"column {shortened(table.header(column))} has no value in row{'s' * int(lacking.sum() > 1)} "
-            + listing(table.rows[lacking], 100)
+            f"column {shortened(table.header(column))} has no value in {rows_named(table.rows[lacking], 100)}"
             for column, lacking in zip(columns, missing.T, strict=True)
             if lacking.any()
         )

@@ -1,9 +1,10 @@
 """Specs of the kernel machines."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from extractml.config.base import short_for
 from extractml.config.models.base import FamilySpec
 from extractml.config.search import SearchSpec
 
@@ -23,10 +24,6 @@ class KernelTunerSpec(SearchSpec):
         return self
 
 
-def _by_method(value: Any) -> Any:
-    return {"method": value} if isinstance(value, str) else value
-
-
 class KernelSpec(FamilySpec):
     """A value that is given stays fixed; the others are tuned."""
 
@@ -35,9 +32,9 @@ class KernelSpec(FamilySpec):
     """The width σ² in exp(-d²/σ²), or in (1 + x·x'/σ²)^degree."""
     degree: int = Field(2, ge=1, le=6)
     """The polynomial kernel's degree."""
-    tuner: Annotated[KernelTunerSpec, BeforeValidator(_by_method, json_schema_input_type=Method | KernelTunerSpec)] = (
-        Field(default_factory=KernelTunerSpec)
-    )
+    tuner: Annotated[
+        KernelTunerSpec, BeforeValidator(short_for("method"), json_schema_input_type=Method | KernelTunerSpec)
+    ] = Field(default_factory=KernelTunerSpec)
 
 
 class LssvmSpec(KernelSpec):

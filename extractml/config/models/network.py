@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from extractml.config.base import Spec, one_or_more
+from extractml.config.base import Spec, one_or_more, short_for
 from extractml.config.models.base import FamilySpec
 from extractml.config.search import SearchSpec
 
@@ -69,10 +69,6 @@ class NetworkTunerSpec(SearchSpec):
         return self
 
 
-def _by_method(value: Any) -> Any:
-    return {"method": value} if isinstance(value, str) else value
-
-
 def _shape(value: Any) -> str:
     return "mapping" if isinstance(value, dict | Spec) else "list"
 
@@ -117,7 +113,7 @@ class AnnSpec(FamilySpec):
     """How many networks are trained. Default: 1, but 10 with the smooth prior."""
     combine: Literal["average", "best"] = "average"
     tuner: Annotated[
-        NetworkTunerSpec, BeforeValidator(_by_method, json_schema_input_type=Method | NetworkTunerSpec)
+        NetworkTunerSpec, BeforeValidator(short_for("method"), json_schema_input_type=Method | NetworkTunerSpec)
     ] = Field(default_factory=NetworkTunerSpec)
 
     @model_validator(mode="after")

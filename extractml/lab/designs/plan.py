@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.config.design import DesignSpec
+from extractml.config.design import SCREENING, DesignSpec
 from extractml.config.models.polynomial import Order
 from extractml.config.study import Config
 from extractml.errors import InputError
@@ -65,9 +65,9 @@ def plan_runs(config: Config, spec: DesignSpec, dataset: Dataset | None, generat
 
 
 def _intended_order(space: Space, spec: DesignSpec) -> Order:
+    if spec.type in SCREENING:
+        return "linear"
     match spec.type:
-        case "fractional-factorial" | "plackett-burman" | "definitive-screening" | "orthogonal-array":
-            return "linear"
         case "full-factorial":
             levels = factorial.level_values(space, spec, 2)
             return "quadratic" if min((len(levels[c]) for c in space.numeric), default=2) > 2 else "interactions"

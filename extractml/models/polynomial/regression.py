@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.special import fdtrc
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.config.models.polynomial import Term
@@ -53,14 +52,6 @@ class Solution:
 
     def width(self, term: Term) -> int:
         return self.spans[term].stop - self.spans[term].start
-
-
-def f_test(ss: float, df: int, error_ss: float, error_df: int) -> tuple[float, float]:
-    """F and its p-value; NaN where there is no error to test against."""
-    if df <= 0 or error_df <= 0 or not error_ss > 0:
-        return np.nan, np.nan
-    f = max(ss, 0) / df / (error_ss / error_df)
-    return f, float(fdtrc(df, error_df, f))
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ import numpy as np
 
 from extractml.config.models.polynomial import Order, Term
 from extractml.findings import SIGNIFICANT
-from extractml.models.polynomial.regression import Regression, Solution, f_test
+from extractml.models.polynomial.regression import Regression, Solution
 from extractml.models.polynomial.terms import ORDERS, contains, terms_of
+from extractml.scoring.significance import f_test
 
 MOST_COLUMNS = 2000
 
