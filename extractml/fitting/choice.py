@@ -64,11 +64,14 @@ def pairs_of(choices: list[Choice]) -> list[tuple[str, str]]:
 
 def load_model(run: Run, response: str, label: str, checked: bool = False) -> Model:
     """The model, ready to give intervals; if `checked`, a polynomial can give a cross-validated one too."""
-    model = run.model(response, label)
+    if (response, label) not in run.loaded:
+        run.loaded[response, label] = run.model(response, label)
+    model = run.loaded[response, label]
     spec, seed = run.config.models_of(response)[label], seed_of(run.config.seed, response, label)
-    if model.has_own_interval and not (checked and isinstance(spec, PolynomialSpec)):
-        return model
-    return with_held_out_errors(model, spec, run.dataset.data(response), seed)
+    if not model.has_own_interval or (checked and isinstance(spec, PolynomialSpec)):
+        # Kept, because a report asks for one model many times, and this may refit it on every fold.
+        model = run.loaded[response, label] = with_held_out_errors(model, spec, run.dataset.data(response), seed)
+    return model
 
 
 def _labelled(run: Run, label: str) -> Choice:

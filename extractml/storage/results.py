@@ -64,7 +64,7 @@ def confirmations(run: Run) -> list[tuple[str, Dataset]]:
 
 def confirmations_left_behind(run: Run) -> Iterator[Finding]:
     others = set(_alike(run, "name")) - set(_alike(run, "data_hash"))
-    if not confirmations(run) and any(map(_measurements, others)):
+    if any(map(_measurements, others)) and not confirmations(run):
         message = "The table has changed since `confirm` was run, so that confirmation is left out. Run it again."
         yield Finding("confirmation-left-out", message)
 

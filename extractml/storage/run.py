@@ -125,6 +125,11 @@ class Run:
         return predictions[predictions["split"] == held_out_name(set(predictions["split"]))]
 
     @cached_property
+    def loaded(self) -> dict[tuple[str, str], Model]:
+        """The models that `load_model` has made ready, by response and label."""
+        return {}
+
+    @cached_property
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {}
 
