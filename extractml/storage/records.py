@@ -2,12 +2,11 @@
 
 import dataclasses
 import json
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-_STORED_PACKAGES = ("models", "tables", "findings", "validation")
+from extractml.storage.tags import class_of, class_with_tag
 
 
 def to_json(value: Any) -> str:
@@ -26,11 +25,10 @@ def _encoded(value: Any) -> Any:
                 flat[index] = str(flat[index])
         return {"array": flat, "dtype": "U" if value.dtype.kind in "UO" else value.dtype.name, "shape": value.shape}
     if dataclasses.is_dataclass(value):
-        name = f"{type(value).__module__.removeprefix('extractml.')}.{type(value).__name__}"
-        return {
-            "class": name,
-            "fields": {field.name: _encoded(getattr(value, field.name)) for field in dataclasses.fields(value)},
-        }
+        stored = class_of(value)
+        names = [field.name for field in dataclasses.fields(value)]
+        fields = {stored.stored_names.get(name, name): _encoded(getattr(value, name)) for name in names}
+        return {"class": stored.tag, "fields": fields}
     if isinstance(value, dict):
         return {"mapping": {key: _encoded(item) for key, item in value.items()}}
     if isinstance(value, list | tuple):
@@ -49,15 +47,8 @@ def _decoded(value: Any) -> Any:
             return float(text)
         case {"mapping": mapping}:
             return {key: _decoded(item) for key, item in mapping.items()}
-        case {"class": str(name), "fields": fields}:
-            return _stored_class(name)(**{key: _decoded(item) for key, item in fields.items()})
+        case {"class": str(tag), "fields": fields}:
+            stored = class_with_tag(tag)
+            names = {stored_name: name for name, stored_name in stored.stored_names.items()}
+            return stored.load()(**{names.get(key, key): _decoded(item) for key, item in fields.items()})
     return value
-
-
-def _stored_class(name: str) -> Any:
-    module, _, short = name.rpartition(".")
-    if module.partition(".")[0] in _STORED_PACKAGES:
-        found = getattr(import_module(f"extractml.{module}"), short)
-        if dataclasses.is_dataclass(found):
-            return found
-    raise ValueError(f"unknown class {name}")

@@ -32,6 +32,13 @@ class Topology:
     architecture: Architecture
     training: str
 
+    @property
+    def seed_text(self) -> str:
+        """What seeds this topology's starting weights. Any change to the wording changes the chosen network."""
+        layers = self.architecture
+        shape = f"sizes={layers.sizes!r}, activations={layers.activations!r}, wiring={layers.wiring!r}"
+        return f"Topology(architecture=Architecture({shape}), training={self.training!r})"
+
 
 @dataclass(frozen=True)
 class Sample:

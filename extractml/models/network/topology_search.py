@@ -44,7 +44,7 @@ class Scoreboard:
         for topology in new:
             # Seeded by what it is, so that its score does not depend on when the search came to it.
             starts = sample.starts(
-                topology, len(self.fitted), np.random.default_rng(seed_of(self.seed, repr(topology)))
+                topology, len(self.fitted), np.random.default_rng(seed_of(self.seed, topology.seed_text))
             )
             jobs.append(sample.job(topology, starts, self.fitted, self.watched[topology.training]))
         for topology, trained in zip(new, train(jobs), strict=True):
