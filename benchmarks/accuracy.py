@@ -16,8 +16,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from extractml import InputError
+from extractml.experiment.design_structure import NEAR_CENTRE
 from extractml.sklearn import Regressor
-from extractml.tables.structure import NEAR_CENTRE
 
 
 def left_out(runs: pd.DataFrame, spec: dict) -> Iterator[dict]:

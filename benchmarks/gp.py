@@ -17,11 +17,11 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
 from extractml.config.models.gp import GpSpec
+from extractml.experiment.data import Data
+from extractml.experiment.design_structure import centre_rows
 from extractml.models.families import fit_models
 from extractml.models.model import Task
 from extractml.sklearn import Regressor
-from extractml.tables.data import Data
-from extractml.tables.structure import centre_rows
 from extractml.threads import one_thread
 
 table = pd.read_csv(ROOT / "data" / "pomelo-peel.csv").to_numpy(float)

@@ -17,7 +17,7 @@ import pandas as pd
 
 import extractml
 from extractml.config.study import Config
-from extractml.tables.study import read_study
+from extractml.tables.study.reading import read_study
 
 FACTORS, RESPONSES = ["temperature", "time", "ethanol", "ratio"], ["tpc", "tfc"]
 

@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from extractml.arrays import Floats
 from extractml.config.loading import load_model_spec
 from extractml.errors import InputError, nearest
+from extractml.experiment.data import Data, Factor
 from extractml.models.families import fit_models
 from extractml.models.model import Failure, Task
-from extractml.tables.data import Data, Factor
 from extractml.threads import one_thread
 from extractml.validation.intervals import with_held_out_errors
 

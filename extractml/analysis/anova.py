@@ -8,11 +8,11 @@ import numpy as np
 
 from extractml.arrays import Columns, columns_of
 from extractml.config.models.polynomial import Term
+from extractml.experiment.data import settings_of
+from extractml.experiment.terms import term_name
 from extractml.models.polynomial import selection
 from extractml.models.polynomial.regression import Regression, Solution
-from extractml.models.polynomial.terms import term_name
-from extractml.scoring.significance import f_test
-from extractml.tables.data import settings_of
+from extractml.stats.significance import f_test
 
 # A run with this leverage is fitted exactly whatever its response.
 FULL_LEVERAGE = 1 - 1e-9

@@ -9,8 +9,8 @@ from scipy.special import stdtr, stdtrit
 
 from extractml.arrays import Columns, Floats
 from extractml.config.models.polynomial import Term
+from extractml.experiment.terms import term_name
 from extractml.models.polynomial.regression import Regression, Solution
-from extractml.models.polynomial.terms import term_name
 
 # A term at one level of each of its categorical factors, as (factor, level) pairs.
 Entry = tuple[Term, tuple[tuple[int, int], ...]]

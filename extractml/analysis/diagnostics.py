@@ -8,7 +8,7 @@ from scipy.special import chdtri, ndtr, ndtri
 from extractml.analysis.anova import FULL_LEVERAGE
 from extractml.arrays import Floats
 from extractml.models.polynomial.regression import Regression, Solution
-from extractml.scoring.significance import bonferroni_limit
+from extractml.stats.significance import bonferroni_limit
 
 
 def influence(solution: Solution) -> dict[str, Floats]:

@@ -6,9 +6,9 @@ from itertools import combinations, product
 import numpy as np
 
 from extractml.arrays import Floats, Ints
+from extractml.experiment.data import Factor, numeric_columns
+from extractml.experiment.design_structure import commonest
 from extractml.findings import Finding
-from extractml.tables.data import Factor, numeric_columns
-from extractml.tables.structure import commonest
 
 _MOST_FACTORS = 7
 _MOST_STRAYS = 2  # more than this were put there on purpose

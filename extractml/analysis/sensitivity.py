@@ -8,11 +8,11 @@ from extractml.arrays import Floats, Ints
 from extractml.config.models import ModelSpec
 from extractml.config.models.base import MeanSpec
 from extractml.config.models.polynomial import RsmSpec, parse_term
+from extractml.experiment.data import Data
+from extractml.experiment.design_structure import blend_columns, coding
 from extractml.models.model import Model
-from extractml.scoring.metrics import squared
 from extractml.search.spread import spread_points
-from extractml.tables.data import Data
-from extractml.tables.structure import blend_columns, coding
+from extractml.stats.metrics import squared
 
 _SOBOL_POINTS = 8192
 _RESAMPLES = 1000

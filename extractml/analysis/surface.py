@@ -10,11 +10,11 @@ from extractml.analysis.canonical import Shape
 from extractml.analysis.coefficients import coefficient_table, equations
 from extractml.arrays import Columns, columns_of
 from extractml.errors import rows_named
+from extractml.experiment.data import Data, numeric_columns
 from extractml.findings import SIGNIFICANT, Finding
 from extractml.models.model import Model
 from extractml.models.polynomial.family import Polynomial, solve_on_observations
 from extractml.models.polynomial.regression import Regression, Solution
-from extractml.tables.data import Data, numeric_columns
 from extractml.text import significant
 
 _USUAL_POWERS = {0.0: "log", 0.5: "sqrt", -1.0: "inverse", -0.5: "-0.5", 2.0: "2", -2.0: "-2", 1.0: "none"}

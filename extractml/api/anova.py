@@ -8,9 +8,9 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.config.models.polynomial import PolynomialSpec
 from extractml.errors import InputError, listing
-from extractml.fitting.choice import choose, pairs_of, polynomials_of
-from extractml.fitting.studies import Study, StudyOptions, open_study
-from extractml.fitting.surface_tables import screening_sections, surface_notes, surface_sections
+from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.results.anova_tables import screening_sections, surface_notes, surface_sections
+from extractml.results.model_choice import choose, pairs_of, polynomials_of
 from extractml.storage.run import Run
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.errors import InputError, listing, nearest
 from extractml.findings import Finding
-from extractml.lab.calibration import Curve, Weighting, fit_curve, is_bent, mandel_p, outliers
-from extractml.lab.calibration_layout import Readings, milligrams_per_millilitre, read_samples, read_standards
-from extractml.lab.columns import as_names
-from extractml.lab.quantification import checks_table, samples_table, standards_table
+from extractml.lab.calibration.curve import Curve, Weighting, fit_curve, is_bent, mandel_p, outliers
+from extractml.lab.calibration.reading import Readings, milligrams_per_millilitre, read_samples, read_standards
+from extractml.lab.calibration.results import checks_table, samples_table, standards_table
+from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 from extractml.text import significant
 

@@ -10,8 +10,8 @@ import pandas as pd
 from extractml.api.fit import listed
 from extractml.api.result import Result
 from extractml.findings import Finding
-from extractml.fitting.comparison import basis, by_split, ranked, verdict_with_remark
-from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.results.comparison import basis, by_split, ranked, verdict_with_remark
 from extractml.storage.run import Run
 from extractml.validation import verdicts
 

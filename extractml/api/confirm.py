@@ -8,12 +8,12 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError, listing
-from extractml.fitting.choice import choose, pairs_of
-from extractml.fitting.confirmation import confirm_with
-from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.results.confirmation import confirm_with
+from extractml.results.model_choice import choose, pairs_of
 from extractml.storage.results import save_confirmation
 from extractml.tables.sheet import TableSource
-from extractml.tables.study import read_measurements
+from extractml.tables.study.reading import read_measurements
 from extractml.text import significant
 from extractml.threads import one_thread
 

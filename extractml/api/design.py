@@ -12,13 +12,13 @@ from extractml.arrays import seed_of
 from extractml.config.design import DesignSpec
 from extractml.config.loading import load_config
 from extractml.config.study import Config
+from extractml.designs.assess import Assessment, assess
+from extractml.designs.plan import Plan, plan_runs
+from extractml.designs.run_sheet import run_sheet
 from extractml.errors import InputError, listing
-from extractml.export.run_sheet import run_sheet
+from extractml.experiment.dataset import Dataset
 from extractml.findings import Finding
-from extractml.lab.designs.assess import Assessment, assess
-from extractml.lab.designs.plan import Plan, plan_runs
-from extractml.tables.dataset import Dataset
-from extractml.tables.study import read_study
+from extractml.tables.study.reading import read_study
 
 _MOST_LEVELS_LISTED = 9
 

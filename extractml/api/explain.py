@@ -6,11 +6,11 @@ from typing import Unpack
 import pandas as pd
 
 from extractml.api.result import Result
+from extractml.experiment.design_structure import blend_columns
 from extractml.findings import Finding
-from extractml.fitting.choice import choose, pairs_of
-from extractml.fitting.importance import METHOD, for_reading, importance
-from extractml.fitting.studies import Study, StudyOptions, open_study, workers_of
-from extractml.tables.structure import blend_columns
+from extractml.fitting.open_study import Study, StudyOptions, open_study, workers_of
+from extractml.results.importance import METHOD, for_reading, importance
+from extractml.results.model_choice import choose, pairs_of
 from extractml.validation.verdicts import USELESS
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError
-from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.fitting.open_study import Study, StudyOptions, open_study
 from extractml.storage.run import Run
 from extractml.workers import Workers
 

@@ -15,12 +15,12 @@ from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.files import replacing
 from extractml.findings import Finding
-from extractml.starter.draft import Draft, flow
-from extractml.starter.from_design import design_draft
-from extractml.starter.from_table import table_draft
-from extractml.tables.grid import MOST_BYTES
+from extractml.init_config.draft import Draft, flow
+from extractml.init_config.from_design import design_draft
+from extractml.init_config.from_table import table_draft
+from extractml.tables.files.grid import MOST_BYTES
 from extractml.tables.sheet import whole_sheet
-from extractml.tables.study import read_study
+from extractml.tables.study.reading import read_study
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,9 +10,9 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError, listing, nearest
-from extractml.lab.columns import as_names
-from extractml.lab.kinetic_curves import MODELS, Fit
-from extractml.lab.time_courses import Course, findings_of, obstacle, ranked_fits, read_courses
+from extractml.lab.kinetics.curves import MODELS, Fit
+from extractml.lab.kinetics.reading import Course, findings_of, obstacle, ranked_fits, read_courses
+from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 from extractml.text import significant
 

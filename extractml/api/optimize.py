@@ -10,11 +10,11 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.export.joining import around
 from extractml.findings import Finding
-from extractml.fitting import optimum_tables
-from extractml.fitting.choice import choose, pairs_of
-from extractml.fitting.recommendation import Recommendation, recommend, recommend_all
-from extractml.fitting.studies import Study, StudyOptions, open_study
-from extractml.optimization.outlook import NEAR_THE_BEST
+from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.optimization.uncertainty import NEAR_THE_BEST
+from extractml.results import optimum_tables
+from extractml.results.model_choice import choose, pairs_of
+from extractml.results.optimum import Recommendation, recommend, recommend_all
 from extractml.storage.results import result_name, save_table
 from extractml.storage.run import Run
 from extractml.threads import one_thread

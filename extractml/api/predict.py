@@ -10,15 +10,15 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.arrays import Columns, Floats
+from extractml.experiment.explored_region import Hull
 from extractml.export.joining import around
 from extractml.findings import Finding
-from extractml.fitting.choice import Choice, choose, load_model, pairs_of
-from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.fitting.open_study import Study, StudyOptions, open_study
 from extractml.models.model import Model
-from extractml.optimization.hull import Hull
+from extractml.results.model_choice import Choice, choose, load_model, pairs_of
 from extractml.storage.run import Run
-from extractml.tables.conditions import read_conditions
 from extractml.tables.sheet import TableSource
+from extractml.tables.study.new_conditions import read_conditions
 from extractml.threads import by_rows, one_thread
 
 

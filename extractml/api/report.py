@@ -10,13 +10,13 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError, nearest
-from extractml.fitting.choice import choose
-from extractml.fitting.studies import Study, StudyOptions, open_study, workers_of
+from extractml.fitting.open_study import Study, StudyOptions, open_study, workers_of
 from extractml.reporting.blocks import Figure, Paragraph
 from extractml.reporting.contents import describe
 from extractml.reporting.folder import write_folder
 from extractml.reporting.formats import FORMATS
-from extractml.reporting.material import Material
+from extractml.reporting.inputs import Material
+from extractml.results.model_choice import choose
 from extractml.text import file_stem
 from extractml.threads import one_thread
 from extractml.workers import Workers

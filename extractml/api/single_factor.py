@@ -12,11 +12,11 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError, listing, nearest
-from extractml.lab.columns import as_names
-from extractml.lab.comparison import Comparison, compare, findings_of, obstacle
-from extractml.lab.one_way import Test
-from extractml.lab.trial_layout import trial_layout
-from extractml.lab.trials import Trial, read_trials
+from extractml.lab.single_factor.columns import trial_layout
+from extractml.lab.single_factor.reading import Trial, read_trials
+from extractml.lab.single_factor.results import Comparison, compare, findings_of, obstacle
+from extractml.stats.one_way import Test
+from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 from extractml.text import significant
 

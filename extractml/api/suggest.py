@@ -10,10 +10,10 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.arrays import Floats, seed_of
 from extractml.config.models.gp import GpSpec
+from extractml.designs.run_sheet import run_sheet, write_run_sheet
 from extractml.errors import InputError
-from extractml.export.run_sheet import run_sheet, write_run_sheet
 from extractml.findings import Finding
-from extractml.fitting.studies import Study, StudyOptions, open_study
+from extractml.fitting.open_study import Study, StudyOptions, open_study
 from extractml.models.families import fit_models
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
@@ -22,7 +22,7 @@ from extractml.optimization.landscape import Landscape
 from extractml.optimization.next_runs import MOST_RUNS, next_runs
 from extractml.optimization.region import Region
 from extractml.storage.run import Run
-from extractml.tables.coded import coded_levels
+from extractml.tables.study.coded_levels import coded_levels
 from extractml.threads import one_thread
 
 _LITTLE = 0.01  # of the desirability scale

@@ -19,7 +19,7 @@ def design(
     """Plan the runs: a sheet in actual units and random order, to fill in and fit."""
     from extractml.api.design import design
     from extractml.config.loading import load_config
-    from extractml.export.run_sheet import write_run_sheet
+    from extractml.designs.run_sheet import write_run_sheet
 
     result = design(config, overrides=overrides or (), seed=seed)
     if output:

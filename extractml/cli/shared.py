@@ -57,7 +57,7 @@ def _protect_inputs(arguments: dict[str, Any], overrides: Sequence[str]) -> None
     output = arguments.get("output")
     if output is None or not output.is_file():
         return
-    from extractml.fitting.studies import inputs_of
+    from extractml.fitting.open_study import inputs_of
 
     studies = arguments.get("configs") or arguments.get("studies") or [arguments["path"]]
     inputs = [Path(arguments.get("table", "-")), *(path for study in studies for path in inputs_of(study, overrides))]

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from extractml.export.cells import column_parts, readable
-from extractml.tables.grid import is_numeric
+from extractml.tables.files.grid import is_numeric
 from extractml.text import printable
 
 _NARROWEST_PROSE = 16

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from extractml.tables.grid import is_numeric
+from extractml.tables.files.grid import is_numeric
 from extractml.text import p_value, significant
 
 _P_COLUMN = re.compile(r"p|.*_p")

@@ -8,7 +8,7 @@ import pandas as pd
 import pydantic_core
 
 from extractml.export.cells import readable
-from extractml.tables.grid import is_numeric
+from extractml.tables.files.grid import is_numeric
 from extractml.text import escape_formula
 
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')  # some locales' Excel splits at semicolons, which could expose a formula

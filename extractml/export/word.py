@@ -12,7 +12,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from extractml.export.cells import column_parts, readable
-from extractml.tables.grid import is_numeric
+from extractml.tables.files.grid import is_numeric
 from extractml.text import printable
 
 TEXT_WIDTH_MM = 175

@@ -10,11 +10,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from extractml.arrays import Bools, Floats, Ints
+from extractml.experiment.data import Factor
+from extractml.experiment.design_structure import blend_columns
+from extractml.experiment.explored_region import Hull
 from extractml.figures.style import COLOURS, axis_label
 from extractml.models.model import Model
-from extractml.optimization.hull import Hull
-from extractml.tables.data import Factor
-from extractml.tables.structure import blend_columns
 
 Pair = tuple[int, int]
 

@@ -10,14 +10,14 @@ from matplotlib.axes import Axes
 
 from extractml.errors import InputError
 from extractml.figures.style import COLOURS, axis_label, new_figure, save_figure, styled
-from extractml.tables.headers import Header
+from extractml.tables.layout.header_names import Header
 
 if TYPE_CHECKING:
-    from extractml.lab.calibration import Curve
-    from extractml.lab.calibration_layout import Readings
-    from extractml.lab.comparison import Comparison
-    from extractml.lab.kinetic_curves import Fit
-    from extractml.lab.time_courses import Course
+    from extractml.lab.calibration.curve import Curve
+    from extractml.lab.calibration.reading import Readings
+    from extractml.lab.kinetics.curves import Fit
+    from extractml.lab.kinetics.reading import Course
+    from extractml.lab.single_factor.results import Comparison
 
 _MOST_PANELS = 26
 _DASHES = {"first-order": "--", "second-order": "-", "power-law": ":", "two-site": "-."}

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from extractml.figures.cuts import BEST, Cuts, Response
 from extractml.figures.style import COLOURS, axis_label, new_figure, shortened, thin_ticks
-from extractml.optimization.outlook import intervals
+from extractml.optimization.uncertainty import intervals
 
 
 def profiles(cuts: Cuts, panels: Sequence[tuple[Response, int]], columns: int) -> Figure:

@@ -7,9 +7,9 @@ from importlib import import_module
 from numpy.linalg import LinAlgError
 
 from extractml.config.models.base import FamilySpec
+from extractml.experiment.data import Data
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
-from extractml.tables.data import Data
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.tables.data import Data, settings_of
+from extractml.experiment.data import Data, settings_of
 
 
 @dataclass(frozen=True)

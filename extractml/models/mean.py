@@ -7,9 +7,9 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.config.models.base import MeanSpec
+from extractml.experiment.data import Data
 from extractml.models.model import Model, Task
 from extractml.models.scaling import Scaling
-from extractml.tables.data import Data
 
 
 @dataclass(frozen=True)

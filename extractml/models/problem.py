@@ -7,11 +7,11 @@ import numpy as np
 
 from extractml.arrays import Bools, Columns, Floats
 from extractml.config.models.base import Normalization
+from extractml.experiment.data import Data, numeric_columns
+from extractml.experiment.design_structure import centre_rows
 from extractml.findings import Finding
 from extractml.models.model import Model, Predictor, Task
 from extractml.models.scaling import Scaling, sum_contrasts
-from extractml.tables.data import Data, numeric_columns
-from extractml.tables.structure import centre_rows
 
 
 @dataclass(frozen=True)

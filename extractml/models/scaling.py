@@ -6,8 +6,8 @@ import numpy as np
 
 from extractml.arrays import Floats, Ints
 from extractml.config.models.base import Normalization
-from extractml.tables.data import Data, Factor
-from extractml.tables.structure import coding
+from extractml.experiment.data import Data, Factor
+from extractml.experiment.design_structure import coding
 
 
 @dataclass(frozen=True)

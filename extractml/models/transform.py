@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from extractml.arrays import Bools, Floats
-from extractml.tables.data import Data
+from extractml.experiment.data import Data
 
 _POWERS = {"none": 1.0, "log": 0.0, "log10": 0.0, "sqrt": 0.5, "inverse": -1.0}
 

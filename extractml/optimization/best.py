@@ -11,7 +11,7 @@ from extractml.optimization.goals import UNMET
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polish import polish
 from extractml.optimization.region import Region
-from extractml.optimization.settable import rounded, settle
+from extractml.optimization.rounding import rounded, settle
 from extractml.search import minimize
 from extractml.text import plain
 

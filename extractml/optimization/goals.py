@@ -9,8 +9,8 @@ from extractml.arrays import Floats
 from extractml.config.optimize import GoalSpec
 from extractml.config.study import Config
 from extractml.errors import InputError
+from extractml.experiment.dataset import Dataset
 from extractml.optimization.region import Region
-from extractml.tables.dataset import Dataset
 
 # Below this desirability its logarithm goes on as a straight line, so that a search still knows which way is up.
 _FLOOR = 1e-3

@@ -9,7 +9,7 @@ from extractml.errors import InputError
 from extractml.optimization.best import distinct
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polish import polish
-from extractml.optimization.settable import rounded
+from extractml.optimization.rounding import rounded
 
 MOST_RUNS = 100
 _DRAWS = 512

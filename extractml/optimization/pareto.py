@@ -9,7 +9,7 @@ from extractml.optimization.best import Best
 from extractml.optimization.goals import UNMET, Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polish import polish
-from extractml.optimization.settable import rounded, settle
+from extractml.optimization.rounding import rounded, settle
 
 
 def pareto_front(landscape: Landscape, best: Best, count: int, rng: np.random.Generator) -> Floats:

@@ -8,10 +8,10 @@ import numpy as np
 from extractml.arrays import Bools, Floats
 from extractml.config.study import Config
 from extractml.errors import InputError, nearest
-from extractml.optimization.hull import TOLERANCE, Hull, overshoot, spans
+from extractml.experiment.data import Factor
+from extractml.experiment.design_structure import blend_columns, coding
+from extractml.experiment.explored_region import TOLERANCE, Hull, overshoot, spans
 from extractml.search.spread import spread_points
-from extractml.tables.data import Factor
-from extractml.tables.structure import blend_columns, coding
 
 
 @dataclass(frozen=True)

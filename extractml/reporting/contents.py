@@ -1,15 +1,15 @@
 """The report's sections, in order."""
 
-from extractml.reporting import answer, effects, methods, optimum, statistics, workings
 from extractml.reporting.blocks import Report
-from extractml.reporting.material import Material
+from extractml.reporting.inputs import Material
+from extractml.reporting.sections import answer, effects, methods, optimum, statistics, tuning_and_training
 
 _SECTIONS = {
     "The answer": answer.answer,
     "Design and results": statistics.design,
     "Response surface": statistics.response_surface,
     "Comparison of the models": statistics.comparison,
-    "Tuning and training": workings.workings,
+    "Tuning and training": tuning_and_training.workings,
     "Effects of the factors": effects.effects,
     "The optimum": optimum.optimum,
     "Confirmation": optimum.confirmation,

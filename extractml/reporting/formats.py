@@ -10,7 +10,7 @@ import pandas as pd
 from extractml.export.cells import readable
 from extractml.export.joining import around
 from extractml.reporting.blocks import Bullets, Figure, Image, Paragraph, Report, Table
-from extractml.tables.grid import is_numeric
+from extractml.tables.files.grid import is_numeric
 from extractml.text import printable
 
 _MOST_ROWS = 200  # of a table in HTML; Excel has them all

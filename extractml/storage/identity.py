@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from extractml.config.study import Config
+from extractml.experiment.dataset import Dataset
 from extractml.storage.records import to_json
-from extractml.tables.dataset import Dataset
 from extractml.text import file_stem
 from extractml.version import __version__
 

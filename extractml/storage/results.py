@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from extractml.experiment.dataset import Dataset
 from extractml.export.text_formats import to_csv
 from extractml.files import replacing
 from extractml.findings import Finding
@@ -13,7 +14,6 @@ from extractml.storage.identity import digest
 from extractml.storage.records import from_json, to_json
 from extractml.storage.run import DamagedRun, Run
 from extractml.storage.writing import runs_alike
-from extractml.tables.dataset import Dataset
 from extractml.text import file_stem
 
 

@@ -12,12 +12,12 @@ import pandas as pd
 from extractml.config.loading import load_config
 from extractml.config.study import Config
 from extractml.errors import InputError
+from extractml.experiment.dataset import Dataset
 from extractml.findings import Finding
 from extractml.models.model import Model
-from extractml.scoring.folds import held_out_name
+from extractml.stats.folds import held_out_name
 from extractml.storage.identity import digest
 from extractml.storage.records import from_json
-from extractml.tables.dataset import Dataset
 from extractml.text import unescape_formula
 
 FORMAT = 1

@@ -25,10 +25,10 @@ class StoredClass:
 
 STORED_CLASSES = (
     StoredClass("findings.Finding", path="findings.Finding"),
-    StoredClass("tables.data.Factor", path="tables.data.Factor"),
-    StoredClass("tables.dataset.Dataset", path="tables.dataset.Dataset"),
-    StoredClass("tables.dataset.Notation", path="tables.dataset.Notation"),
-    StoredClass("tables.dataset.Response", path="tables.dataset.Response"),
+    StoredClass("tables.data.Factor", path="experiment.data.Factor"),
+    StoredClass("tables.dataset.Dataset", path="experiment.dataset.Dataset"),
+    StoredClass("tables.dataset.Notation", path="experiment.dataset.Notation"),
+    StoredClass("tables.dataset.Response", path="experiment.dataset.Response"),
     StoredClass("validation.batches.Outcome", path="validation.batches.Outcome"),
     StoredClass("models.model.Model", path="models.model.Model"),
     StoredClass("models.model.Failure", path="models.model.Failure"),

@@ -18,13 +18,13 @@ import pandas as pd
 from extractml.config.study import Config
 from extractml.config.yaml_text import dump
 from extractml.errors import InputError
+from extractml.experiment.dataset import Dataset
 from extractml.export.text_formats import to_csv
 from extractml.findings import Finding
 from extractml.models.model import Model
 from extractml.storage.identity import Identity, digest
 from extractml.storage.records import to_json
 from extractml.storage.run import FORMAT, Run, read_manifest
-from extractml.tables.dataset import Dataset
 from extractml.text import file_stem
 from extractml.version import __version__
 

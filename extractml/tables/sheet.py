@@ -14,17 +14,17 @@ from numpy.typing import NDArray
 
 from extractml.arrays import Bools, Ints
 from extractml.errors import InputError, listing
-from extractml.tables.body import data_rows, refuse_shifted_rows
-from extractml.tables.cells import is_number, parse
-from extractml.tables.dataset import Notation
-from extractml.tables.decimals import Decimals, marks_shown, readings
-from extractml.tables.grid import Block, Grid, entry_of, is_numeric, text_of
-from extractml.tables.headers import Header, key_of, matches
-from extractml.tables.numbers import Numbers, read_numbers
-from extractml.tables.opening import opened
-from extractml.tables.pairs import CellError
-from extractml.tables.spelling import shortened, tidy
-from extractml.tables.summaries import refuse_summaries
+from extractml.experiment.dataset import Notation
+from extractml.tables.cells.column_numbers import Numbers, read_numbers
+from extractml.tables.cells.decimal_marks import Decimals, marks_shown, readings
+from extractml.tables.cells.grammar import is_number, parse
+from extractml.tables.cells.ratios_and_brackets import CellError
+from extractml.tables.cells.units import shortened, tidy
+from extractml.tables.files.grid import Block, Grid, entry_of, is_numeric, text_of
+from extractml.tables.files.opening import opened
+from extractml.tables.layout.data_rows import data_rows, refuse_shifted_rows
+from extractml.tables.layout.header_names import Header, key_of, matches
+from extractml.tables.layout.summary_rows import refuse_summaries
 
 TableSource: TypeAlias = str | Path | pd.DataFrame
 

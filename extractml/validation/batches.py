@@ -10,10 +10,10 @@ import numpy as np
 from extractml.arrays import Floats, seed_of
 from extractml.config.models import ModelSpec
 from extractml.config.models.polynomial import PolynomialSpec
+from extractml.experiment.data import Data
 from extractml.models.families import FAMILIES, fit_models
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
-from extractml.tables.data import Data
 from extractml.threads import one_thread
 from extractml.validation.splits import Split
 

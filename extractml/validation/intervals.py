@@ -6,12 +6,12 @@ import numpy as np
 
 from extractml.arrays import seed_of
 from extractml.config.models.base import FamilySpec
+from extractml.experiment.data import Data
+from extractml.experiment.design_structure import centre_rows
 from extractml.models.families import fit_models
 from extractml.models.held_out import HeldOutErrors
 from extractml.models.model import Model, Task
-from extractml.scoring.folds import deal_folds
-from extractml.tables.data import Data
-from extractml.tables.structure import centre_rows
+from extractml.stats.folds import deal_folds
 
 
 def with_held_out_errors(model: Model, spec: FamilySpec, data: Data, seed: int) -> Model:

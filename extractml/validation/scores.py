@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Columns, Floats, Ints
+from extractml.experiment.data import Data
 from extractml.models.held_out import HeldOutErrors
 from extractml.models.transform import Transform
-from extractml.scoring.folds import held_out_name
-from extractml.scoring.metrics import metrics
-from extractml.tables.data import Data
+from extractml.stats.folds import held_out_name
+from extractml.stats.metrics import metrics
 from extractml.validation.splits import Split
 
 

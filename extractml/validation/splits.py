@@ -10,10 +10,10 @@ from extractml.config.models import ModelSpec
 from extractml.config.models.polynomial import PolynomialSpec
 from extractml.config.validation import ValidationSpec
 from extractml.errors import InputError, listing
+from extractml.experiment.data import Data
+from extractml.experiment.design_structure import centre_rows
 from extractml.models.polynomial.family import Needs
-from extractml.scoring.folds import deal_folds, draw_rows
-from extractml.tables.data import Data
-from extractml.tables.structure import centre_rows
+from extractml.stats.folds import deal_folds, draw_rows
 
 LEAVE_ONE_OUT_UP_TO = 60  # groups
 MOST_SPLITS = 5000

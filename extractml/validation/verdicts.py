@@ -7,7 +7,7 @@ import numpy as np
 
 from extractml.arrays import Floats, Ints
 from extractml.findings import SIGNIFICANT
-from extractml.scoring.metrics import squared
+from extractml.stats.metrics import squared
 
 BEST, TIED, WORSE, UNSCORED, FAILED = "best", "no detectable difference", "worse", "not validated", "failed"
 METHOD = (

@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 
 from extractml import InputError, calibrate
-from extractml.lab.calibration import fit_curve
+from extractml.lab.calibration.curve import fit_curve
 
 # Miller and Miller's fluorescein example (Statistics and Chemometrics for Analytical Chemistry).
 STANDARDS = pd.DataFrame({"concentration": np.arange(0.0, 13, 2), "intensity": [2.1, 5.0, 9.0, 12.6, 17.3, 21.0, 24.7]})

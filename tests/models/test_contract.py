@@ -11,14 +11,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from extractml.config.loading import load_model_spec
+from extractml.experiment.data import Data
 from extractml.models.families import FAMILIES as REGISTERED
 from extractml.models.families import fit_models
 from extractml.models.model import Task
 from extractml.models.scaling import Scaling
 from extractml.sklearn import Regressor
 from extractml.storage.records import from_json, to_json
-from extractml.tables.data import Data
-from tests.designs import FAMILIES, box_behnken, fitted, noise
+from tests.helpers import FAMILIES, box_behnken, fitted, noise
 
 every_family = pytest.mark.parametrize("spec", FAMILIES.values(), ids=FAMILIES)
 TUNED = {

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractml.config.models.gp import GpSpec
+from extractml.experiment.data import Data, Factor
 from extractml.models.gp import family
 from extractml.models.model import Failure, Task
 from extractml.storage.records import from_json, to_json
-from extractml.tables.data import Data, Factor
 
 SPEC = GpSpec(family="gp")
 CENTRES = np.zeros((3, 3))

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from extractml.config.models.network import AnnSpec
+from extractml.experiment.data import Data, Factor
 from extractml.models.families import fit_models
 from extractml.models.model import Failure, Task
 from extractml.models.network import sample, training
-from extractml.tables.data import Data, Factor
 
 FUNCTIONS = {"tansig": np.tanh, "logsig": lambda net: 1 / (1 + np.exp(-net)), "purelin": lambda net: net}
 LM = {"training": "lm", "early_stopping": 0}

@@ -6,10 +6,10 @@ import pytest
 
 from benchmarks.simulate_grapevine import grapevine_table
 from extractml.config.models.network import AnnSpec
+from extractml.experiment.data import Data
 from extractml.models.families import fit_models
 from extractml.models.model import Failure, Task
 from extractml.models.network import topology_search, weight_search
-from extractml.tables.data import Data
 
 X = np.linspace(0, 10, 60)[:, None]
 WAVE = Data.of(X, np.sin(X[:, 0]) + np.random.default_rng(0).normal(0, 0.05, 60))

@@ -4,7 +4,7 @@ import pytest
 
 from extractml.config.study import Config
 from extractml.tables.sheet import read_sheet
-from extractml.tables.study import read_study
+from extractml.tables.study.reading import read_study
 
 
 @pytest.fixture

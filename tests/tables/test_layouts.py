@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from extractml.errors import InputError
-from extractml.tables import delimited
+from extractml.tables.files import delimited
 from extractml.tables.sheet import read_sheet
 
 

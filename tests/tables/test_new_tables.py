@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from extractml.errors import InputError
-from extractml.tables import delimited
-from extractml.tables.conditions import read_conditions
-from extractml.tables.study import read_measurements
+from extractml.tables.files import delimited
+from extractml.tables.study.new_conditions import read_conditions
+from extractml.tables.study.reading import read_measurements
 
 STUDY = "S/L,Time (min),solvent,y,z\n1:20,10,water,1,1\n1:40,30,oil,2,2\n"
 FACTORS = {"ratio": {"column": "S/L"}, "time": {}, "solvent": {"type": "categorical"}}

@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 from extractml.errors import InputError
-from extractml.tables import workbook
+from extractml.tables.files import workbook
 from extractml.tables.sheet import read_sheet
 
 RUNS = [["x", "y"], [1, 2], [3, 4], [5, 6]]

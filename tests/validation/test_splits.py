@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 import extractml
 from extractml.config.loading import load_model_spec
 from extractml.config.validation import ValidationSpec
+from extractml.experiment.data import Data
+from extractml.experiment.design_structure import centre_rows, coding
 from extractml.models.polynomial.family import Needs
-from extractml.tables.data import Data
-from extractml.tables.structure import centre_rows, coding
 from extractml.validation.splits import plan_splits
-from tests.designs import box_behnken, central_composite, face_centred, fitted, noise, said
+from tests.helpers import box_behnken, central_composite, face_centred, fitted, noise, said
 
 RSM = {"rsm": load_model_spec({"family": "rsm"})}
 SCHEMES = [

@@ -8,6 +8,7 @@ import numpy as np
 
 from extractml.arrays import Bools, Columns, Ints
 from extractml.config.models.gp import GpSpec
+from extractml.experiment.data import Data, numeric_columns
 from extractml.models.gp.basis import Basis
 from extractml.models.gp.covariance import System
 from extractml.models.gp.ensemble import Members
@@ -20,7 +21,6 @@ from extractml.models.gp.surface import Surface
 from extractml.models.model import Failure, Model, Task
 from extractml.models.problem import Problem
 from extractml.models.scaling import Scaling
-from extractml.tables.data import Data, numeric_columns
 
 # Up to this size the hyperparameters are averaged over; beyond it the likeliest are found.
 _AVERAGED_SETTINGS, _AVERAGED_COLUMNS = 64, 16

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
+from extractml.experiment.data import Data, settings_of
+from extractml.experiment.design_structure import NEAR_CENTRE, coding
 from extractml.models.scaling import Scaling
-from extractml.tables.data import Data, settings_of
-from extractml.tables.structure import NEAR_CENTRE, coding
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ import numpy as np
 
 from extractml.arrays import Bools
 from extractml.config.models.kernel import LssvmSpec
+from extractml.experiment.data import Data
 from extractml.models.kernel.leave_one_out import LeaveOneOut
 from extractml.models.kernel.machine import Machine, gram, pairs, too_large
 from extractml.models.kernel.tuning import Knob, sigma2_knob, tune
 from extractml.models.model import Failure, Model, Task
 from extractml.models.problem import Problem
 from extractml.search import Objective
-from extractml.tables.data import Data
 
 
 def fit(spec: LssvmSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:

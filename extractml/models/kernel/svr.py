@@ -11,13 +11,13 @@ from sklearn.svm import SVR
 
 from extractml.arrays import Bools, Floats
 from extractml.config.models.kernel import SvrSpec
+from extractml.experiment.data import Data
 from extractml.models.kernel.machine import Machine, gram, pairs, too_large
 from extractml.models.kernel.tuning import Knob, sigma2_knob, tune
 from extractml.models.model import Failure, Model, Task
 from extractml.models.problem import Problem
-from extractml.scoring.folds import deal_folds
 from extractml.search import Objective
-from extractml.tables.data import Data
+from extractml.stats.folds import deal_folds
 
 _INNER_FOLDS = 5
 # A candidate that needs more iterations a row than this has far too large a C, and is scored as it stands.

@@ -8,8 +8,8 @@ import numpy as np
 from extractml.arrays import Bools, Columns, Floats, Ints
 from extractml.config.models.kernel import KernelSpec
 from extractml.models.problem import Problem
-from extractml.scoring.folds import draw_rows
 from extractml.search import Found, Objective, minimize
+from extractml.stats.folds import draw_rows
 
 # σ² moves in steps of 1/48 of a decade (5%), far finer than a score can tell apart, so that work on it is reused.
 _SIGMA2_STEPS = 48

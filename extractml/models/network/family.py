@@ -7,6 +7,7 @@ import numpy as np
 
 from extractml.arrays import Columns, Ints
 from extractml.config.models.network import AnnSpec
+from extractml.experiment.data import Data
 from extractml.models.model import Failure, Model, Task
 from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
@@ -17,7 +18,6 @@ from extractml.models.network.topology_search import Scoreboard, evolve, grow
 from extractml.models.network.training import train
 from extractml.models.network.weight_search import evolve_weights
 from extractml.models.problem import Problem
-from extractml.tables.data import Data
 
 # An lm or br step takes time with the cube of the weights; gdm is bounded by memory only.
 MOST_WEIGHTS = {"lm": 5_000, "br": 5_000, "gdm": 1_000_000}

@@ -8,6 +8,7 @@ import numpy as np
 
 from extractml.arrays import Bools, Floats
 from extractml.config.models.network import AnnSpec
+from extractml.experiment.data import settings_of
 from extractml.models.network.architecture import Architecture, first_feed
 from extractml.models.network.levels import Levels
 from extractml.models.network.prior import Prior
@@ -15,8 +16,7 @@ from extractml.models.network.stack import Job, Schedule
 from extractml.models.network.starts import OUTPUT_RANGE, nguyen_widrow
 from extractml.models.problem import Problem
 from extractml.models.scaling import Scaling
-from extractml.scoring.folds import draw_rows
-from extractml.tables.data import settings_of
+from extractml.stats.folds import draw_rows
 
 # A bounded output is given the training responses in this share of its range, so that it can predict beyond them.
 _USED_RANGE = 0.8

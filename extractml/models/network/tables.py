@@ -3,12 +3,12 @@
 import numpy as np
 
 from extractml.arrays import Columns, Ints
+from extractml.experiment.data import Data
 from extractml.findings import Finding
 from extractml.models.network.architecture import Architecture
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.stack import Stop, Trained
 from extractml.models.scaling import Scaling
-from extractml.tables.data import Data
 
 _REASONS = np.array([reason.name.lower() for reason in Stop])
 

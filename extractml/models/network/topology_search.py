@@ -13,9 +13,9 @@ from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.space import Space
 from extractml.models.network.training import train
-from extractml.scoring.folds import deal_folds
-from extractml.scoring.metrics import metrics
 from extractml.search import Found, minimize
+from extractml.stats.folds import deal_folds
+from extractml.stats.metrics import metrics
 
 
 class Scoreboard:

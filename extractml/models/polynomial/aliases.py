@@ -3,8 +3,8 @@
 import numpy as np
 
 from extractml.errors import listing
+from extractml.experiment.terms import term_name
 from extractml.models.polynomial.regression import ALIASED, Regression, Solution
-from extractml.models.polynomial.terms import term_name
 
 
 def describe_aliases(regression: Regression, solution: Solution) -> str:

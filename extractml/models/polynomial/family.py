@@ -8,12 +8,12 @@ from scipy.special import stdtrit
 
 from extractml.arrays import Bools, Columns, Floats
 from extractml.config.models.polynomial import PolynomialSpec, RsmSpec, StepwiseSpec, Term, parse_term
+from extractml.experiment.data import Data
+from extractml.experiment.terms import term_matrix, term_name, terms_of
 from extractml.models.model import Failure, Model, Task
 from extractml.models.polynomial import selection
 from extractml.models.polynomial.aliases import describe_aliases
 from extractml.models.polynomial.regression import Regression, Solution
-from extractml.models.polynomial.terms import term_matrix, term_name, terms_of
-from extractml.tables.data import Data
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.config.models.polynomial import Term
-from extractml.models.polynomial.terms import term_columns
+from extractml.experiment.data import Data, in_order_of_appearance
+from extractml.experiment.design_structure import blend_columns, coding
+from extractml.experiment.terms import term_columns
 from extractml.models.scaling import Scaling, sum_contrasts
-from extractml.tables.data import Data, in_order_of_appearance
-from extractml.tables.structure import blend_columns, coding
 
 # Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
 ALIASED = 1e-7

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.config.models.polynomial import Order, Term
+from extractml.experiment.terms import ORDERS, contains, terms_of
 from extractml.findings import SIGNIFICANT
 from extractml.models.polynomial.regression import Regression, Solution
-from extractml.models.polynomial.terms import ORDERS, contains, terms_of
-from extractml.scoring.significance import f_test
+from extractml.stats.significance import f_test
 
 MOST_COLUMNS = 2000
 

@@ -1,0 +1,58 @@
+"""Runs spread evenly over the region, for models that assume no shape."""
+
+import numpy as np
+
+from extractml.arrays import Floats
+from extractml.config.design import DesignSpec
+from extractml.designs.factorial import level_values
+from extractml.designs.region import Region
+from extractml.designs.space import Space
+from extractml.errors import InputError
+
+_MOST_RUNS = 500
+_RUNS_PER_FACTOR = 10
+
+
+def space_filling(space: Space, spec: DesignSpec, existing: Floats, generator: np.random.Generator) -> Floats:
+    count = spec.runs or _RUNS_PER_FACTOR * len(space.factors)
+    if count > _MOST_RUNS:
+        raise InputError(f"design.runs: a space-filling design has at most {_MOST_RUNS} runs.")
+    region = Region.of(space, spec)
+    if not region.constrained and not len(existing):
+        return _latin_hypercube(space, count, generator)
+    middle = region.candidates(level_values(space, spec, 3), generator).mean(axis=0)
+    candidates = region.settle(region.sample(middle, 4000, generator), middle)
+    return _farthest_points(space, candidates, existing, count)
+
+
+def _latin_hypercube(space: Space, count: int, generator: np.random.Generator) -> Floats:
+    """Each factor takes evenly spaced values from its low to its high, paired for the least discrepancy."""
+    from scipy.stats import qmc
+
+    shares = qmc.LatinHypercube(len(space.factors), scramble=False, optimization="random-cd", rng=generator)
+    middles = shares.random(count)  # of `count` equal intervals
+    coded = (2 * middles - 1) * count / max(count - 1, 1)
+    for column in space.categorical:
+        coded[:, column] = np.floor(middles[:, column] * len(space.factors[column].levels))
+    return space.snap(space.exact(coded))
+
+
+def _farthest_points(space: Space, candidates: Floats, existing: Floats, count: int) -> Floats:
+    """Each run is the candidate that is farthest from all runs so far."""
+    span = space.high - space.low
+
+    def squared_distance(point: Floats) -> Floats:
+        gaps = (candidates - point) / span
+        gaps[:, space.categorical] = gaps[:, space.categorical] != 0
+        return (gaps**2).sum(axis=1)
+
+    nearest = np.full(len(candidates), np.inf)
+    for point in existing:
+        nearest = np.minimum(nearest, squared_distance(point))
+    chosen = []
+    for _ in range(count):
+        chosen.append(nearest.argmax())
+        nearest = np.minimum(nearest, squared_distance(candidates[chosen[-1]]))
+        if len(chosen) < count and not nearest.any():
+            raise InputError(f"design.runs: the region holds only {len(chosen)} new settings in the factors' steps.")
+    return candidates[chosen]

@@ -1,0 +1,1 @@
+"""The domain: factors, data, the design's structure, model terms and the explored region."""

@@ -1,0 +1,1 @@
+"""Standard curves, and the contents of samples."""

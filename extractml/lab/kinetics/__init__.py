@@ -1,0 +1,1 @@
+"""Extraction curves over time."""

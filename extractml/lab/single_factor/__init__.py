@@ -1,0 +1,1 @@
+"""Trials that vary one factor at a time."""

@@ -1,0 +1,1 @@
+"""Questions to a finished run: which model, where the optimum is, what to run next."""

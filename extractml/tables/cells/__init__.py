@@ -1,0 +1,1 @@
+"""Stage 3 of reading: what each cell says."""

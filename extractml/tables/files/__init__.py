@@ -1,0 +1,1 @@
+"""Stage 1 of reading: a file to a grid of raw cells."""

@@ -1,0 +1,1 @@
+"""Stage 2 of reading: where the table lies in the grid, and its headers."""

@@ -1,0 +1,1 @@
+"""Stage 4 of reading: a table as a study's factors and responses."""
