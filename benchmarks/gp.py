@@ -19,7 +19,7 @@ from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 from extractml.config.models.gp import GpSpec
 from extractml.experiment.data import Data
 from extractml.experiment.design_structure import centre_rows
-from extractml.models.families import fit_models
+from extractml.models.fitting import fit_models
 from extractml.models.model import Task
 from extractml.sklearn import Regressor
 from extractml.threads import one_thread

@@ -12,7 +12,7 @@ from extractml.arrays import Floats
 from extractml.config.loading import load_model_spec
 from extractml.errors import InputError, nearest
 from extractml.experiment.data import Data, Factor
-from extractml.models.families import fit_models
+from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Task
 from extractml.threads import one_thread
 from extractml.validation.intervals import with_held_out_errors

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Container
 
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*(?:[eE][+-]?\d+)?$))")
 
@@ -24,6 +25,13 @@ def file_stem(name: str) -> str:
     """A name that is one harmless path part on every system. Different names can share a stem."""
     stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "unnamed"
     return f"{stem}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", stem) else stem
+
+
+def unused_name(name: str, taken: Container[object]) -> str:
+    """The name, with as many underscores added as keep it apart from those that are taken."""
+    while name in taken:
+        name += "_"
+    return name
 
 
 def with_unit(name: str, unit: str | None) -> str:

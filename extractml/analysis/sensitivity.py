@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.config.models import ModelSpec
 from extractml.config.models.base import MeanSpec
+from extractml.config.models.families import ModelSpec
 from extractml.config.models.polynomial import RsmSpec, parse_term
 from extractml.experiment.data import Data
 from extractml.experiment.design_structure import blend_columns, coding

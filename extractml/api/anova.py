@@ -8,7 +8,7 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.config.models.polynomial import PolynomialSpec
 from extractml.errors import InputError, listing
-from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.anova_tables import screening_sections, surface_notes, surface_sections
 from extractml.results.model_choice import choose, pairs_of, polynomials_of
 from extractml.storage.run import Run
@@ -21,7 +21,7 @@ class Analysis(Result):
         return self.details
 
 
-def anova(study: Study, model: str | None = None, **options: Unpack[StudyOptions]) -> Analysis:
+def anova(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Analysis:
     """By default, for each response's first `rsm` model, or else its first polynomial; `best` is the best of those."""
     run = open_study(study, **options)
     pairs = polynomials(run, model)

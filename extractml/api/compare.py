@@ -10,7 +10,7 @@ import pandas as pd
 from extractml.api.fit import listed
 from extractml.api.result import Result
 from extractml.findings import Finding
-from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.comparison import basis, by_split, ranked, verdict_with_remark
 from extractml.storage.run import Run
 from extractml.validation import verdicts
@@ -22,7 +22,7 @@ _HELD_OUT = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(Result):
+class ModelComparison(Result):
     @property
     def shown(self) -> dict[str, pd.DataFrame]:
         table = self.table if self.table["run"].nunique() > 1 else self.table.drop(columns="run")
@@ -34,7 +34,9 @@ class Comparison(Result):
         return {self.title: main.rename(columns=names).assign(seconds=table["seconds"].round(3), verdict=verdict)}
 
 
-def compare(*studies: Study | Iterable[Study], splits: bool = False, **options: Unpack[StudyOptions]) -> Comparison:
+def compare(
+    *studies: StudySource | Iterable[StudySource], splits: bool = False, **options: Unpack[StudyOptions]
+) -> ModelComparison:
     """Held-out and training error per response and model, with a verdict; or, with `splits`, each split's metrics.
 
     Models of different runs are ranked together only where their data and folds are the same.
@@ -46,7 +48,7 @@ def compare(*studies: Study | Iterable[Study], splits: bool = False, **options: 
     note = f"Validation: {'; '.join(schemes)}."
     if splits:
         table = pd.concat(map(by_split, runs), ignore_index=True)
-        return Comparison(title="Error by split", table=table, notes=(note,), findings=tuple(findings))
+        return ModelComparison(title="Error by split", table=table, notes=(note,), findings=tuple(findings))
     alike: dict[str, dict[tuple[str, str], list[Run]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
         for response in run.manifest["validation"]:
@@ -62,4 +64,4 @@ def compare(*studies: Study | Iterable[Study], splits: bool = False, **options: 
             findings.append(Finding(f"different-{what}", message, response))
     table = pd.concat(parts, ignore_index=True).astype({"rank": "Int64"})
     notes = (f"{note} {_HELD_OUT}", verdicts.METHOD) if table["rank"].notna().any() else (note,)
-    return Comparison(title="Model comparison", table=table, notes=notes, findings=tuple(findings))
+    return ModelComparison(title="Model comparison", table=table, notes=notes, findings=tuple(findings))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError, listing
-from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.confirmation import confirm_with
 from extractml.results.model_choice import choose, pairs_of
 from extractml.storage.results import save_confirmation
@@ -29,7 +29,7 @@ class Confirmed(Result):
 
 
 def confirm(
-    study: Study,
+    study: StudySource,
     table: TableSource,
     model: str | None = None,
     sheet: str | None = None,

@@ -13,7 +13,7 @@ from extractml.config.design import DesignSpec
 from extractml.config.loading import load_config
 from extractml.config.study import Config
 from extractml.designs.assess import Assessment, assess
-from extractml.designs.plan import Plan, plan_runs
+from extractml.designs.plan import DesignPlan, plan_runs
 from extractml.designs.run_sheet import run_sheet
 from extractml.errors import InputError, listing
 from extractml.experiment.dataset import Dataset
@@ -57,7 +57,7 @@ def design(config: str | Path, *, overrides: Sequence[str] = (), seed: int | Non
     )
 
 
-def _sheet(study: Config, spec: DesignSpec, plan: Plan, dataset: Dataset | None) -> pd.DataFrame:
+def _sheet(study: Config, spec: DesignSpec, plan: DesignPlan, dataset: Dataset | None) -> pd.DataFrame:
     left_out = len(study.dataset.exclude_rows) if dataset and study.dataset else 0
     sheet = run_sheet(study, plan.space.factors, plan.x, first_run=len(plan.existing) + left_out + 1)
     header = study.dataset.block if study.dataset else None
@@ -66,7 +66,7 @@ def _sheet(study: Config, spec: DesignSpec, plan: Plan, dataset: Dataset | None)
     return sheet
 
 
-def _levels(plan: Plan) -> pd.DataFrame:
+def _levels(plan: DesignPlan) -> pd.DataFrame:
     rows: list[tuple[object, ...]] = []
     for factor, actual, coded in zip(plan.space.factors, plan.x.T, plan.space.coded(plan.x).T, strict=True):
         for value, first, count in zip(*np.unique(actual, return_index=True, return_counts=True), strict=True):
@@ -88,7 +88,7 @@ def _describe_levels(levels: pd.DataFrame) -> list[str]:
     return lines
 
 
-def _describe(spec: DesignSpec, plan: Plan, assessment: Assessment) -> list[str]:
+def _describe(spec: DesignSpec, plan: DesignPlan, assessment: Assessment) -> list[str]:
     model = "level means" if spec.type == "orthogonal-array" else f"the {plan.order} model"
     added = f", added to {len(plan.existing)}" if len(plan.existing) else ""
     freedom = ", ".join(f"{source} {df}" for source, df in assessment.freedom.items() if df or source != "blocks")
@@ -105,7 +105,7 @@ def _describe(spec: DesignSpec, plan: Plan, assessment: Assessment) -> list[str]
     return lines
 
 
-def _findings(study: Config, spec: DesignSpec, plan: Plan, assessment: Assessment) -> list[Finding]:
+def _findings(study: Config, spec: DesignSpec, plan: DesignPlan, assessment: Assessment) -> list[Finding]:
     findings, freedom = [], assessment.freedom
     if assessment.inestimable:
         message = (

@@ -8,7 +8,7 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.experiment.design_structure import blend_columns
 from extractml.findings import Finding
-from extractml.fitting.open_study import Study, StudyOptions, open_study, workers_of
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study, workers_of
 from extractml.results.importance import METHOD, for_reading, importance
 from extractml.results.model_choice import choose, pairs_of
 from extractml.validation.verdicts import USELESS
@@ -21,7 +21,7 @@ class Explanation(Result):
         return {self.title: for_reading(self.table)}
 
 
-def explain(study: Study, model: str | None = None, **options: Unpack[StudyOptions]) -> Explanation:
+def explain(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Explanation:
     """Refits the model without each factor in turn. The result is kept with the run."""
     run = open_study(study, **options)
     choices = choose(run, model)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError
-from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.storage.run import Run
 from extractml.workers import Workers
 
@@ -29,7 +29,7 @@ class Fitted(Result):
 class _Whole:
     """One config as one job."""
 
-    config: Study
+    config: StudySource
     options: StudyOptions
     folder: Path
     kind, size, heavy = "config", 1, False
@@ -43,7 +43,7 @@ class _Whole:
 
 
 def fit(
-    *configs: Study | Iterable[Study],
+    *configs: StudySource | Iterable[StudySource],
     each: Callable[[Run | InputError], None] | None = None,
     **options: Unpack[StudyOptions],
 ) -> Fitted:
@@ -78,7 +78,7 @@ def fit(
     )
 
 
-def listed(studies: Iterable[Study | Iterable[Study]]) -> list[Study]:
+def listed(studies: Iterable[StudySource | Iterable[StudySource]]) -> list[StudySource]:
     flat = [one for study in studies for one in ([study] if isinstance(study, str | os.PathLike) else study)]
     if not flat:
         raise InputError("Give at least one config or run.")

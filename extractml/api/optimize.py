@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.export.joining import around
+from extractml.export.joining import join_columns
 from extractml.findings import Finding
-from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.optimization.uncertainty import NEAR_THE_BEST
 from extractml.results import optimum_tables
 from extractml.results.model_choice import choose, pairs_of
@@ -45,7 +45,7 @@ class Optimum(Result):
         return tables | {title: optimum_tables.alternatives(found)}
 
 
-def optimize(study: Study, model: str | None = None, **options: Unpack[StudyOptions]) -> Optimum:
+def optimize(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Optimum:
     """By the config's goals. With `model="all"`, each model's optimum and the others' predictions there."""
     run = open_study(study, **options)
     with one_thread():
@@ -85,7 +85,7 @@ def optimize(study: Study, model: str | None = None, **options: Unpack[StudyOpti
 def _all_models(found: list[Recommendation]) -> pd.DataFrame:
     table = pd.concat([one.table[:1] for one in found], ignore_index=True)
     rivals = optimum_tables.rival_predictions(found, np.array([one.x[0] for one in found]), "_by_")
-    return around(table, {"model": [one.choice.name for one in found]}, dict(rivals))
+    return join_columns(table, {"model": [one.choice.name for one in found]}, dict(rivals))
 
 
 def _notes(run: Run, found: list[Recommendation]) -> Iterator[str]:

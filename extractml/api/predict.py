@@ -10,12 +10,12 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.arrays import Columns, Floats
-from extractml.experiment.explored_region import Hull
-from extractml.export.joining import around
+from extractml.experiment.explored_region import ExploredRegion
+from extractml.export.joining import join_columns
 from extractml.findings import Finding
-from extractml.fitting.open_study import Study, StudyOptions, open_study
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.models.model import Model
-from extractml.results.model_choice import Choice, choose, load_model, pairs_of
+from extractml.results.model_choice import ModelChoice, choose, load_model, pairs_of
 from extractml.storage.run import Run
 from extractml.tables.sheet import TableSource
 from extractml.tables.study.new_conditions import read_conditions
@@ -27,7 +27,7 @@ class Predictions:
     """The table of `predict`, a part at a time, so that its size does not matter."""
 
     run: Run
-    choices: list[Choice]
+    choices: list[ModelChoice]
     table: TableSource
     sheet: str | None
     named: bool  # whether a column says which model a row is from
@@ -37,17 +37,17 @@ class Predictions:
     def __iter__(self) -> Iterator[pd.DataFrame]:
         dataset = self.run.dataset
         with one_thread():
-            hull = Hull.of(dataset.factors, dataset.x)
+            hull = ExploredRegion.of(dataset.factors, dataset.x)
             models = {pair: load_model(self.run, *pair) for pair in pairs_of(self.choices)}
         for cells, x in read_conditions(self.table, self.run.config, dataset, self.sheet):
             with one_thread():
                 outside = ~hull.holds(x)
                 parts = [self._columns(choice, models, x) | {"outside": outside} for choice in self.choices]
             self.outside += int(outside.sum())
-            tables = [around(cells, after=columns) for columns in parts]
+            tables = [join_columns(cells, after=columns) for columns in parts]
             yield pd.concat(tables).sort_index(kind="stable") if self.named else tables[0]
 
-    def _columns(self, choice: Choice, models: dict[tuple[str, str], Model], x: Floats) -> Columns:
+    def _columns(self, choice: ModelChoice, models: dict[tuple[str, str], Model], x: Floats) -> Columns:
         columns: Columns = {"model": [choice.name] * len(x)} if self.named else {}
         covered = {response for response, _ in models}
         for response in filter(covered.__contains__, self.run.config.responses):
@@ -77,7 +77,7 @@ def _figures(model: Model, x: Floats) -> Floats:
 
 
 def predict_in_parts(
-    study: Study,
+    study: StudySource,
     table: TableSource,
     model: str | None = None,
     sheet: str | None = None,
@@ -88,7 +88,7 @@ def predict_in_parts(
 
 
 def predict(
-    study: Study,
+    study: StudySource,
     table: TableSource,
     model: str | None = None,
     sheet: str | None = None,

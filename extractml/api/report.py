@@ -10,12 +10,12 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError, nearest
-from extractml.fitting.open_study import Study, StudyOptions, open_study, workers_of
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study, workers_of
 from extractml.reporting.blocks import Figure, Paragraph
 from extractml.reporting.contents import describe
 from extractml.reporting.folder import write_folder
 from extractml.reporting.formats import FORMATS
-from extractml.reporting.inputs import Material
+from extractml.reporting.inputs import ReportInputs
 from extractml.results.model_choice import choose
 from extractml.text import file_stem
 from extractml.threads import one_thread
@@ -29,7 +29,7 @@ class Reported(Result):
 
 
 def report(
-    study: Study,
+    study: StudySource,
     model: str | None = None,
     to: str | Sequence[str] = ("html", "docx", "xlsx"),
     output: str | os.PathLike[str] | None = None,
@@ -45,7 +45,7 @@ def report(
     run, workers = open_study(study, **options), workers_of(options)
     with one_thread():
         # The report sets all the models side by side anyway.
-        description = describe(Material(run, choose(run, None if model == "all" else model)[0], workers))
+        description = describe(ReportInputs(run, choose(run, None if model == "all" else model)[0], workers))
     figures = [block for block in description.blocks if isinstance(block, Figure)]
     images = {figures[index].name: image for index, image in Workers(workers.jobs, None, workers.progress).run(figures)}
     files = {f"report.{kind}": draw(description, images) for kind, draw in FORMATS.items() if kind in kinds}

@@ -14,7 +14,7 @@ from extractml.api.result import Result
 from extractml.errors import InputError, listing, nearest
 from extractml.lab.single_factor.columns import trial_layout
 from extractml.lab.single_factor.reading import Trial, read_trials
-from extractml.lab.single_factor.results import Comparison, compare, findings_of, obstacle
+from extractml.lab.single_factor.results import MeansComparison, compare, findings_of, obstacle
 from extractml.stats.one_way import Test
 from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
@@ -27,7 +27,7 @@ _TESTS = {"duncan": "Duncan's multiple range test", "tukey": "Tukey's HSD test",
 class SingleFactor(Result):
     manuscript: pd.DataFrame  # cells such as 21.8 ± 0.4 c
     anova: pd.DataFrame
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[MeansComparison, ...]
 
     @property
     def pairs(self) -> pd.DataFrame:
@@ -100,7 +100,7 @@ def _by(trial: Trial) -> dict[str, str]:
     return {f"{header}_" if header in ours else header: value for header, value in trial.by.items()}
 
 
-def _means(comparisons: Sequence[Comparison], keys: list[dict[str, str]]) -> pd.DataFrame:
+def _means(comparisons: Sequence[MeansComparison], keys: list[dict[str, str]]) -> pd.DataFrame:
     rows = []
     for found, key in zip(comparisons, keys, strict=True):
         groups = found.trial.groups
@@ -112,7 +112,7 @@ def _means(comparisons: Sequence[Comparison], keys: list[dict[str, str]]) -> pd.
     return pd.DataFrame(rows)
 
 
-def _for_manuscript(comparisons: Sequence[Comparison], keys: list[dict[str, str]]) -> pd.DataFrame:
+def _for_manuscript(comparisons: Sequence[MeansComparison], keys: list[dict[str, str]]) -> pd.DataFrame:
     """A row per level and a column per response, with the decimals that give a typical SD two digits."""
     rows: dict[tuple[str, ...], dict[str, Any]] = {}
     for found, key in zip(comparisons, keys, strict=True):
@@ -127,7 +127,7 @@ def _for_manuscript(comparisons: Sequence[Comparison], keys: list[dict[str, str]
     return pd.DataFrame(rows.values())
 
 
-def _anova(comparisons: Sequence[Comparison], keys: list[dict[str, str]]) -> pd.DataFrame:
+def _anova(comparisons: Sequence[MeansComparison], keys: list[dict[str, str]]) -> pd.DataFrame:
     return pd.DataFrame(
         {**key, "response": found.trial.response}
         | {name: getattr(found.trial.groups, name) for name in ("ss_between", "df_between", "ss_within", "df_within")}

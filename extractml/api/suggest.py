@@ -13,14 +13,14 @@ from extractml.config.models.gp import GpSpec
 from extractml.designs.run_sheet import run_sheet, write_run_sheet
 from extractml.errors import InputError
 from extractml.findings import Finding
-from extractml.fitting.open_study import Study, StudyOptions, open_study
-from extractml.models.families import fit_models
+from extractml.fitting.open_study import StudyOptions, StudySource, open_study
+from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
 from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.next_runs import MOST_RUNS, next_runs
-from extractml.optimization.region import Region
+from extractml.optimization.region import SearchRegion
 from extractml.storage.run import Run
 from extractml.tables.study.coded_levels import coded_levels
 from extractml.threads import one_thread
@@ -29,7 +29,7 @@ _LITTLE = 0.01  # of the desirability scale
 
 
 def suggest(
-    study: Study,
+    study: StudySource,
     n: int = 3,
     output: str | os.PathLike[str] | None = None,
     force: bool = False,
@@ -41,7 +41,7 @@ def suggest(
     run = open_study(study, **options)
     config, dataset = run.config, run.dataset
     with one_thread():
-        region = Region.of(config, dataset.factors, dataset.x, "range")
+        region = SearchRegion.of(config, dataset.factors, dataset.x, "range")
         goals = Goals.of(config, dataset, region)
         models = {goal.name: _gaussian_process(run, goal.name) for goal in goals.goals if goal.name in config.responses}
         rng = np.random.default_rng(seed_of(config.seed, "suggest"))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from extractml.cli.argument_names import with_option_names
 from extractml.errors import InputError, SystemFault
 from extractml.text import printable
 
@@ -70,7 +71,7 @@ def complain(error: InputError | SystemFault | OSError) -> int:
 
 
 def say(message: str, prefix: str = "", colour: str = "") -> None:
-    message = printable(message)
+    message = printable(with_option_names(message))
     if not sys.stderr.isatty():
         print(prefix + message, file=sys.stderr)
         return

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from extractml.config.base import KeyFault, short_for
-from extractml.config.models import ModelSpec
+from extractml.config.models.families import ModelSpec
 from extractml.config.study import DEFAULT_MODELS, Config, by_name
 from extractml.config.yaml_text import MOST_BYTES, Document, KeyPath
 from extractml.errors import InputError, nearest

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from extractml.config.base import KeyFault, Spec, require, short_for
 from extractml.config.dataset import DatasetSpec, FactorSpec, ResponseSpec
 from extractml.config.design import DesignSpec
-from extractml.config.models import ModelSpec
 from extractml.config.models.base import Normalization
+from extractml.config.models.families import ModelSpec
 from extractml.config.models.polynomial import RsmSpec
 from extractml.config.optimize import OptimizeSpec
 from extractml.config.validation import ValidationSpec

@@ -6,7 +6,7 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.config.models.polynomial import Term
-from extractml.designs.plan import Plan
+from extractml.designs.plan import DesignPlan
 from extractml.experiment.data import settings_of
 from extractml.experiment.terms import term_name, terms_of
 
@@ -21,7 +21,7 @@ class Assessment:
     orthogonal_blocks: bool
 
 
-def assess(plan: Plan, levels_as_categories: bool) -> Assessment:
+def assess(plan: DesignPlan, levels_as_categories: bool) -> Assessment:
     """An orthogonal array is analysed by level means, which spend a degree of freedom on every level."""
     space = plan.space
     x = np.vstack([plan.existing, plan.x])
@@ -56,7 +56,7 @@ def _standardized(columns: Floats) -> Floats:
     return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-6)
 
 
-def _aliases(plan: Plan, x: Floats, indicators: Floats) -> tuple[list[list[str]], float]:
+def _aliases(plan: DesignPlan, x: Floats, indicators: Floats) -> tuple[list[list[str]], float]:
     """Among the model's terms and all two-factor interactions."""
     space = plan.space
     terms: list[Term] = list(

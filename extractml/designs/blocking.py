@@ -6,7 +6,7 @@ import numpy as np
 
 from extractml.arrays import Floats, Ints
 from extractml.config.models.polynomial import Order
-from extractml.designs.space import Space
+from extractml.designs.space import DesignSpace
 from extractml.errors import InputError
 from extractml.experiment.data import settings_of
 from extractml.experiment.terms import terms_of
@@ -16,7 +16,7 @@ _TRIES = 100
 _WORK = 1e8  # starts × runs³, which keeps a large design quick
 
 
-def assign_blocks(space: Space, x: Floats, count: int, order: Order, generator: np.random.Generator) -> Ints:
+def assign_blocks(space: DesignSpace, x: Floats, count: int, order: Order, generator: np.random.Generator) -> Ints:
     """Deals the centre runs out evenly, and swaps the others until each term averages the same in every block."""
     central = (np.abs(space.coded(x)[:, space.numeric]) < 1e-3).all(axis=1) & (space.numeric.size > 0)
     others = x[~central]
@@ -51,7 +51,7 @@ def _starts(coded: Floats, count: int, tries: int, generator: np.random.Generato
         yield blocks
 
 
-def _overlap(space: Space, x: Floats, order: Order) -> Floats:
+def _overlap(space: DesignSpace, x: Floats, order: Order) -> Floats:
     """(n, n): how alike two runs are in the model's standardized columns."""
     columns = space.model_matrix(terms_of(order, space.factors, space.blend.tolist()), x)
     columns = columns[:, columns.std(axis=0) > 1e-9]

@@ -9,7 +9,7 @@ import numpy as np
 from extractml.arrays import Floats, Ints
 from extractml.config.design import DesignSpec
 from extractml.designs.fractions import MOST_BASE_FACTORS, fraction, from_generators
-from extractml.designs.space import Space, check_size
+from extractml.designs.space import DesignSpace, check_size
 from extractml.errors import InputError, listing
 
 # The levels that an array's name implies where that is not three, and for how many factors; more get two levels.
@@ -19,7 +19,7 @@ _USUAL_LEVELS: dict[str | None, tuple[int, float]] = {
 }
 
 
-def level_values(space: Space, spec: DesignSpec, usual: int) -> list[Floats]:
+def level_values(space: DesignSpace, spec: DesignSpec, usual: int) -> list[Floats]:
     """Each factor's levels in actual units: its own values, or so many evenly spaced ones."""
     levels = []
     for column, factor in enumerate(space.factors):
@@ -34,13 +34,13 @@ def level_values(space: Space, spec: DesignSpec, usual: int) -> list[Floats]:
     return levels
 
 
-def full_factorial(space: Space, spec: DesignSpec) -> Floats:
+def full_factorial(space: DesignSpace, spec: DesignSpec) -> Floats:
     levels = level_values(space, spec, 2)
     check_size(math.prod(map(len, levels)))
     return _with_centre(space, np.array(list(product(*levels[::-1])))[:, ::-1], spec.centre_points)
 
 
-def fractional_factorial(space: Space, spec: DesignSpec) -> Floats:
+def fractional_factorial(space: DesignSpace, spec: DesignSpec) -> Floats:
     count = _two_level_count(space, spec, 3)
     if spec.generators:
         return _two_level(space, spec, from_generators(count, spec.generators))
@@ -55,7 +55,7 @@ def fractional_factorial(space: Space, spec: DesignSpec) -> Floats:
     raise InputError(f"design.resolution: {count} factors would need over {2**MOST_BASE_FACTORS} runs. Lower it.")
 
 
-def plackett_burman(space: Space, spec: DesignSpec) -> Floats:
+def plackett_burman(space: DesignSpace, spec: DesignSpec) -> Floats:
     import pydoe
 
     count = _two_level_count(space, spec, 2)
@@ -65,7 +65,7 @@ def plackett_burman(space: Space, spec: DesignSpec) -> Floats:
     return _two_level(space, spec, pydoe.pbdesign(runs - 1)[:, :count])
 
 
-def definitive_screening(space: Space, spec: DesignSpec) -> Floats:
+def definitive_screening(space: DesignSpace, spec: DesignSpec) -> Floats:
     import pydoe
 
     _two_level_count(space, spec, 3)
@@ -86,7 +86,7 @@ def definitive_screening(space: Space, spec: DesignSpec) -> Floats:
     return _with_centre(space, space.actual(coded), max((spec.centre_points or 0) - present, 0))
 
 
-def orthogonal_array(space: Space, spec: DesignSpec) -> Floats:
+def orthogonal_array(space: DesignSpace, spec: DesignSpec) -> Floats:
     import pydoe
 
     usual, most_factors = _USUAL_LEVELS.get(spec.array, (3, math.inf))
@@ -116,7 +116,7 @@ def _pick_columns(array: Ints, counts: list[int]) -> Ints | None:
     return array[:, [picked[factor] for factor in range(len(counts))]] % counts
 
 
-def _two_level_count(space: Space, spec: DesignSpec, fewest: int) -> int:
+def _two_level_count(space: DesignSpace, spec: DesignSpec, fewest: int) -> int:
     if len(space.factors) < fewest:
         raise InputError(f"design.type: a {spec.type} design needs {fewest} or more factors. Use full-factorial.")
     for factor in space.factors:
@@ -133,13 +133,13 @@ def _check_runs(spec: DesignSpec, sizes: list[int]) -> None:
         raise InputError(f"design.runs: for these factors, a {spec.type} design has {listing(sizes, 12)} runs.")
 
 
-def _two_level(space: Space, spec: DesignSpec, signs: Floats) -> Floats:
+def _two_level(space: DesignSpace, spec: DesignSpec, signs: Floats) -> Floats:
     coded = signs.astype(float)
     coded[:, space.categorical] = signs[:, space.categorical] > 0
     return _with_centre(space, space.actual(coded), spec.centre_points)
 
 
-def _with_centre(space: Space, x: Floats, count: int | None) -> Floats:
+def _with_centre(space: DesignSpace, x: Floats, count: int | None) -> Floats:
     """Categorical factors have no centre, so the centre runs take their levels in turn."""
     if not count:
         return x

@@ -7,11 +7,11 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
 from extractml.designs.fractions import cube
-from extractml.designs.space import Space, check_size
+from extractml.designs.space import DesignSpace, check_size
 from extractml.errors import InputError
 
 
-def simplex(space: Space, spec: DesignSpec) -> Floats:
+def simplex(space: DesignSpace, spec: DesignSpec) -> Floats:
     import pydoe
 
     count = len(space.blend)

@@ -5,8 +5,8 @@ import numpy as np
 from extractml.arrays import Floats, Ints
 from extractml.config.design import DesignSpec
 from extractml.designs.factorial import level_values
-from extractml.designs.region import Region
-from extractml.designs.space import Space
+from extractml.designs.region import FeasibleRegion
+from extractml.designs.space import DesignSpace
 from extractml.errors import InputError
 from extractml.experiment.terms import terms_of
 
@@ -16,9 +16,9 @@ _SPARE_RUNS = 6
 _WORK = 6e7  # starts × runs × candidates × coefficients
 
 
-def optimal(space: Space, spec: DesignSpec, existing: Floats, generator: np.random.Generator) -> Floats:
+def optimal(space: DesignSpace, spec: DesignSpec, existing: Floats, generator: np.random.Generator) -> Floats:
     """D: the most precise coefficients. I: the least variance of prediction, on average over the region."""
-    region = Region.of(space, spec)
+    region = FeasibleRegion.of(space, spec)
     terms = terms_of(spec.order, space.factors, space.blend.tolist())
     size = space.model_matrix(terms, space.low[None]).shape[1]
     if size > _MOST_COEFFICIENTS or (spec.runs or 0) > _MOST_RUNS:
@@ -60,7 +60,7 @@ def optimal(space: Space, spec: DesignSpec, existing: Floats, generator: np.rand
     return np.vstack([x[np.lexsort(x.T)], centres])
 
 
-def _usual_levels(region: Region, spec: DesignSpec) -> int:
+def _usual_levels(region: FeasibleRegion, spec: DesignSpec) -> int:
     """Few, so that the sheet is easy to carry out; more where constraints cut the grid."""
     count = len(region.space.numeric)
     if region.constrained and count <= 6:

@@ -12,7 +12,7 @@ from extractml.designs import factorial
 from extractml.designs.blocking import assign_blocks
 from extractml.designs.mixture import simplex
 from extractml.designs.optimal import optimal
-from extractml.designs.space import Space, check_size, space_of
+from extractml.designs.space import DesignSpace, check_size, space_of
 from extractml.designs.space_filling import space_filling
 from extractml.designs.surface import box_behnken, central_composite
 from extractml.errors import InputError
@@ -32,15 +32,15 @@ _COMPUTED = {"d-optimal": optimal, "i-optimal": optimal, "space-filling": space_
 
 
 @dataclass(frozen=True)
-class Plan:
-    space: Space
+class DesignPlan:
+    space: DesignSpace
     x: Floats  # the new runs in actual units, in run order
     blocks: Ints
     existing: Floats  # the runs that they add to
     order: Order  # the model that the design is meant for
 
 
-def plan_runs(config: Config, spec: DesignSpec, dataset: Dataset | None, generator: np.random.Generator) -> Plan:
+def plan_runs(config: Config, spec: DesignSpec, dataset: Dataset | None, generator: np.random.Generator) -> DesignPlan:
     space = space_of(config, spec, dataset)
     existing = np.vstack([dataset.x, dataset.pending]) if dataset else np.empty((0, len(space.factors)))
     whole_blocks = spec.replicates % spec.blocks == 0  # each block holds the whole design
@@ -61,10 +61,10 @@ def plan_runs(config: Config, spec: DesignSpec, dataset: Dataset | None, generat
         blocks = assign_blocks(space, x, spec.blocks, "interactions" if order == "linear" else order, generator)
     blocks = np.resize(blocks, len(x))
     sequence = np.lexsort([generator.permutation(len(x)) if spec.randomize else np.arange(len(x)), blocks])
-    return Plan(space, x[sequence], blocks[sequence], existing, order)
+    return DesignPlan(space, x[sequence], blocks[sequence], existing, order)
 
 
-def _intended_order(space: Space, spec: DesignSpec) -> Order:
+def _intended_order(space: DesignSpace, spec: DesignSpec) -> Order:
     if spec.type in SCREENING:
         return "linear"
     match spec.type:

@@ -8,7 +8,7 @@ import numpy as np
 
 from extractml.arrays import Bools, Floats
 from extractml.config.design import DesignSpec
-from extractml.designs.space import Space
+from extractml.designs.space import DesignSpace
 from extractml.errors import InputError
 
 _MOST_CANDIDATES = 7000
@@ -16,16 +16,16 @@ _MOST_FACES = 300
 
 
 @dataclass(frozen=True)
-class Region:
+class FeasibleRegion:
     """lowest <= weights @ x <= highest, within the factors' ranges."""
 
-    space: Space
+    space: DesignSpace
     weights: Floats  # (constraints, factors)
     lowest: Floats
     highest: Floats
 
     @classmethod
-    def of(cls, space: Space, spec: DesignSpec) -> "Region":
+    def of(cls, space: DesignSpace, spec: DesignSpec) -> "FeasibleRegion":
         rows, bounds = [], []
         for rule in spec.constraints:
             rows.append([rule.terms.get(factor.name, 0.0) for factor in space.factors])

@@ -21,7 +21,7 @@ _MOST_FACTORS = 47
 
 
 @dataclass(frozen=True)
-class Space:
+class DesignSpace:
     """A categorical factor's column holds the index of its level, coded or not."""
 
     factors: tuple[Factor, ...]
@@ -116,7 +116,7 @@ def check_size(runs: int) -> None:
         )
 
 
-def space_of(config: Config, spec: DesignSpec, existing: Dataset | None) -> Space:
+def space_of(config: Config, spec: DesignSpec, existing: Dataset | None) -> DesignSpace:
     """Ranges and levels come from the config, or else from the runs that are added to."""
     if len(config.factors) > _MOST_FACTORS:
         raise InputError(f"factors: a design takes at most {_MOST_FACTORS}, not {len(config.factors)}.")
@@ -161,7 +161,7 @@ def space_of(config: Config, spec: DesignSpec, existing: Dataset | None) -> Spac
             f"{total:g}. A mixture needs two or more components; change their ranges, or the total."
         )
     steps = np.array([factor.step or 0.0 for factor in config.factors.values()])
-    space = Space(tuple(factors), low, high, steps, blend, total)
+    space = DesignSpace(tuple(factors), low, high, steps, blend, total)
     if blend.size and steps[blend].any() and round(total / steps[blend].max(), 6) % 1:
         raise InputError(f"design.total: components in steps of {steps[blend].max():g} cannot add up to {total:g}.")
     return space

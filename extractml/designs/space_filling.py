@@ -5,19 +5,19 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
 from extractml.designs.factorial import level_values
-from extractml.designs.region import Region
-from extractml.designs.space import Space
+from extractml.designs.region import FeasibleRegion
+from extractml.designs.space import DesignSpace
 from extractml.errors import InputError
 
 _MOST_RUNS = 500
 _RUNS_PER_FACTOR = 10
 
 
-def space_filling(space: Space, spec: DesignSpec, existing: Floats, generator: np.random.Generator) -> Floats:
+def space_filling(space: DesignSpace, spec: DesignSpec, existing: Floats, generator: np.random.Generator) -> Floats:
     count = spec.runs or _RUNS_PER_FACTOR * len(space.factors)
     if count > _MOST_RUNS:
         raise InputError(f"design.runs: a space-filling design has at most {_MOST_RUNS} runs.")
-    region = Region.of(space, spec)
+    region = FeasibleRegion.of(space, spec)
     if not region.constrained and not len(existing):
         return _latin_hypercube(space, count, generator)
     middle = region.candidates(level_values(space, spec, 3), generator).mean(axis=0)
@@ -25,7 +25,7 @@ def space_filling(space: Space, spec: DesignSpec, existing: Floats, generator: n
     return _farthest_points(space, candidates, existing, count)
 
 
-def _latin_hypercube(space: Space, count: int, generator: np.random.Generator) -> Floats:
+def _latin_hypercube(space: DesignSpace, count: int, generator: np.random.Generator) -> Floats:
     """Each factor takes evenly spaced values from its low to its high, paired for the least discrepancy."""
     from scipy.stats import qmc
 
@@ -37,7 +37,7 @@ def _latin_hypercube(space: Space, count: int, generator: np.random.Generator) -
     return space.snap(space.exact(coded))
 
 
-def _farthest_points(space: Space, candidates: Floats, existing: Floats, count: int) -> Floats:
+def _farthest_points(space: DesignSpace, candidates: Floats, existing: Floats, count: int) -> Floats:
     """Each run is the candidate that is farthest from all runs so far."""
     span = space.high - space.low
 

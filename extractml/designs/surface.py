@@ -8,13 +8,13 @@ from extractml.arrays import Floats, Ints
 from extractml.config.design import DesignSpec
 from extractml.designs.blocking import assign_blocks
 from extractml.designs.fractions import MOST_BASE_FACTORS, fraction
-from extractml.designs.space import Space
+from extractml.designs.space import DesignSpace
 from extractml.errors import InputError
 
 _HALVINGS = {"full": 0, "half": 1, "quarter": 2, "eighth": 3}
 
 
-def central_composite(space: Space, spec: DesignSpec, generator: np.random.Generator) -> tuple[Floats, Ints]:
+def central_composite(space: DesignSpace, spec: DesignSpec, generator: np.random.Generator) -> tuple[Floats, Ints]:
     """The runs and their blocks. The axial runs form the last block, and the cube is split over the others."""
     count = _numeric_count(space, spec, 2, 10)
     corners = _core(count, spec)
@@ -36,14 +36,14 @@ def central_composite(space: Space, spec: DesignSpec, generator: np.random.Gener
     return x, blocks
 
 
-def box_behnken(space: Space, spec: DesignSpec) -> Floats:
+def box_behnken(space: DesignSpace, spec: DesignSpec) -> Floats:
     import pydoe
 
     count = _numeric_count(space, spec, 3, 7)
     return space.actual(space.crossed(pydoe.bbdesign(count, center=_centre_count(spec, 5 if count < 5 else 6))))
 
 
-def _numeric_count(space: Space, spec: DesignSpec, fewest: int, most: int) -> int:
+def _numeric_count(space: DesignSpace, spec: DesignSpec, fewest: int, most: int) -> int:
     count = len(space.numeric)
     if not fewest <= count <= most:
         other = "definitive-screening" if count > most else "central-composite" if count == 2 else "full-factorial"

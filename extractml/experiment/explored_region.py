@@ -15,7 +15,7 @@ _EXACT_UP_TO = {2: np.inf, 3: np.inf, 4: 5000, 5: 300, 6: 100, 7: 65}
 
 
 @dataclass(frozen=True)
-class Hull:
+class ExploredRegion:
     """normals·x ≤ offsets and |planes·x - levels| ≤ slack, where x is in actual units and the sides in ranges."""
 
     normals: Floats
@@ -25,7 +25,7 @@ class Hull:
     slack: Floats  # how far the runs themselves are off a plane, by rounding
 
     @classmethod
-    def of(cls, factors: tuple[Factor, ...], x: Floats, without: Ints | None = None) -> "Hull":
+    def of(cls, factors: tuple[Factor, ...], x: Floats, without: Ints | None = None) -> "ExploredRegion":
         """The factors `without` are left free, apart from their share in a blend."""
         span = spans(x)
         planes = np.zeros((0, x.shape[1]))

@@ -5,7 +5,7 @@ import pandas as pd
 from extractml.arrays import Columns
 
 
-def around(theirs: pd.DataFrame, before: Columns | None = None, after: Columns | None = None) -> pd.DataFrame:
+def join_columns(theirs: pd.DataFrame, before: Columns | None = None, after: Columns | None = None) -> pd.DataFrame:
     """Their columns keep their names; one of ours that has the same name gains an underscore."""
     parts = []
     for ours in (before or {}, after or {}):

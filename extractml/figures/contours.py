@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from extractml.arrays import Floats
-from extractml.figures.cuts import BEST, RUN, Cuts, Pair, Response
+from extractml.figures.slices import BEST, RUN, Pair, PlottedResponse, Slices
 from extractml.figures.style import add_legend, axis_label, new_figure, thin_ticks
 from extractml.optimization.landscape import Landscape
 from extractml.text import plain
@@ -18,7 +18,7 @@ _POINTS = 80  # along an axis
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
 
 
-def contours(cuts: Cuts, panels: Sequence[tuple[Response, Pair]]) -> Figure:
+def contours(cuts: Slices, panels: Sequence[tuple[PlottedResponse, Pair]]) -> Figure:
     """The panels of one response share a colour scale."""
     figure, axes = new_figure(len(panels), height=2.15)
     planes = [_Plane(cuts, pair, response.model.predict) for response, pair in panels]
@@ -29,7 +29,7 @@ def contours(cuts: Cuts, panels: Sequence[tuple[Response, Pair]]) -> Figure:
     return figure
 
 
-def overlay(cuts: Cuts, landscape: Landscape, pairs: Sequence[Pair]) -> Figure:
+def overlay(cuts: Slices, landscape: Landscape, pairs: Sequence[Pair]) -> Figure:
     """Desirability, greyed where a hard limit is broken."""
     figure, axes = new_figure(len(pairs), height=2.15)
     goals = landscape.goals
@@ -43,7 +43,7 @@ def overlay(cuts: Cuts, landscape: Landscape, pairs: Sequence[Pair]) -> Figure:
 
 
 class _Plane:
-    def __init__(self, cuts: Cuts, pair: Pair, predict: Callable[[Floats], Floats]) -> None:
+    def __init__(self, cuts: Slices, pair: Pair, predict: Callable[[Floats], Floats]) -> None:
         self.cuts, self.pair = cuts, pair
         self.ternary = len(cuts.blend) == 3 and set(pair) < set(cuts.blend.tolist())
         _, self.x, self.possible = cuts.plane(pair, _POINTS)

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from extractml.lab.calibration.reading import Readings
     from extractml.lab.kinetics.curves import Fit
     from extractml.lab.kinetics.reading import Course
-    from extractml.lab.single_factor.results import Comparison
+    from extractml.lab.single_factor.results import MeansComparison
 
 _MOST_PANELS = 26
 _DASHES = {"first-order": "--", "second-order": "-", "power-law": ":", "two-site": "-."}
 
 
-def save_trials(comparisons: Sequence["Comparison"], path: Path) -> None:
+def save_trials(comparisons: Sequence["MeansComparison"], path: Path) -> None:
     _check_panels(len(comparisons), path)
     responses = list(dict.fromkeys(found.trial.response for found in comparisons))
     comparisons = sorted(comparisons, key=lambda found: responses.index(found.trial.response))
@@ -57,7 +57,7 @@ def _slanted(levels: list[str]) -> list[str]:
     ]
 
 
-def _draw_trial(axes: Axes, found: "Comparison") -> None:
+def _draw_trial(axes: Axes, found: "MeansComparison") -> None:
     trial, mean, sd = found.trial, found.trial.groups.mean, np.nan_to_num(found.trial.groups.sd)
     x = trial.positions
     if x is None or np.diff(x).min(initial=np.inf) < np.ptp(x) / (3 * len(x)):  # such as 1, 10 and 100

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from extractml.figures.cuts import BEST, Cuts, Response
+from extractml.figures.slices import BEST, PlottedResponse, Slices
 from extractml.figures.style import COLOURS, axis_label, new_figure, shortened, thin_ticks
 from extractml.optimization.uncertainty import intervals
 
 
-def profiles(cuts: Cuts, panels: Sequence[tuple[Response, int]], columns: int) -> Figure:
+def profiles(cuts: Slices, panels: Sequence[tuple[PlottedResponse, int]], columns: int) -> Figure:
     figure, axes = new_figure(len(panels), columns, 1.7 + 0.3 * any(cuts.factors[at].categorical for _, at in panels))
     first: dict[str, Any] = {}
     for panel, (response, column) in zip(axes, panels, strict=True):

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from extractml.figures.cuts import BEST, RUN, Cuts, Pair, Response
+from extractml.figures.slices import BEST, RUN, Pair, PlottedResponse, Slices
 from extractml.figures.style import add_legend, axis_label, new_figure
 
 
-def surfaces(cuts: Cuts, panels: Sequence[tuple[Response, Pair]]) -> Figure:
+def surfaces(cuts: Slices, panels: Sequence[tuple[PlottedResponse, Pair]]) -> Figure:
     figure, axes = new_figure(len(panels), height=2.15, projection="3d")
     for panel, (response, pair) in zip(axes, panels, strict=True):
         _surface(panel, cuts, response, pair)
@@ -19,7 +19,7 @@ def surfaces(cuts: Cuts, panels: Sequence[tuple[Response, Pair]]) -> Figure:
     return figure
 
 
-def _surface(panel: Any, cuts: Cuts, response: Response, pair: Pair) -> None:
+def _surface(panel: Any, cuts: Slices, response: PlottedResponse, pair: Pair) -> None:
     grids, x, possible = cuts.plane(pair, 21)
     heights = response.model.predict(x).reshape(possible.shape)
     heights = np.where(possible & np.isfinite(heights), heights, np.nan)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Floats
-from extractml.config.models import ModelSpec
+from extractml.config.models.families import ModelSpec
 from extractml.config.study import Config
 from extractml.errors import InputError, listing
 from extractml.experiment.data import Data
@@ -16,23 +16,23 @@ from extractml.models.transform import Transform
 from extractml.storage.checkpoints import Checkpoints
 from extractml.validation.batches import Batch, Outcome, cut
 from extractml.validation.scores import Scores
-from extractml.validation.splits import Plan, Split, plan_splits
+from extractml.validation.splits import Split, ValidationPlan, plan_splits
 from extractml.workers import Workers
 
 
 @dataclass(frozen=True)
-class Subject:
+class ResponseProblem:
     """One response, ready to be fitted."""
 
     data: Data
     transform: Transform
     specs: dict[str, ModelSpec]
-    plan: Plan
+    plan: ValidationPlan
     holdout: bool
     seed: int
 
     @classmethod
-    def of(cls, config: Config, dataset: Dataset, response: str) -> "Subject":
+    def of(cls, config: Config, dataset: Dataset, response: str) -> "ResponseProblem":
         data, specs = dataset.data(response), config.models_of(response)
         transform = Transform.named(config.responses[response].transform)
         if len(data.y) < 2:
@@ -56,20 +56,20 @@ class Subject:
         for part in cut(spec, len(self.data.y), splits):
             yield Batch(label, spec, self.data, self.transform, part, self.seed, self.holdout)
 
-    def scores(self, trial: "Trial") -> Scores:
+    def scores(self, trial: "ModelFits") -> Scores:
         """If a split failed, only of the fit to all rows."""
         kept = trial.fits[: 1 if trial.failure else None]
         fits = [(split, fit) for split, fit in kept if not isinstance(fit, Failure)]
         return Scores.of(self.data, self.transform, fits, self.holdout and any(split for split, _ in fits))
 
-    def held_out_errors(self, trial: "Trial") -> Floats:
+    def held_out_errors(self, trial: "ModelFits") -> Floats:
         scores = self.scores(trial)
         assert scores.held_out is not None
         return scores.errors(scores.held_out)
 
 
 @dataclass(frozen=True)
-class Trial:
+class ModelFits:
     """One model's fits to one response."""
 
     final: Model | None
@@ -77,7 +77,7 @@ class Trial:
     seconds: float  # for one fit, tuning included
 
     @classmethod
-    def of(cls, done: list[tuple[Batch, Outcome]]) -> "Trial":
+    def of(cls, done: list[tuple[Batch, Outcome]]) -> "ModelFits":
         fits = [fit for batch, outcome in done for fit in zip(batch.splits, outcome.predictions, strict=True)]
         return cls(done[0][1].final, fits, float(np.sum([outcome.seconds for _, outcome in done])) / len(fits))
 
@@ -86,7 +86,9 @@ class Trial:
         return next((fit for _, fit in self.fits if isinstance(fit, Failure)), None)
 
 
-def run_trials(subjects: list[Subject], workers: Workers, checkpoints: Checkpoints) -> dict[tuple[str, str], Trial]:
+def fit_all(
+    subjects: list[ResponseProblem], workers: Workers, checkpoints: Checkpoints
+) -> dict[tuple[str, str], ModelFits]:
     """By response and label."""
     batches = [batch for subject in subjects for item in subject.specs.items() for batch in subject.batches(*item)]
     outcomes = checkpoints.load()
@@ -98,4 +100,4 @@ def run_trials(subjects: list[Subject], workers: Workers, checkpoints: Checkpoin
     done: dict[tuple[str, str], list[tuple[Batch, Outcome]]] = {}
     for index, batch in enumerate(batches):
         done.setdefault((batch.data.response, batch.label), []).append((batch, outcomes[index]))
-    return {key: Trial.of(parts) for key, parts in done.items()}
+    return {key: ModelFits.of(parts) for key, parts in done.items()}

@@ -21,7 +21,7 @@ from extractml.tables.study.reading import read_study
 from extractml.threads import one_thread
 from extractml.workers import Progress, Workers
 
-Study = str | os.PathLike[str]  # a config file, a run's directory or a `Run`
+StudySource = str | os.PathLike[str]  # a config file, a run's directory or a `Run`
 
 
 class StudyOptions(TypedDict, total=False):
@@ -36,7 +36,7 @@ class StudyOptions(TypedDict, total=False):
 
 
 def open_study(
-    study: Study,
+    study: StudySource,
     *,
     runs_dir: str | os.PathLike[str] = "runs",
     overrides: Sequence[str] = (),
@@ -96,15 +96,15 @@ def _with_goals(run: Run, overrides: Sequence[str], seed: int | None) -> Run:
 
 def _fit(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path, workers: Workers) -> Run:
     # Imported here, as a command on a finished run needs none of it.
-    from extractml.fitting.fit_all import Subject, run_trials
+    from extractml.fitting.fit_all import ResponseProblem, fit_all
     from extractml.fitting.run_contents import Assembly
 
     start = time.perf_counter()
     with one_thread():
-        subjects = [Subject.of(config, dataset, response) for response in config.responses]
+        subjects = [ResponseProblem.of(config, dataset, response) for response in config.responses]
         checkpoints = Checkpoints.open(runs_dir, identity.fit_key)
         try:
-            trials = run_trials(subjects, workers, checkpoints)
+            trials = fit_all(subjects, workers, checkpoints)
             assembly = Assembly(dataset)
             for subject in subjects:
                 assembly.add(subject, {label: trials[subject.data.response, label] for label in subject.specs})

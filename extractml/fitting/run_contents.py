@@ -16,7 +16,7 @@ from extractml.config.models.polynomial import PolynomialSpec
 from extractml.errors import InputError, listing
 from extractml.experiment.dataset import Dataset
 from extractml.findings import Finding
-from extractml.fitting.fit_all import Subject, Trial
+from extractml.fitting.fit_all import ModelFits, ResponseProblem
 from extractml.models.model import Failure, Model
 from extractml.stats.metrics import FORMULAS
 from extractml.storage.writing import Contents
@@ -36,7 +36,7 @@ class Assembly:
         self.validation: dict[str, str] = {}
         self.seconds: dict[str, dict[str, float]] = {}
 
-    def add(self, subject: Subject, trials: dict[str, Trial]) -> None:
+    def add(self, subject: ResponseProblem, trials: dict[str, ModelFits]) -> None:
         response = subject.data.response
         self.validation[response] = subject.plan.description
         self.seconds[response] = {label: trial.seconds for label, trial in trials.items()}
@@ -58,7 +58,7 @@ class Assembly:
         if count := len(next(iter(columns.values()), ())):
             self.pieces[name].append({**{key: np.full(count, value, object) for key, value in keys.items()}, **columns})
 
-    def _add_model(self, subject: Subject, label: str, trial: Trial) -> Scores | None:
+    def _add_model(self, subject: ResponseProblem, label: str, trial: ModelFits) -> Scores | None:
         keys = {"response": subject.data.response, "model": label}
         failure = trial.failure
         if failure and isinstance(trial.fits[0][1], Failure):
@@ -85,7 +85,7 @@ class Assembly:
         self.findings += (replace(finding, response=subject.data.response, model=label) for finding in findings)
         return scores
 
-    def _compare(self, subject: Subject, scores: dict[str, Scores | None]) -> None:
+    def _compare(self, subject: ResponseProblem, scores: dict[str, Scores | None]) -> None:
         data = subject.data
         judged = {label: (score, score.held_out) for label, score in scores.items() if score and score.held_out}
         judgements, baseline = {}, np.nan
@@ -107,9 +107,9 @@ class Assembly:
             self._table("comparison", columns_of([row]), response=data.response, model=label)
 
 
-def _error_of_the_mean(subject: Subject) -> float:
+def _error_of_the_mean(subject: ResponseProblem) -> float:
     """Worked out whether or not the config lists `mean`."""
-    trial = Trial.of([(batch, batch()) for batch in subject.batches("", MeanSpec(family="mean"), final=False)])
+    trial = ModelFits.of([(batch, batch()) for batch in subject.batches("", MeanSpec(family="mean"), final=False)])
     return float(np.sqrt(np.mean(subject.held_out_errors(trial) ** 2)))
 
 
@@ -133,7 +133,7 @@ def _remarks(held_out: dict[str, float], train: dict[str, float], baseline: floa
         yield "overfits", Finding("overfits", message)
 
 
-def _about_the_splits(subject: Subject) -> Iterator[Finding]:
+def _about_the_splits(subject: ResponseProblem) -> Iterator[Finding]:
     data = subject.data
     for label in subject.plan.unscored:
         message = "It needs nearly every setting, so none can be held out to test it. Give it fewer terms, or add runs."

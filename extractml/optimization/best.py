@@ -10,7 +10,7 @@ from extractml.errors import InputError
 from extractml.optimization.goals import UNMET
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polish import polish
-from extractml.optimization.region import Region
+from extractml.optimization.region import SearchRegion
 from extractml.optimization.rounding import rounded, settle
 from extractml.search import minimize
 from extractml.text import plain
@@ -79,7 +79,7 @@ def _refuse_unbounded(landscape: Landscape, scanned: Floats) -> None:
             )
 
 
-def distinct(region: Region, ranked: Floats, count: int, apart: float) -> Floats:
+def distinct(region: SearchRegion, ranked: Floats, count: int, apart: float) -> Floats:
     """The first few points that lie at least so far from each other."""
     chosen: list[Floats] = []
     while len(ranked) and len(chosen) < count:

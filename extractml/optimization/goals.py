@@ -10,7 +10,7 @@ from extractml.config.optimize import GoalSpec
 from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
-from extractml.optimization.region import Region
+from extractml.optimization.region import SearchRegion
 
 # Below this desirability its logarithm goes on as a straight line, so that a search still knows which way is up.
 _FLOOR = 1e-3
@@ -56,7 +56,7 @@ class Goals:
     additive: bool = False  # a weighted sum, as with entropy weights, and not a geometric mean
 
     @classmethod
-    def of(cls, config: Config, dataset: Dataset, region: Region) -> "Goals":
+    def of(cls, config: Config, dataset: Dataset, region: SearchRegion) -> "Goals":
         observed = {response.name: y for response, y in zip(dataset.responses, dataset.y.T, strict=True)}
         observed |= {factor.name: x for factor, x in zip(dataset.factors, dataset.x.T, strict=True)}
         goals = []

@@ -8,7 +8,7 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.models.model import Model
 from extractml.optimization.goals import Goals
-from extractml.optimization.region import Region
+from extractml.optimization.region import SearchRegion
 
 _DIFFERENCE = 1e-5  # in spans
 _HUGE = 1e30  # stands in for the infinity that an inverse transform can predict
@@ -16,7 +16,7 @@ _HUGE = 1e30  # stands in for the infinity that an inverse transform can predict
 
 @dataclass(frozen=True)
 class Landscape:
-    region: Region
+    region: SearchRegion
     goals: Goals
     models: dict[str, Model]  # by response
 

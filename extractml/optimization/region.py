@@ -10,12 +10,12 @@ from extractml.config.study import Config
 from extractml.errors import InputError, nearest
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns, coding
-from extractml.experiment.explored_region import TOLERANCE, Hull, overshoot, spans
+from extractml.experiment.explored_region import TOLERANCE, ExploredRegion, overshoot, spans
 from extractml.search.spread import spread_points
 
 
 @dataclass(frozen=True)
-class Region:
+class SearchRegion:
     """low ≤ x ≤ high, normals·x ≤ offsets and planes·x = levels, in actual units."""
 
     factors: tuple[Factor, ...]
@@ -32,7 +32,7 @@ class Region:
     hull_faces: int  # the first so many `normals` come from the runs, and the rest from the user
 
     @classmethod
-    def of(cls, config: Config, factors: tuple[Factor, ...], x: Floats, kind: str) -> "Region":
+    def of(cls, config: Config, factors: tuple[Factor, ...], x: Floats, kind: str) -> "SearchRegion":
         spec, names, span = config.optimize, list(config.factors), spans(x)
         low, high = x.min(axis=0), x.max(axis=0)
         numeric = np.array([not factor.categorical for factor in factors])
@@ -56,7 +56,7 @@ class Region:
             raise InputError(f"optimize: {names[int(np.argmax(low > high))]} would have to lie past its limits.")
         # Where the user asks for more than the runs cover, the hull can only hold the other factors.
         free = np.flatnonzero((low < x.min(axis=0)) | (high > x.max(axis=0)) | (kind != "explored"))
-        hull = Hull.of(factors, x, without=free)
+        hull = ExploredRegion.of(factors, x, without=free)
         sides, planes = [np.column_stack([hull.normals, hull.offsets])], [np.column_stack([hull.planes, hull.levels])]
         for constraint in spec.constraints:
             weights = np.array([constraint.terms.get(name, 0.0) for name in names])

@@ -7,12 +7,12 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polish import polish
-from extractml.optimization.region import Region
+from extractml.optimization.region import SearchRegion
 
 _MOST_NEIGHBOURS = 2500
 
 
-def rounded(region: Region, x: Floats) -> Floats:
+def rounded(region: SearchRegion, x: Floats) -> Floats:
     """Those of the points that are still in the region at their nearest settable values."""
     x = _on_grid(region, x, np.zeros(x.shape[1]))
     return x[region.holds(x)]
@@ -44,7 +44,7 @@ def settle(landscape: Landscape, point: Floats, rng: np.random.Generator) -> Flo
     return found
 
 
-def _offsets(region: Region, rng: np.random.Generator) -> Floats:
+def _offsets(region: SearchRegion, rng: np.random.Generator) -> Floats:
     """Moves of a step or two in every stepped factor."""
     stepped = np.flatnonzero(region.steps)
     reach = next((far for far in (3, 2, 1) if (2 * far + 1) ** len(stepped) <= _MOST_NEIGHBOURS), 0)
@@ -59,7 +59,7 @@ def _offsets(region: Region, rng: np.random.Generator) -> Floats:
     return offsets
 
 
-def _on_grid(region: Region, x: Floats, offsets: Floats) -> Floats:
+def _on_grid(region: SearchRegion, x: Floats, offsets: Floats) -> Floats:
     stepped = region.steps > 0
     steps = np.where(stepped, region.steps, 1)
     x = region.onto_planes(np.where(stepped, (np.rint(x / steps) + offsets) * steps, x), region.movable & ~stepped)

@@ -1,7 +1,7 @@
 """The report's sections, in order."""
 
 from extractml.reporting.blocks import Report
-from extractml.reporting.inputs import Material
+from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.sections import answer, effects, methods, optimum, statistics, tuning_and_training
 
 _SECTIONS = {
@@ -17,8 +17,8 @@ _SECTIONS = {
 }
 
 
-def describe(material: Material) -> Report:
-    run = material.run
-    sections = {title: blocks for title, section in _SECTIONS.items() if (blocks := list(section(material)))}
+def describe(inputs: ReportInputs) -> Report:
+    run = inputs.run
+    sections = {title: blocks for title, section in _SECTIONS.items() if (blocks := list(section(inputs)))}
     subtitle = f"Run {run.path.resolve().name}, fitted on {run.manifest['created'][:10]}"
     return Report(run.config.name, subtitle, sections, frozenset([*run.config.factors, *run.config.responses]))

@@ -8,7 +8,7 @@ from importlib.resources import files
 import pandas as pd
 
 from extractml.export.cells import readable
-from extractml.export.joining import around
+from extractml.export.joining import join_columns
 from extractml.reporting.blocks import Bullets, Figure, Image, Paragraph, Report, Table
 from extractml.tables.files.grid import is_numeric
 from extractml.text import printable
@@ -78,7 +78,7 @@ def to_excel(report: Report, images: Mapping[str, Image]) -> bytes:
     for block in report.blocks:
         if isinstance(block, Table):
             table = (block.shown if block.numbers is None else block.numbers).reset_index(drop=True)
-            table = around(table, {key: [value] * len(table) for key, value in block.keys.items()})
+            table = join_columns(table, {key: [value] * len(table) for key, value in block.keys.items()})
             sheets.setdefault(block.sheet, []).append(table.set_axis(_distinct(table.columns), axis=1))
     return workbook({name: pd.concat(tables, ignore_index=True) for name, tables in sheets.items()})
 

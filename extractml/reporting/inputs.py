@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from extractml.errors import InputError
-from extractml.experiment.explored_region import Hull
-from extractml.figures.cuts import Cuts, Response
+from extractml.experiment.explored_region import ExploredRegion
+from extractml.figures.slices import PlottedResponse, Slices
 from extractml.results.confirmation import Confirmation, confirm_with
 from extractml.results.importance import importance
-from extractml.results.model_choice import Choice, load_model, polynomials_of
+from extractml.results.model_choice import ModelChoice, load_model, polynomials_of
 from extractml.results.optimum import Recommendation, recommend, recommend_all
 from extractml.storage.results import confirmations
 from extractml.storage.run import Run
@@ -22,9 +22,9 @@ _FEW_RESPONSES = 4
 
 
 @dataclass(frozen=True)
-class Material:
+class ReportInputs:
     run: Run
-    choice: Choice
+    choice: ModelChoice
     workers: Workers
 
     @property
@@ -50,9 +50,9 @@ class Material:
         return with_unit(name, units[name])
 
     @cached_property
-    def curves(self) -> dict[str, Response]:
+    def curves(self) -> dict[str, PlottedResponse]:
         return {
-            response: Response(self.with_unit(response), load_model(self.run, response, label, checked=True))
+            response: PlottedResponse(self.with_unit(response), load_model(self.run, response, label, checked=True))
             for response, label in self.choice.labels.items()
         }
 
@@ -92,7 +92,7 @@ class Material:
         if same := [rival for rival in self.rivals if rival.choice.labels == surfaces]:
             return same[0]
         try:
-            return recommend(self.run, Choice(next(iter(surfaces.values())), self.choice.labels | surfaces, {}))
+            return recommend(self.run, ModelChoice(next(iter(surfaces.values())), self.choice.labels | surfaces, {}))
         except InputError:  # by the surface, the hard limits cannot be met
             return None
 
@@ -108,7 +108,9 @@ class Material:
         return sorted(range(len(names)), key=lambda column: -weight[names[column]])
 
     @cached_property
-    def cuts(self) -> Cuts:
+    def cuts(self) -> Slices:
         factors, x = self.run.dataset.factors, self.run.dataset.x
         middle = np.where([factor.categorical for factor in factors], x[0], x.mean(axis=0))
-        return Cuts(factors, x, Hull.of(factors, x), self.found.x[0] if self.found else middle, bool(self.found))
+        return Slices(
+            factors, x, ExploredRegion.of(factors, x), self.found.x[0] if self.found else middle, bool(self.found)
+        )

@@ -9,8 +9,8 @@ import pandas as pd
 from extractml.arrays import Columns
 from extractml.experiment.data import Data, in_order_of_appearance, settings_of
 from extractml.experiment.dataset import Dataset, factor_frame
-from extractml.experiment.explored_region import Hull
-from extractml.export.joining import around
+from extractml.experiment.explored_region import ExploredRegion
+from extractml.export.joining import join_columns
 from extractml.findings import Finding
 from extractml.models.model import Model
 from extractml.optimization.uncertainty import intervals
@@ -38,7 +38,7 @@ class Confirmation:
 
 def confirm_with(run: Run, measured: Dataset, pairs: list[tuple[str, str]]) -> Confirmation | None:
     """None if nothing that these models predict was measured."""
-    hull = Hull.of(run.dataset.factors, run.dataset.x)
+    hull = ExploredRegion.of(run.dataset.factors, run.dataset.x)
     present = [response.name for response in measured.responses if len(measured.data(response.name).y)]
     tables, summaries, scores, findings = [], [], [], []
     for response, label in (pair for name in present for pair in pairs if pair[0] == name):
@@ -48,9 +48,9 @@ def confirm_with(run: Run, measured: Dataset, pairs: list[tuple[str, str]]) -> C
         x, columns = _by_setting(data, model, _assay_sd(measured, response))
         keys: Columns = {"response": [response] * len(x), "model": [label] * len(x)}
         settings = factor_frame(data.factors, x)
-        tables.append(around(settings, keys, columns | {"outside": ~hull.holds(x)}))
+        tables.append(join_columns(settings, keys, columns | {"outside": ~hull.holds(x)}))
         brief = ("n", "predicted", "observed", "sd", "discrepancy_pct", "low", "high", "inside")
-        summaries.append(around(settings, keys, {name: columns[name] for name in brief}))
+        summaries.append(join_columns(settings, keys, {name: columns[name] for name in brief}))
         inside, errors = np.asarray(columns["inside"], bool), metrics(data.y, model.predict(data.x, data.blocks))
         errors |= {} if len(x) > 2 else {"r2": np.nan, "r": np.nan}  # replicates leave a model nothing to explain
         scores.append({"response": response, "model": label, "n": len(data.y), **errors, "coverage": inside.mean()})

@@ -7,7 +7,7 @@ import pandas as pd
 
 from extractml.analysis.sensitivity import connection_weights, sensitivity_ratio, sobol_indices, without_factor
 from extractml.config.validation import ValidationSpec
-from extractml.fitting.fit_all import Subject, Trial
+from extractml.fitting.fit_all import ModelFits, ResponseProblem
 from extractml.stats.folds import held_out_name
 from extractml.storage.identity import digest
 from extractml.storage.results import recall, remember
@@ -37,7 +37,8 @@ def importance(run: Run, pairs: list[tuple[str, str]], workers: Workers) -> pd.D
         outcomes = {id(batches[index]): outcome for index, outcome in workers.run(batches)}
         for pair, refits in studies.items():
             trials = [
-                Trial.of([(batch, outcomes[id(batch)]) for batch in part]) if part else None for part in refits.batches
+                ModelFits.of([(batch, outcomes[id(batch)]) for batch in part]) if part else None
+                for part in refits.batches
             ]
             tables[pair] = refits.table(trials)
             remember(run, names[pair], tables[pair])
@@ -48,16 +49,18 @@ def importance(run: Run, pairs: list[tuple[str, str]], workers: Workers) -> pd.D
 class _Refits:
     run: Run
     label: str
-    subject: Subject
+    subject: ResponseProblem
     batches: list[list[Batch]]  # without each factor, and last with them all, unless the run has those errors
 
     @classmethod
     def of(cls, run: Run, response: str, label: str) -> "_Refits":
         config = run.config
         if validated := config.validation.scheme != "none":
-            subject = Subject.of(config, run.dataset, response)
+            subject = ResponseProblem.of(config, run.dataset, response)
         else:
-            subject = Subject.of(config.model_copy(update={"validation": ValidationSpec()}), run.dataset, response)
+            subject = ResponseProblem.of(
+                config.model_copy(update={"validation": ValidationSpec()}), run.dataset, response
+            )
         name = held_out_name({split.name for split in subject.plan.splits})
         splits = tuple(split for split in subject.plan.splits if split.name == name)
         subject = replace(subject, plan=replace(subject.plan, splits=splits), holdout=False)
@@ -67,7 +70,7 @@ class _Refits:
         batches = [list(replace(subject, data=rows).batches(label, used, final=False)) for used, rows in problems]
         return cls(run, label, subject, batches)
 
-    def table(self, trials: list[Trial | None]) -> pd.DataFrame:
+    def table(self, trials: list[ModelFits | None]) -> pd.DataFrame:
         data = self.subject.data
         errors = [self.subject.held_out_errors(trial) if trial and not trial.failure else None for trial in trials]
         full = errors.pop() if len(errors) > len(data.factors) else self._stored_errors()

@@ -12,7 +12,7 @@ from extractml.validation.verdicts import WORSE
 
 
 @dataclass(frozen=True)
-class Choice:
+class ModelChoice:
     """One model for each response that has one."""
 
     name: str  # a label, or `best`
@@ -26,29 +26,29 @@ class Choice:
         )
 
 
-def choose(run: Run, asked: str | None) -> list[Choice]:
+def choose(run: Run, asked: str | None) -> list[ModelChoice]:
     """One choice; or, for `all`, one per label. With nothing asked, the config's `optimize.model` decides."""
     fitted = [response for response in run.config.responses if run.labels(response)]
     if asked == "all":
         labels = [label for label in run.config.models if any(label in run.labels(name) for name in fitted)]
         return [_labelled(run, label) for label in labels]
     if asked:
-        return [covering(run, Choice(asked, {}, {}), fitted) if asked == "best" else _labelled(run, asked)]
+        return [covering(run, ModelChoice(asked, {}, {}), fitted) if asked == "best" else _labelled(run, asked)]
     configured = run.config.optimize.model
     if isinstance(configured, str):
         return [covering(run, choose(run, configured)[0], fitted)]
     wanted = {response: _fitted(run, label, [response]) for response, label in configured.items() if label != "best"}
-    return [covering(run, Choice("best", wanted, dict.fromkeys(wanted, "as the config asks")), fitted)]
+    return [covering(run, ModelChoice("best", wanted, dict.fromkeys(wanted, "as the config asks")), fitted)]
 
 
-def covering(run: Run, choice: Choice, responses: list[str]) -> Choice:
+def covering(run: Run, choice: ModelChoice, responses: list[str]) -> ModelChoice:
     """With the best model for each of the responses that the choice has no model for."""
     labels, reasons = dict(choice.labels), dict(choice.reasons)
     for response in responses:
         if response not in labels:
             labels[response], reason = _best(run, response)
             reasons[response] = reason if choice.name == "best" else f"as {choice.name} has no fit for it"
-    return Choice(choice.name, {name: labels[name] for name in run.config.responses if name in labels}, reasons)
+    return ModelChoice(choice.name, {name: labels[name] for name in run.config.responses if name in labels}, reasons)
 
 
 def polynomials_of(run: Run, response: str) -> list[str]:
@@ -58,7 +58,7 @@ def polynomials_of(run: Run, response: str) -> list[str]:
     return sorted(labels, key=lambda label: specs[label].family != "rsm")
 
 
-def pairs_of(choices: list[Choice]) -> list[tuple[str, str]]:
+def pairs_of(choices: list[ModelChoice]) -> list[tuple[str, str]]:
     return [pair for choice in choices for pair in choice.labels.items()]
 
 
@@ -74,11 +74,13 @@ def load_model(run: Run, response: str, label: str, checked: bool = False) -> Mo
     return model
 
 
-def _labelled(run: Run, label: str) -> Choice:
+def _labelled(run: Run, label: str) -> ModelChoice:
     if label not in run.config.models:
         raise InputError(f"--model: there is no model '{label}'. {nearest(label, [*run.config.models, 'best', 'all'])}")
     _fitted(run, label, list(run.config.responses))
-    return Choice(label, {response: label for response in run.config.responses if label in run.labels(response)}, {})
+    return ModelChoice(
+        label, {response: label for response in run.config.responses if label in run.labels(response)}, {}
+    )
 
 
 def _fitted(run: Run, label: str, responses: list[str]) -> str:

@@ -9,23 +9,23 @@ import pandas as pd
 from extractml.arrays import Columns, Floats, seed_of
 from extractml.errors import InputError
 from extractml.experiment.dataset import factor_frame
-from extractml.experiment.explored_region import Hull
-from extractml.export.joining import around
+from extractml.experiment.explored_region import ExploredRegion
+from extractml.export.joining import join_columns
 from extractml.findings import Finding
 from extractml.optimization import uncertainty
 from extractml.optimization.best import Best, find_best
 from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.pareto import pareto_front
-from extractml.optimization.region import Region
-from extractml.results.model_choice import Choice, choose, covering, load_model
+from extractml.optimization.region import SearchRegion
+from extractml.results.model_choice import ModelChoice, choose, covering, load_model
 from extractml.storage.run import Run
 from extractml.text import plain
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    choice: Choice
+    choice: ModelChoice
     landscape: Landscape
     best: Best
     x: Floats  # the conditions listed, best first
@@ -34,9 +34,9 @@ class Recommendation:
     findings: tuple[Finding, ...]
 
 
-def recommend(run: Run, choice: Choice) -> Recommendation:
+def recommend(run: Run, choice: ModelChoice) -> Recommendation:
     config, dataset, spec = run.config, run.dataset, run.config.optimize
-    region = Region.of(config, dataset.factors, dataset.x, spec.region)
+    region = SearchRegion.of(config, dataset.factors, dataset.x, spec.region)
     goals = Goals.of(config, dataset, region)
     choice = covering(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
     models = {response: load_model(run, response, label, checked=True) for response, label in choice.labels.items()}
@@ -48,8 +48,8 @@ def recommend(run: Run, choice: Choice) -> Recommendation:
             raise InputError("optimize.combine: a Pareto front takes two goals or more. Add one, on a factor perhaps.")
         x = pareto_front(landscape, best, spec.solutions or 25, rng)
     landscape = replace(landscape, goals=goals.topped(landscape.values(np.vstack([x, best.exact, best.scanned]))))
-    outside = ~Hull.of(dataset.factors, dataset.x).holds(x)
-    table = around(
+    outside = ~ExploredRegion.of(dataset.factors, dataset.x).holds(x)
+    table = join_columns(
         factor_frame(dataset.factors, x), {"rank": np.arange(1, len(x) + 1)}, _figures(landscape, x, outside)
     )
     findings = tuple(_findings(run, choice, landscape, best, bool(outside[0])))
@@ -94,7 +94,7 @@ def _convergence(landscape: Landscape, best: Best) -> pd.DataFrame:
     return pd.DataFrame(table | {"meets_limits": goals.violation(values) == 0})
 
 
-def _findings(run: Run, choice: Choice, landscape: Landscape, best: Best, outside: bool) -> Iterator[Finding]:
+def _findings(run: Run, choice: ModelChoice, landscape: Landscape, best: Best, outside: bool) -> Iterator[Finding]:
     for response, label in choice.labels.items():
         if run.config.models[label].family == "mean":
             message = "This model predicts the same everywhere, so the response has no say in the best conditions."

@@ -8,7 +8,7 @@ import pandas as pd
 from extractml.arrays import Floats
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import factor_frame
-from extractml.export.joining import around
+from extractml.export.joining import join_columns
 from extractml.models.model import Model
 from extractml.optimization import uncertainty
 from extractml.optimization.goals import Goal
@@ -64,14 +64,14 @@ def alternatives(found: Recommendation) -> pd.DataFrame:
     figures |= {"desirability": found.landscape.goals.desirability(found.landscape.values(found.x))}
     if not np.isnan(chance := uncertainty.chance_of_limits(found.landscape, found.x)).all():
         figures["chance of limits"] = chance
-    return around(factor_frame(region.factors, found.x), {"rank": np.arange(1, len(table) + 1)}, dict(figures))
+    return join_columns(factor_frame(region.factors, found.x), {"rank": np.arange(1, len(table) + 1)}, dict(figures))
 
 
 def side_by_side(founds: Sequence[Recommendation]) -> pd.DataFrame:
     """Each model's optimum, and what every model predicts there."""
     x = np.array([found.x[0] for found in founds])
     settings = factor_frame(founds[0].landscape.region.factors, x)
-    return around(
+    return join_columns(
         settings, {"optimum of": [found.choice.name for found in founds]}, dict(rival_predictions(founds, x, " by "))
     )
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
+from extractml.config.models.families import FAMILIES
+
 
 @dataclass(frozen=True)
 class StoredClass:
@@ -48,8 +50,14 @@ STORED_CLASSES = (
     StoredClass("models.gp.surface.Surface", path="models.gp.surface.Surface"),
 )
 
-_BY_TAG = {stored.tag: stored for stored in STORED_CLASSES}
-_BY_PATH = {stored.path: stored for stored in STORED_CLASSES}
+# A family's predictor needs no entry above: without one, it is stored under the family's name.
+_PREDICTORS = tuple(
+    StoredClass(f"family.{name}", path=f"models.{family.module}.{family.predictor}")
+    for name, family in FAMILIES.items()
+)
+
+_BY_TAG = {stored.tag: stored for stored in (*_PREDICTORS, *STORED_CLASSES)}
+_BY_PATH = {stored.path: stored for stored in (*_PREDICTORS, *STORED_CLASSES)}
 
 
 def class_with_tag(tag: str) -> StoredClass:

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from extractml.arrays import Floats, seed_of
-from extractml.config.models import ModelSpec
+from extractml.config.models.families import ModelSpec, family_of
 from extractml.config.models.polynomial import PolynomialSpec
 from extractml.experiment.data import Data
-from extractml.models.families import FAMILIES, fit_models
+from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
 from extractml.threads import one_thread
@@ -86,7 +86,7 @@ class Batch:
 
 def cut(spec: ModelSpec, rows: int, splits: Sequence[Split | None]) -> list[tuple[Split | None, ...]]:
     """Evenly, into as few batches as the family's stack allows. Large tables gain nothing from stacking."""
-    stack = max(FAMILIES[spec.family].stack * _SMALL_TABLE**2 // max(rows, _SMALL_TABLE) ** 2, 1)
+    stack = max(family_of(spec).batch_size * _SMALL_TABLE**2 // max(rows, _SMALL_TABLE) ** 2, 1)
     count = -(-len(splits) // stack)
     ends = [len(splits) * index // count for index in range(count + 1)] if count else []
     return [tuple(splits[start:end]) for start, end in pairwise(ends)]

@@ -8,7 +8,7 @@ from extractml.arrays import seed_of
 from extractml.config.models.base import FamilySpec
 from extractml.experiment.data import Data
 from extractml.experiment.design_structure import centre_rows
-from extractml.models.families import fit_models
+from extractml.models.fitting import fit_models
 from extractml.models.held_out import HeldOutErrors
 from extractml.models.model import Model, Task
 from extractml.stats.folds import deal_folds

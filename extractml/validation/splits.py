@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Bools, Ints, seed_of
-from extractml.config.models import ModelSpec
+from extractml.config.models.families import ModelSpec
 from extractml.config.models.polynomial import PolynomialSpec
 from extractml.config.validation import ValidationSpec
 from extractml.errors import InputError, listing
@@ -36,22 +36,22 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ValidationPlan:
     description: str
     splits: tuple[Split, ...]
     kept: Bools  # rows that always train, and are never scored
     unscored: tuple[str, ...] = ()  # models that need too many of the rows to be validated
 
 
-def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec], seed: int) -> Plan:
+def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec], seed: int) -> ValidationPlan:
     """The centre point, and any setting that one of the polynomials cannot do without, stay in training."""
     kept = centre_rows(data)
     if spec.scheme == "none":
-        return Plan("none", (), np.zeros_like(kept))
+        return ValidationPlan("none", (), np.zeros_like(kept))
     candidates = _count(data.groups, ~kept)
     if candidates < 3:
         if spec.scheme == "auto":
-            return Plan("none", (), np.zeros_like(kept))
+            return ValidationPlan("none", (), np.zeros_like(kept))
         raise InputError(f"only {candidates} settings could be held out, and it takes 3. Use `scheme: none`.")
     needs, unscored = [], []
     for label, model in models.items():
@@ -81,7 +81,7 @@ def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec
         if spec.cross_validate:
             also, folds = _cross_validation(ValidationSpec(), "cross-validation", data.groups, ~kept, spare, rng)
             description, splits = f"{also} (beside a {description})", splits + folds
-    return Plan(description, tuple(splits), kept, tuple(unscored))
+    return ValidationPlan(description, tuple(splits), kept, tuple(unscored))
 
 
 def _count(groups: Ints, rows: Bools) -> int:

@@ -7,8 +7,8 @@ from scipy.spatial.distance import cdist, pdist
 
 from extractml import InputError
 from extractml.config.design import DesignSpec
-from extractml.designs.region import Region
-from extractml.designs.space import Space
+from extractml.designs.region import FeasibleRegion
+from extractml.designs.space import DesignSpace
 from extractml.experiment.data import Factor
 
 GRID = np.array(list(product([-1.0, 0, 1], repeat=2)))
@@ -78,8 +78,8 @@ def test_an_equality_holds(matrix):
 
 
 def test_the_region_is_sampled_evenly():
-    space = Space(tuple(map(Factor, "abc")), np.zeros(3), np.ones(3), np.zeros(3), np.arange(3), 1.0)
-    region = Region.of(space, DesignSpec(type="space-filling"))
+    space = DesignSpace(tuple(map(Factor, "abc")), np.zeros(3), np.ones(3), np.zeros(3), np.arange(3), 1.0)
+    region = FeasibleRegion.of(space, DesignSpec(type="space-filling"))
     x = region.sample(np.array([0.8, 0.1, 0.1]), 4000, np.random.default_rng(0))
     np.testing.assert_allclose(x.mean(axis=0), 1 / 3, atol=0.015)  # Dirichlet(1, 1, 1)
     np.testing.assert_allclose(x.var(axis=0), 1 / 18, atol=0.005)

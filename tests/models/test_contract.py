@@ -12,8 +12,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from extractml.config.loading import load_model_spec
 from extractml.experiment.data import Data
-from extractml.models.families import FAMILIES as REGISTERED
-from extractml.models.families import fit_models
+from extractml.models.fitting import FAMILIES as REGISTERED
+from extractml.models.fitting import fit_models
 from extractml.models.model import Task
 from extractml.models.scaling import Scaling
 from extractml.sklearn import Regressor

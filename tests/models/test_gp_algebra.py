@@ -11,7 +11,7 @@ from sklearn.gaussian_process.kernels import Matern
 from extractml.models.gp import evidence, mode
 from extractml.models.gp.basis import JOINT_LENGTHS, Basis
 from extractml.models.gp.bend import bend, bend_slope, unbend
-from extractml.models.gp.covariance import System
+from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.ensemble import Ensemble, Members
 from extractml.models.gp.evidence import STRAY_NOISE, WARP_WIDTH, weigh
 from extractml.models.gp.prior import prior_draws, score_count
@@ -80,7 +80,7 @@ def test_weights_and_predictions_equal_those_of_every_explanation_solved_alone()
     chances = weights.sum(axis=(1, 2))
     by_warp = np.einsum("wsd,wsdr->wr", weights, means) / chances[:, None]
 
-    system = System.of(BASIS, DRAWS, SETTINGS)
+    system = CovarianceSystem.of(BASIS, DRAWS, SETTINGS)
     found = weigh(system, ALL, OBSERVED, WARPS)
     assert found.weights == pytest.approx(weights, rel=1e-7)
     predicted = Surface.of(system, ALL, found, WARPS).at(*features(NEW))
@@ -110,7 +110,7 @@ def test_random_surfaces_have_the_covariance_of_the_members_mixture():
 
 def test_the_likelihoods_slopes_equal_finite_differences():
     def log_likelihood(scores):
-        inverse = System.of(*mode.at_scores(BASIS, scores), SETTINGS).inverse
+        inverse = CovarianceSystem.of(*mode.at_scores(BASIS, scores), SETTINGS).inverse
         return -4 * np.log(Y @ inverse.precision[0] @ Y) - inverse.log_determinant[0] / 2
 
     scores = np.random.default_rng(3).normal(size=score_count(BASIS) + 2)

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from extractml.config.models.network import AnnSpec
 from extractml.experiment.data import Data, Factor
-from extractml.models.families import fit_models
+from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Task
 from extractml.models.network import sample, training
 

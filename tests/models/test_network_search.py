@@ -7,7 +7,7 @@ import pytest
 from benchmarks.simulate_grapevine import grapevine_table
 from extractml.config.models.network import AnnSpec
 from extractml.experiment.data import Data
-from extractml.models.families import fit_models
+from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Task
 from extractml.models.network import topology_search, weight_search
 

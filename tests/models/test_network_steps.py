@@ -15,7 +15,7 @@ from extractml.models.network.levels import Levels, LevelSystem
 from extractml.models.network.linear_algebra import solve_many
 from extractml.models.network.predictor import Networks
 from extractml.models.network.starts import nguyen_widrow
-from extractml.models.network.systems import Pull, RowSystem, WeightSystem
+from extractml.models.network.systems import Gradient, RowSystem, WeightSystem
 
 WIRINGS = ["feedforward", "cascade"]
 ACTIVATIONS = ["tansig", "logsig", "purelin"]
@@ -72,7 +72,7 @@ def test_every_system_gives_the_plain_dense_step(wiring, hidden, rows, with_prio
         squares = np.linalg.svd(matrix, compute_uv=False) ** 2
         effective.append((squares / (squares + damping[index])).sum())
 
-    pull = Pull(jacobian, residuals, shrinkage if with_prior else None)
+    pull = Gradient(jacobian, residuals, shrinkage if with_prior else None)
     eliminated = partial(LevelSystem, Levels.of(inputs, np.arange(1, 6)).split(architecture))
     for build in (WeightSystem, RowSystem, partial(WeightSystem, many=True), partial(RowSystem, many=True), eliminated):
         system = build(jacobian)

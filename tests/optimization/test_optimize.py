@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 
 import extractml
 from extractml.experiment.data import Factor
-from extractml.experiment.explored_region import Hull
+from extractml.experiment.explored_region import ExploredRegion
 from tests.helpers import box_behnken, central_composite, face_centred, fitted, noise, said
 
 UNCHECKED = {"scheme": "none"}
@@ -101,7 +101,7 @@ def test_the_hull_agrees_with_linear_programming(seed, count):
         rng.uniform(0, 10.0 ** np.arange(count), (20, count)),
         rng.uniform(0.2, 0.9, (15, count)) * 10.0 ** np.arange(count),
     )
-    hull = Hull.of((Factor("x"),) * count, runs)
+    hull = ExploredRegion.of((Factor("x"),) * count, runs)
     system = np.vstack([(runs / runs.max(axis=0)).T, np.ones(20)])
     inside = np.array(
         [linprog(np.zeros(20), A_eq=system, b_eq=[*point / runs.max(axis=0), 1]).success for point in points]

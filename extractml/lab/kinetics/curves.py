@@ -16,7 +16,7 @@ _WIDEST = np.log(100)  # an interval of more than a hundredfold either way says 
 
 
 @dataclass(frozen=True)
-class Model:
+class KineticModel:
     """Shape parameters are free numbers: logarithms of rates and exponents, and the logit of a share."""
 
     shape: Callable[..., Floats]
@@ -38,10 +38,10 @@ def _two_site(time: Floats, log_fast: Floats, log_slow: Floats, logit: Floats) -
 
 _SINGLE: list[tuple[float, ...]] = [(rate,) for rate in _LOG_RATES]
 MODELS = {
-    "first-order": Model(_first_order, _SINGLE),
-    "second-order": Model(lambda time, log_rate: time / (np.exp(-log_rate) + time), _SINGLE),
-    "power-law": Model(lambda time, log_exponent: time ** np.exp(log_exponent), _SINGLE[:16], levels_off=False),
-    "two-site": Model(
+    "first-order": KineticModel(_first_order, _SINGLE),
+    "second-order": KineticModel(lambda time, log_rate: time / (np.exp(-log_rate) + time), _SINGLE),
+    "power-law": KineticModel(lambda time, log_exponent: time ** np.exp(log_exponent), _SINGLE[:16], levels_off=False),
+    "two-site": KineticModel(
         _two_site, [start for start in product(_LOG_RATES, _LOG_RATES, np.linspace(-3, 3, 13)) if start[0] > start[1]]
     ),
 }

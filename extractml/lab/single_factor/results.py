@@ -13,7 +13,7 @@ from extractml.text import p_value
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MeansComparison:
     """Where there is nothing to test with, the p-values are NaN and the letters empty."""
 
     trial: Trial
@@ -38,16 +38,16 @@ def obstacle(trial: Trial) -> str | None:
     return None
 
 
-def compare(trial: Trial, test: Test, alpha: float, from_lowest: bool) -> Comparison:
+def compare(trial: Trial, test: Test, alpha: float, from_lowest: bool) -> MeansComparison:
     groups, count = trial.groups, len(trial.levels)
     if obstacle(trial):
-        return Comparison(trial, [""] * count, np.full((count, count), np.nan))
+        return MeansComparison(trial, [""] * count, np.full((count, count), np.nan))
     pairs = pairwise_p(groups, test)
     marks = letters(pairs < alpha, np.argsort(groups.mean if from_lowest else -groups.mean, kind="stable"))
-    return Comparison(trial, marks, pairs, *f_test(groups), bartlett_p(groups), welch_p(groups))
+    return MeansComparison(trial, marks, pairs, *f_test(groups), bartlett_p(groups), welch_p(groups))
 
 
-def findings_of(comparison: Comparison, alpha: float) -> list[Finding]:
+def findings_of(comparison: MeansComparison, alpha: float) -> list[Finding]:
     trial, messages = comparison.trial, {}
     if problem := obstacle(trial):
         messages["not-testable"] = problem

@@ -59,7 +59,7 @@ class Inverse:
 
 
 @dataclass(frozen=True)
-class System:
+class CovarianceSystem:
     """Everything about a set of settings that the tasks on it share."""
 
     basis: Basis
@@ -70,7 +70,9 @@ class System:
     inverse: Inverse
 
     @classmethod
-    def of(cls, basis: Basis, draws: Draws, settings: Settings, extra_noise: Floats | float = 0.0) -> "System":
+    def of(
+        cls, basis: Basis, draws: Draws, settings: Settings, extra_noise: Floats | float = 0.0
+    ) -> "CovarianceSystem":
         shares = basis.variant_shares(draws.saturation)
         loaded = loadings(draws, shares, basis.monomials(settings.coded))
         covariance = np.ascontiguousarray(loaded.transpose(0, 2, 1)) @ loaded

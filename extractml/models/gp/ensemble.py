@@ -8,7 +8,7 @@ import numpy as np
 from extractml.arrays import Bools, Floats, Ints
 from extractml.models.gp.basis import Basis
 from extractml.models.gp.bend import bend, bend_slope, unbend
-from extractml.models.gp.covariance import System, loadings, noise_variances, remainder
+from extractml.models.gp.covariance import CovarianceSystem, loadings, noise_variances, remainder
 from extractml.models.gp.evidence import STRAY_NOISE, WARP_WIDTH, Evidence
 from extractml.models.gp.prior import Draws
 from extractml.models.gp.settings import Observations, Settings
@@ -45,7 +45,7 @@ class Ensemble:
         self.members, self.observed = members, observed
         doubted = members.strays[:, None] == np.arange(len(settings.counts))
         self.stray_noise = STRAY_NOISE * noise_variances(members.draws, settings) * doubted
-        self.system = System.of(basis, members.draws, settings, self.stray_noise)
+        self.system = CovarianceSystem.of(basis, members.draws, settings, self.stray_noise)
         self.warped = bend(observed.means, members.warps[:, None], WARP_WIDTH)
 
     def moments(self, monomials: Floats, kernels: Floats, runs: int) -> tuple[Floats, Floats]:

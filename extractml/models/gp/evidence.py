@@ -10,7 +10,7 @@ import numpy as np
 
 from extractml.arrays import Bools, Floats
 from extractml.models.gp.bend import bend, bend_slope
-from extractml.models.gp.covariance import System, noise_variances
+from extractml.models.gp.covariance import CovarianceSystem, noise_variances
 from extractml.models.gp.settings import Observations
 
 WARP_WIDTH = 1.2
@@ -39,7 +39,7 @@ class Evidence:
     cleaned: Floats  # (draws, warps, settings): weighted warped responses, with strays and gaps put on the surface
 
 
-def weigh(system: System, kept: Bools, observed: Observations, warps: Floats) -> Evidence:
+def weigh(system: CovarianceSystem, kept: Bools, observed: Observations, warps: Floats) -> Evidence:
     """`kept` marks the task's settings among the system's, and lacks one at most."""
     precision, draws, gaps = system.inverse.precision, system.draws, np.flatnonzero(~kept)
     warped = np.zeros((len(warps), len(kept)))

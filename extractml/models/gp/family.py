@@ -10,7 +10,7 @@ from extractml.arrays import Bools, Columns, Ints
 from extractml.config.models.gp import GpSpec
 from extractml.experiment.data import Data, numeric_columns
 from extractml.models.gp.basis import Basis
-from extractml.models.gp.covariance import System
+from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.ensemble import Members
 from extractml.models.gp.evidence import Evidence, warp_strengths, weigh
 from extractml.models.gp.mode import likeliest
@@ -54,8 +54,8 @@ class _Layout:
         return len(self.settings.counts) <= _AVERAGED_SETTINGS and len(self.basis.owners) <= _AVERAGED_COLUMNS
 
     @cached_property
-    def system(self) -> System:
-        return System.of(self.basis, prior_draws(self.basis), self.settings)
+    def system(self) -> CovarianceSystem:
+        return CovarianceSystem.of(self.basis, prior_draws(self.basis), self.settings)
 
     def serves(self, part: "_Layout", counts: Ints) -> bool:
         """Whether `part`, with these runs at our settings, lacks one whole setting at most and is coded alike."""
@@ -82,7 +82,7 @@ def _fit(data: Data, numbers: Ints, whole: _Layout, task: Task) -> Model | Failu
     elif layout.averaged:
         system = layout.system
     else:
-        system = System.of(*likeliest(layout.basis, layout.settings, observed.means), layout.settings)
+        system = CovarianceSystem.of(*likeliest(layout.basis, layout.settings, observed.means), layout.settings)
 
     warps = warp_strengths(layout.scaling.y_offset, layout.scaling.y_scale)
     evidence = weigh(system, kept, observed, warps)

@@ -9,7 +9,7 @@ import numpy as np
 
 from extractml.arrays import Floats, Ints
 from extractml.models.gp.basis import JOINT_LENGTHS, Basis, distances
-from extractml.models.gp.covariance import System
+from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.prior import Draws, from_scores, score_count, starting_scores
 from extractml.models.gp.settings import Settings
 
@@ -47,7 +47,7 @@ def at_scores(basis: Basis, scores: Floats) -> tuple[Basis, Draws]:
 def likelihood_slopes(basis: Basis, settings: Settings, means: Floats, scores: Floats) -> Floats:
     """Of the log marginal likelihood, by each score: ∑ W ∘ ∂K / 2, with W = PyyᵀP / variance - P."""
     basis, draws = at_scores(basis, scores)
-    system = System.of(basis, draws, settings)
+    system = CovarianceSystem.of(basis, draws, settings)
     precision, coded = system.inverse.precision[0], settings.coded
     pulls = precision @ means
     misfit = np.outer(pulls, pulls) * ((len(means) - 1) / (means @ pulls)) - precision

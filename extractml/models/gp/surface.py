@@ -6,7 +6,7 @@ import numpy as np
 
 from extractml.arrays import Bools, Floats
 from extractml.models.gp.bend import unbend
-from extractml.models.gp.covariance import System
+from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.evidence import WARP_WIDTH, Evidence
 
 _NEGLIGIBLE = 1e-12
@@ -21,7 +21,7 @@ class Surface:
     kernel_weights: Floats  # (warps, kernels, settings)
 
     @classmethod
-    def of(cls, system: System, kept: Bools, evidence: Evidence, warps: Floats) -> "Surface":
+    def of(cls, system: CovarianceSystem, kept: Bools, evidence: Evidence, warps: Floats) -> "Surface":
         draws, chances = system.draws, evidence.weights.sum(axis=(1, 2))
         pulls = evidence.cleaned @ system.inverse.precision  # (draws, warps, settings)
         scores = pulls @ system.loadings.transpose(0, 2, 1)

@@ -9,7 +9,7 @@ from extractml.config.models.kernel import LssvmSpec
 from extractml.experiment.data import Data
 from extractml.models.kernel.leave_one_out import LeaveOneOut
 from extractml.models.kernel.machine import Machine, gram, pairs, too_large
-from extractml.models.kernel.tuning import Knob, sigma2_knob, tune
+from extractml.models.kernel.tuning import TuningRange, sigma2_knob, tune
 from extractml.models.model import Failure, Model, Task
 from extractml.models.problem import Problem
 from extractml.search import Objective
@@ -26,7 +26,7 @@ def _fit_one(spec: LssvmSpec, problem: Problem) -> Model:
         sample = inputs[rows], targets[rows], problem.training.groups[rows], problem.free[rows]
         return LeaveOneOut(spec.kernel, spec.degree, *sample).rmse
 
-    knobs = [Knob("gamma", 10, 1e-2, 1e6, 25), sigma2_knob(spec, problem, 9)]
+    knobs = [TuningRange("gamma", 10, 1e-2, 1e6, 25), sigma2_knob(spec, problem, 9)]
     values, tables = tune(spec, knobs, problem, scorer, refinements=3)
     # [[0, 1ᵀ], [1, K + I/γ]]·[b, α] = [0, y]
     system = np.ones((len(targets) + 1, len(targets) + 1))

@@ -13,7 +13,7 @@ from extractml.arrays import Bools, Floats
 from extractml.config.models.kernel import SvrSpec
 from extractml.experiment.data import Data
 from extractml.models.kernel.machine import Machine, gram, pairs, too_large
-from extractml.models.kernel.tuning import Knob, sigma2_knob, tune
+from extractml.models.kernel.tuning import TuningRange, sigma2_knob, tune
 from extractml.models.model import Failure, Model, Task
 from extractml.models.problem import Problem
 from extractml.search import Objective
@@ -55,8 +55,8 @@ def _fit_one(spec: SvrSpec, problem: Problem) -> Model:
 
     size = float(np.ptp(targets)) / 2 or 1.0
     knobs = [
-        Knob("c", size, size / 10, size * 1000, 4),
-        Knob("epsilon", size / 10, size / 100, size / 5, 2),
+        TuningRange("c", size, size / 10, size * 1000, 4),
+        TuningRange("epsilon", size / 10, size / 100, size / 5, 2),
         sigma2_knob(spec, problem, 4),
     ]
     values, tables = tune(spec, knobs, problem, scorer, refinements=1)

@@ -18,7 +18,7 @@ _MOST_TUNING_ROWS = 600
 
 
 @dataclass(frozen=True)
-class Knob:
+class TuningRange:
     name: str
     default: float  # where nothing is tuned
     low: float
@@ -26,16 +26,16 @@ class Knob:
     points: int  # of the first grid
 
 
-def sigma2_knob(spec: KernelSpec, problem: Problem, points: int) -> Knob:
+def sigma2_knob(spec: KernelSpec, problem: Problem, points: int) -> TuningRange:
     """Its range follows the spread of the inputs, so that it suits every normalization."""
     if spec.kernel == "linear":
-        return Knob("sigma2", 1, 1, 1, 1)
+        return TuningRange("sigma2", 1, 1, 1, 1)
     spread = 2 * float(problem.inputs.var(axis=0).sum()) or 1.0  # the mean squared distance between rows
-    return Knob("sigma2", spread, spread / 30, spread * 300, points)
+    return TuningRange("sigma2", spread, spread / 30, spread * 300, points)
 
 
 def tune(
-    spec: KernelSpec, knobs: list[Knob], problem: Problem, scorer: Callable[[Bools], Objective], refinements: int
+    spec: KernelSpec, knobs: list[TuningRange], problem: Problem, scorer: Callable[[Bools], Objective], refinements: int
 ) -> tuple[dict[str, float], dict[str, Columns]]:
     """The values to use, and tables about them.
 

@@ -11,8 +11,8 @@ from extractml.experiment.data import Data
 from extractml.models.model import Failure, Model, Task
 from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
-from extractml.models.network.space import Space
-from extractml.models.network.stack import Job, Trained
+from extractml.models.network.space import TopologySpace
+from extractml.models.network.stack import Trained, TrainingJob
 from extractml.models.network.tables import network_findings, network_tables, tuning_table
 from extractml.models.network.topology_search import Scoreboard, evolve, grow
 from extractml.models.network.training import train
@@ -46,7 +46,7 @@ def fit(spec: AnnSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failur
 
 def _plan(sample: Sample, details: bool) -> _Plan | Failure:
     spec = sample.spec
-    space = Space(spec, sample.inputs.shape[1])
+    space = TopologySpace(spec, sample.inputs.shape[1])
     if refusal := _too_large(space) or _too_few_rows(sample):
         return refusal
     if not spec.searches_topology:
@@ -60,7 +60,7 @@ def _plan(sample: Sample, details: bool) -> _Plan | Failure:
     return _Plan(sample, topology, details, tables | {"topologies": board.table(), "tuning": tuning_table(topology)})
 
 
-def _too_large(space: Space) -> Failure | None:
+def _too_large(space: TopologySpace) -> Failure | None:
     spec, weights = space.spec, space.most_weights
     training = min(spec.trainings, key=MOST_WEIGHTS.__getitem__)
     if weights > MOST_WEIGHTS[training]:
@@ -93,7 +93,7 @@ def _restarts(plan: _Plan) -> int:
     return plan.sample.spec.restarts or (_SMOOTH_RESTARTS if plan.sample.is_smooth(plan.topology.training) else 1)
 
 
-def _job(plan: _Plan) -> Job:
+def _job(plan: _Plan) -> TrainingJob:
     sample, count, rng = plan.sample, _restarts(plan), plan.sample.problem.rng
     starts = sample.starts(plan.topology, count, rng)
     # To pick the best network, all must be judged on the same rows.

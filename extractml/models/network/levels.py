@@ -14,7 +14,7 @@ from extractml.arrays import Floats, Ints
 from extractml.models.network.architecture import Architecture
 from extractml.models.network.jacobian import Jacobian, outer_products
 from extractml.models.network.linear_algebra import diagonal, safe_damping
-from extractml.models.network.systems import Pull
+from extractml.models.network.systems import Gradient
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Levels:
         rows[real] = np.nonzero(hot)[1]
         return cls(columns + 1, rows.ravel(), real.ravel().astype(float))
 
-    def split(self, architecture: Architecture) -> "Split":
+    def split(self, architecture: Architecture) -> "LevelPartition":
         places = [layer[0] for layer in architecture.layers(np.arange(architecture.weight_count, dtype=float)[None])]
         readers = len(places) if architecture.wiring == "cascade" else 1
         kept = [
@@ -43,11 +43,11 @@ class Levels:
         ]
         own = np.vstack([layer[:, self.columns] for layer in places[:readers]]).T
         rest = np.concatenate([layer[:, columns].ravel() for layer, columns in zip(places, kept, strict=True)])
-        return Split(self, readers, kept, own.astype(int), rest.astype(int))
+        return LevelPartition(self, readers, kept, own.astype(int), rest.astype(int))
 
 
 @dataclass(frozen=True)
-class Split:
+class LevelPartition:
     """A network's weights, parted into those that leave a level and the rest."""
 
     levels: Levels
@@ -58,7 +58,7 @@ class Split:
 
 
 class LevelSystem:
-    def __init__(self, split: Split, jacobian: Jacobian) -> None:
+    def __init__(self, split: LevelPartition, jacobian: Jacobian) -> None:
         rows, count = split.levels.rows, len(split.own)
         deltas: list[Floats] = [delta.take(rows, axis=2) * split.levels.real for delta in jacobian.deltas]
         feeds = [feed[:, kept].take(rows, axis=2) for feed, kept in zip(jacobian.feeds, split.kept, strict=True)]
@@ -85,7 +85,7 @@ class LevelSystem:
         schur -= b.reshape(flat).mT @ carried
         return inverse, carried, schur, damping
 
-    def step(self, networks: Ints | slice, pull: Pull, damping: Floats) -> Floats:
+    def step(self, networks: Ints | slice, pull: Gradient, damping: Floats) -> Floats:
         inverse, carried, schur, _ = self._eliminate(networks, damping)
         gradient = pull.total[networks]
         own, rest = (gradient.take(places, axis=1)[..., None] for places in (self.split.own, self.split.rest))

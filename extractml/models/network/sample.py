@@ -12,7 +12,7 @@ from extractml.experiment.data import settings_of
 from extractml.models.network.architecture import Architecture, first_feed
 from extractml.models.network.levels import Levels
 from extractml.models.network.prior import Prior
-from extractml.models.network.stack import Job, Schedule
+from extractml.models.network.stack import Schedule, TrainingJob
 from extractml.models.network.starts import OUTPUT_RANGE, nguyen_widrow
 from extractml.models.problem import Problem
 from extractml.models.scaling import Scaling
@@ -117,14 +117,14 @@ class Sample:
             return Prior.smooth(topology.architecture).draw(count, rng)
         return nguyen_widrow(topology.architecture, self.problem.inputs, count, rng)
 
-    def job(self, topology: Topology, starts: Floats, fitted: Bools, watched: Bools) -> Job:
+    def job(self, topology: Topology, starts: Floats, fitted: Bools, watched: Bools) -> TrainingJob:
         """A mask is either one for all networks, or one for each. Watched rows are not fitted."""
         spec, smooth, scaling = self.spec, self.is_smooth(topology.training), self.scaling(topology.architecture)
         epochs = spec.epochs or (100 if smooth else 2000 if topology.training == "br" else 1000)
         damping = (spec.mu or (0.005 if topology.training == "br" else 0.001), spec.mu_dec, spec.mu_inc)
         data = self.problem.training
         shape = (len(starts), len(self.inputs))
-        return Job(
+        return TrainingJob(
             topology.architecture,
             Schedule(topology.training, epochs, smooth, spec.max_fail, *damping, spec.learning_rate, spec.momentum),
             first_feed(self.inputs),

@@ -14,7 +14,7 @@ _DEFAULT_NEURONS = 10
 
 
 @dataclass(frozen=True)
-class Space:
+class TopologySpace:
     spec: AnnSpec
     inputs: int
 

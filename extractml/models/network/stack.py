@@ -44,7 +44,7 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     """Networks of one shape on one table. Each has its own start, and fits and watches its own rows."""
 
     architecture: Architecture
@@ -111,7 +111,7 @@ class Stack(PerNetwork):
         return super().join([replace(part, feed=part.feed.repeat(len(part.number), axis=0)) for part in parts])
 
     @classmethod
-    def of(cls, job: Job, networks: slice) -> "Stack":
+    def of(cls, job: TrainingJob, networks: slice) -> "Stack":
         fitted, watched, weights = job.fitted[networks], job.watched[networks], job.starts[networks]
         count, size = weights.shape
         return cls(

@@ -10,7 +10,7 @@ from extractml.models.network.architecture import Architecture, Signals, of_netw
 from extractml.models.network.jacobian import Jacobian
 from extractml.models.network.prior import Prior
 from extractml.models.network.stack import Schedule, Stack, Stop
-from extractml.models.network.systems import Pull, System
+from extractml.models.network.systems import DampedSystem, Gradient
 
 # For some of a stack's networks: the weights after a step at their present damping, and the penalty on those weights.
 Proposal = Callable[[Ints | slice], tuple[Floats, Floats | float]]
@@ -28,12 +28,12 @@ class Stepper:
     architecture: Architecture
     schedule: Schedule
     prior: Prior
-    system_of: Callable[[Jacobian], System]
+    system_of: Callable[[Jacobian], DampedSystem]
 
     def step(self, stack: Stack, signals: Signals, epoch: int) -> None:
         """Changes the stack in place, and keeps `signals` true to its weights."""
         deltas = self.architecture.backward(stack.weights, signals, stack.fitted)
-        pull = Pull(
+        pull = Gradient(
             Jacobian(self.architecture, deltas, signals.feeds), (stack.targets - signals.outputs) * stack.fitted
         )
         if self.schedule.training == "br":
@@ -43,7 +43,7 @@ class Stepper:
         else:
             self._momentum(stack, signals, pull)
 
-    def _momentum(self, stack: Stack, signals: Signals, pull: Pull) -> None:
+    def _momentum(self, stack: Stack, signals: Signals, pull: Gradient) -> None:
         """Δw = m·Δw + rate·(1 − m)·(−∇MSE), as in MATLAB's traingdm."""
         _stop_where_flat(stack, pull, 1e-5)
         descent, momentum = pull.total * (2 / stack.rows[:, :1]), self.schedule.momentum
@@ -51,7 +51,7 @@ class Stepper:
         stack.weights += stack.velocity
         signals.put(slice(None), self.architecture.forward(stack.weights, stack.feed))
 
-    def _levenberg_marquardt(self, stack: Stack, signals: Signals, pull: Pull) -> None:
+    def _levenberg_marquardt(self, stack: Stack, signals: Signals, pull: Gradient) -> None:
         """Δw = (JᵀJ + μ·I)⁻¹·Jᵀr."""
         _stop_where_flat(stack, pull, 1e-7)
         system = self.system_of(pull.jacobian)
@@ -61,7 +61,7 @@ class Stepper:
 
         self._damp_until_lower(stack, signals, propose, _squares(pull.residuals))
 
-    def _bayesian(self, stack: Stack, signals: Signals, pull: Pull, epoch: int) -> None:
+    def _bayesian(self, stack: Stack, signals: Signals, pull: Gradient, epoch: int) -> None:
         """Levenberg-Marquardt on |r|² + λ·|u|², where u = (w − mean) / spread and λ = α/β follows the evidence.
 
         Δu = (JᵀJ + (λ + μ)·I)⁻¹·(Jᵀr − λ·u), with J taken by u.
@@ -79,7 +79,7 @@ class Stepper:
             rows = stack.independent_rows
             noise = misfit / np.maximum(rows - stack.effective_weights, 0.01 * rows)
             stack.decay = (noise * stack.effective_weights / np.maximum(size, 1e-30)).clip(_LEAST_DECAY, _MOST_DECAY)
-        pull = Pull(jacobian, pull.residuals, stack.decay[:, None] * standard)
+        pull = Gradient(jacobian, pull.residuals, stack.decay[:, None] * standard)
         _stop_where_flat(stack, pull, 1e-7)
 
         def propose(networks: Ints | slice) -> tuple[Floats, Floats]:
@@ -116,7 +116,7 @@ class Stepper:
         return after
 
 
-def _stop_where_flat(stack: Stack, pull: Pull, least: float) -> None:
+def _stop_where_flat(stack: Stack, pull: Gradient, least: float) -> None:
     """Where |∇MSE| is below `least`."""
     stack.stopped[_squares(pull.total) < (least / 2 * stack.rows[:, 0]) ** 2] = Stop.GRADIENT
 

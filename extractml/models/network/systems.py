@@ -15,7 +15,7 @@ ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
-class Pull:
+class Gradient:
     """The right-hand side of a step."""
 
     jacobian: Jacobian
@@ -34,8 +34,8 @@ class Pull:
         return self.jacobian.times(self.shrinkage)
 
 
-class System(Protocol):
-    def step(self, networks: Ints | slice, pull: Pull, damping: Floats) -> Floats:
+class DampedSystem(Protocol):
+    def step(self, networks: Ints | slice, pull: Gradient, damping: Floats) -> Floats:
         """(networks, weights), for some of the networks, each with its damping."""
 
     def effective_weights(self, decay: Floats) -> Floats:
@@ -66,7 +66,7 @@ class WeightSystem(_Square):
             matrix += part(slice(start, start + ROWS_AT_ONCE))
         super().__init__(matrix, many)
 
-    def step(self, networks: Ints | slice, pull: Pull, damping: Floats) -> Floats:
+    def step(self, networks: Ints | slice, pull: Gradient, damping: Floats) -> Floats:
         return self.solve(self.matrix[networks], safe_damping(damping, self.trace[networks]), pull.total[networks])
 
 
@@ -82,7 +82,7 @@ class RowSystem(_Square):
             matrix += other
         super().__init__(matrix, many)
 
-    def step(self, networks: Ints | slice, pull: Pull, damping: Floats) -> Floats:
+    def step(self, networks: Ints | slice, pull: Gradient, damping: Floats) -> Floats:
         damping, right = safe_damping(damping, self.trace[networks]), pull.residuals[networks]
         if pull.shrinkage is not None:
             right = right + pull.shrinkage_in_rows[networks] / damping[:, None]

@@ -11,7 +11,7 @@ import numpy as np
 from extractml.arrays import Bools, Columns, Floats, seed_of
 from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
-from extractml.models.network.space import Space
+from extractml.models.network.space import TopologySpace
 from extractml.models.network.training import train
 from extractml.search import Found, minimize
 from extractml.stats.folds import deal_folds
@@ -76,7 +76,7 @@ class Scoreboard:
         }
 
 
-def evolve(space: Space, board: Scoreboard) -> Found:
+def evolve(space: TopologySpace, board: Scoreboard) -> Found:
     genes, decode = space.genes, lru_cache(10_000)(space.decode)
 
     def objective(population: Floats) -> Floats:
@@ -86,7 +86,7 @@ def evolve(space: Space, board: Scoreboard) -> Found:
     return minimize(space.spec.tuner, objective, np.zeros(len(genes)), genes.astype(float), board.sample.problem.rng)
 
 
-def grow(space: Space, board: Scoreboard) -> None:
+def grow(space: TopologySpace, board: Scoreboard) -> None:
     """For each wiring, training and depth: grows the layers in turn, then tries each layer's other activations."""
     for wiring, training, depth in product(space.spec.wiring, space.spec.trainings, space.spec.depths):
         leader = board.best([space.smallest(wiring, training, depth)])

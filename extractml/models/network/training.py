@@ -10,16 +10,16 @@ from extractml.arrays import Floats, Ints
 from extractml.models.network.jacobian import Jacobian
 from extractml.models.network.levels import LevelSystem
 from extractml.models.network.prior import Prior
-from extractml.models.network.stack import Job, Stack, Stop, Trained
+from extractml.models.network.stack import Stack, Stop, Trained, TrainingJob
 from extractml.models.network.steps import Stepper
-from extractml.models.network.systems import RowSystem, System, WeightSystem
+from extractml.models.network.systems import DampedSystem, RowSystem, WeightSystem
 
 # A stack's Jacobians would hold about this many numbers if they were written out.
 _STACK_NUMBERS = 1 << 20
 _MANY_NETWORKS, _SMALL_SYSTEM = 64, 64
 
 
-def train(jobs: Sequence[Job]) -> list[Trained]:
+def train(jobs: Sequence[TrainingJob]) -> list[Trained]:
     """The trained networks of each job."""
     alike = defaultdict(list)
     for index, job in enumerate(jobs):
@@ -36,12 +36,12 @@ def train(jobs: Sequence[Job]) -> list[Trained]:
     return [results[index] for index in range(len(jobs))]
 
 
-def _has_many(job: Job) -> bool:
+def _has_many(job: TrainingJob) -> bool:
     """Asked of the job and not of its stack, so that its arithmetic does not depend on other jobs."""
     return len(job.starts) >= _MANY_NETWORKS and min(len(job.targets), job.architecture.weight_count) <= _SMALL_SYSTEM
 
 
-def system_for(job: Job) -> Callable[[Jacobian], System]:
+def system_for(job: TrainingJob) -> Callable[[Jacobian], DampedSystem]:
     """The quickest way to the step."""
     architecture, rows = job.architecture, len(job.targets)
     if job.levels is not None:
@@ -51,7 +51,7 @@ def system_for(job: Job) -> Callable[[Jacobian], System]:
     return partial(RowSystem if rows < architecture.weight_count else WeightSystem, many=_has_many(job))
 
 
-def _stacks(jobs: list[Job]) -> Iterator[Stack]:
+def _stacks(jobs: list[TrainingJob]) -> Iterator[Stack]:
     height = max(_STACK_NUMBERS // (len(jobs[0].targets) * jobs[0].architecture.weight_count), 1)
     parts: list[Stack] = []
     for job in jobs:
@@ -64,7 +64,7 @@ def _stacks(jobs: list[Job]) -> Iterator[Stack]:
     yield Stack.join(parts)
 
 
-def _run(stack: Stack, job: Job) -> Trained:
+def _run(stack: Stack, job: TrainingJob) -> Trained:
     """`job` gives what all networks of the stack have in common."""
     architecture, schedule, count = job.architecture, job.schedule, len(stack.number)
     prior = Prior.smooth(architecture) if schedule.smooth else Prior.plain(architecture)
@@ -99,7 +99,7 @@ def _run(stack: Stack, job: Job) -> Trained:
     return trained
 
 
-def _judge(stack: Stack, errors: Floats, trained: Trained, job: Job, epoch: int) -> None:
+def _judge(stack: Stack, errors: Floats, trained: Trained, job: TrainingJob, epoch: int) -> None:
     """Keeps each network's best weights so far, and stops those that are done."""
     watching = stack.rows[:, 1] > 0
     error = np.where(watching, errors[:, 1], errors[:, 0])

@@ -23,7 +23,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Rung:
+class SequentialTest:
     """What one order adds to the order below it."""
 
     order: Order
@@ -38,7 +38,7 @@ def column_count(regression: Regression, terms: Sequence[Term]) -> int:
     return sum(int(np.prod([contrasts[index] for index in term])) for term in terms)
 
 
-def sequential(regression: Regression) -> Iterator[Rung]:
+def sequential(regression: Regression) -> Iterator[SequentialTest]:
     """The orders from linear up, as far as the first that is aliased."""
     below = regression.solve([()])
     for order in ORDERS:
@@ -51,13 +51,13 @@ def sequential(regression: Regression) -> Iterator[Rung]:
             continue
         solution = regression.solve(terms)
         ss, df = below.sse - solution.sse, solution.rank - below.rank
-        yield Rung(order, solution, ss, df, _p(regression, ss, df, solution))
+        yield SequentialTest(order, solution, ss, df, _p(regression, ss, df, solution))
         if not solution.estimable:
             return
         below = solution
 
 
-def suggested_order(rungs: Sequence[Rung]) -> Order:
+def suggested_order(rungs: Sequence[SequentialTest]) -> Order:
     significant = [rung.order for rung in rungs if rung.solution.estimable and rung.p < SIGNIFICANT]
     return significant[-1] if significant else "linear"
 

@@ -9,7 +9,7 @@ from extractml.errors import listing
 from extractml.findings import Finding
 from extractml.optimization.uncertainty import NEAR_THE_BEST, intervals
 from extractml.reporting.blocks import Block, Bullets, Paragraph, Table
-from extractml.reporting.inputs import Material
+from extractml.reporting.inputs import ReportInputs
 from extractml.results import optimum_tables
 from extractml.results.optimum import Recommendation
 from extractml.storage.results import confirmations_left_behind
@@ -17,16 +17,16 @@ from extractml.text import significant
 from extractml.validation.verdicts import USELESS
 
 
-def answer(material: Material) -> Iterator[Block]:
-    found, surface = material.found, material.by_surface
+def answer(inputs: ReportInputs) -> Iterator[Block]:
+    found, surface = inputs.found, inputs.by_surface
     if found:
-        yield Paragraph(_headline(material, found) + _caution(material), lead=True)
-    yield Paragraph(_why(material))
+        yield Paragraph(_headline(inputs, found) + _caution(inputs), lead=True)
+    yield Paragraph(_why(inputs))
     if found:
-        conditions, expected = optimum_tables.conditions(found), optimum_tables.expectations(material.run, found)
+        conditions, expected = optimum_tables.conditions(found), optimum_tables.expectations(inputs.run, found)
         if surface:
             conditions["response surface's optimum"] = optimum_tables.conditions(surface)["setting"]
-            rival = optimum_tables.expectations(material.run, surface).set_index("response")
+            rival = optimum_tables.expectations(inputs.run, surface).set_index("response")
             promise = rival["predicted"] + (" (" + rival["95% interval"] + ")" if "95% interval" in rival else "")
             expected["response surface, at its optimum"] = expected["response"].map(promise)
         window = f"Within its window a factor may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
@@ -34,17 +34,17 @@ def answer(material: Material) -> Iterator[Block]:
         yield Table("Best conditions", f"The best conditions. {window}", conditions, both)
         caption = "What to expect there. Intervals are for one new run."
         yield Table("Expected", caption, expected, _expected_numbers(found))
-    if findings := list(_merged([*_relevant(material), *(found.findings if found else ())])):
+    if findings := list(_merged([*_relevant(inputs), *(found.findings if found else ())])):
         yield Paragraph("Findings:")
         yield Bullets(tuple(finding.replace("`", "") for finding in findings))
 
 
-def _headline(material: Material, found: Recommendation) -> str:
-    dataset, x = material.run.dataset, found.x[:1]
+def _headline(inputs: ReportInputs, found: Recommendation) -> str:
+    dataset, x = inputs.run.dataset, found.x[:1]
     written = zip(dataset.factors, found.landscape.region.written(x[0]), strict=True)
     settings = (f"{factor.name} {value} {factor.unit or ''}".strip() for factor, value in written)
     text = f"The best conditions are {', '.join(settings)}."
-    if material.brief:
+    if inputs.brief:
         return text
     results = []
     for response in dataset.responses:
@@ -55,13 +55,13 @@ def _headline(material: Material, found: Recommendation) -> str:
     return f"{text} There, expect {'; '.join(results)}."
 
 
-def _caution(material: Material) -> str:
+def _caution(inputs: ReportInputs) -> str:
     """An answer that rests on a useless model must not look like any other."""
-    run = material.run
+    run = inputs.run
     warned = {(finding.response, finding.model) for finding in run.findings if finding.code in USELESS}
     useless = [
         name
-        for name, label in material.choice.labels.items()
+        for name, label in inputs.choice.labels.items()
         if (name, label) in warned or run.config.models[label].family == "mean"
     ]
     return (
@@ -71,11 +71,11 @@ def _caution(material: Material) -> str:
     )
 
 
-def _why(material: Material) -> str:
+def _why(inputs: ReportInputs) -> str:
     responses: dict[tuple[str, str], list[str]] = {}
-    for response, label in material.choice.labels.items():
-        r2 = material.run.rows_of("comparison", response, label)["r2"].iloc[0]
-        reason = material.choice.reasons.get(response, "as asked")
+    for response, label in inputs.choice.labels.items():
+        r2 = inputs.run.rows_of("comparison", response, label)["r2"].iloc[0]
+        reason = inputs.choice.reasons.get(response, "as asked")
         responses.setdefault((label, reason), []).append(
             response if pd.isna(r2) else f"{response} (held-out R² {r2:.3f})"
         )
@@ -92,15 +92,15 @@ def _expected_numbers(found: Recommendation) -> pd.DataFrame:
     )
 
 
-def _relevant(material: Material) -> Iterator[Finding]:
+def _relevant(inputs: ReportInputs) -> Iterator[Finding]:
     """On the table, on the models that the answer rests on, on failures, and on the confirmation."""
-    run, pairs = material.run, {*material.choice.labels.items(), *material.surfaces.items()}
+    run, pairs = inputs.run, {*inputs.choice.labels.items(), *inputs.surfaces.items()}
     yield from run.findings_on(pairs)
     for finding in run.findings:
         if finding.model and finding.response and finding.model not in run.labels(finding.response):
             yield finding
-    for _, confirmed in material.confirmations:
-        yield from confirmed.of(material.choice.labels).findings
+    for _, confirmed in inputs.confirmations:
+        yield from confirmed.of(inputs.choice.labels).findings
     yield from confirmations_left_behind(run)
 
 

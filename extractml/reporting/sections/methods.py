@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from extractml.config.models import ModelSpec
+from extractml.config.models.families import ModelSpec
 from extractml.config.models.kernel import KernelSpec
 from extractml.config.models.network import AnnSpec, HiddenRange
 from extractml.config.models.polynomial import RsmSpec, StepwiseSpec
@@ -13,7 +13,7 @@ from extractml.errors import listing
 from extractml.experiment.design_structure import blend_columns, centre_rows
 from extractml.models.transform import Transform
 from extractml.reporting.blocks import HEADERS, Block, Paragraph, Table
-from extractml.reporting.inputs import Material
+from extractml.reporting.inputs import ReportInputs
 from extractml.results.optimum_tables import REGIONS, describe
 from extractml.stats.metrics import FORMULAS
 
@@ -28,20 +28,20 @@ _TRAININGS = {"lm": "Levenberg-Marquardt", "br": "Bayesian regularization", "gdm
 _ORDERS = {"interactions": "two-factor interaction", "auto": "sequentially chosen"}
 
 
-def methods(material: Material) -> Iterator[Block]:
-    run, config = material.run, material.run.config
+def methods(inputs: ReportInputs) -> Iterator[Block]:
+    run, config = inputs.run, inputs.run.config
     versions = dict(run.manifest["versions"])
     program = (
         f"extractml {versions.pop('extractml')} ({', '.join(f'{name} {number}' for name, number in versions.items())})"
     )
     used = [label for label in config.models if any(label in run.labels(response) for response in config.responses)]
-    models = (f"{_model(material, label, config.models[label])} ({label})" for label in used)
+    models = (f"{_model(inputs, label, config.models[label])} ({label})" for label in used)
     sentences = [
         f"The {len(run.dataset.rows):,} runs were analysed with {program}, with random seed {config.seed}.",
-        *_preparation(material),
+        *_preparation(inputs),
         f"The models were: {'; '.join(models)}.",
-        *_validation(material),
-        *_optimization(material),
+        *_validation(inputs),
+        *_optimization(inputs),
     ]
     yield Paragraph(" ".join(sentences))
     names = [HEADERS.get(name, name.replace("_", " ").capitalize()) for name in FORMULAS]
@@ -49,8 +49,8 @@ def methods(material: Material) -> Iterator[Block]:
     yield Table("Formulas", "The metrics, for observed values y and predictions ŷ.", table)
 
 
-def _preparation(material: Material) -> Iterator[str]:
-    config = material.run.config
+def _preparation(inputs: ReportInputs) -> Iterator[str]:
+    config = inputs.run.config
     if config.dataset and config.dataset.exclude_rows:
         yield f"Rows {listing(config.dataset.exclude_rows, 1000)} were excluded."
     if config.dataset and config.dataset.average_by:
@@ -62,9 +62,9 @@ def _preparation(material: Material) -> Iterator[str]:
         yield f"Models were fitted to {listing(changed, 50)}, and their predictions transformed back."
 
 
-def _model(material: Material, label: str, spec: ModelSpec) -> str:
-    scaling = f"on data {_SCALINGS[spec.normalization or material.run.config.normalization]}"
-    dataset = material.run.dataset
+def _model(inputs: ReportInputs, label: str, spec: ModelSpec) -> str:
+    scaling = f"on data {_SCALINGS[spec.normalization or inputs.run.config.normalization]}"
+    dataset = inputs.run.dataset
     if isinstance(spec, RsmSpec):
         kind = (
             "Scheffé mixture polynomial"
@@ -83,13 +83,13 @@ def _model(material: Material, label: str, spec: ModelSpec) -> str:
         fixed = [
             f"{key} = {value:g}" for key in ("gamma", "c", "epsilon", "sigma2") if (value := getattr(spec, key, None))
         ]
-        tuned = (material.run.table("convergence")["model"] == label).any()
+        tuned = (inputs.run.table("convergence")["model"] == label).any()
         inner = "leave-one-out" if spec.family == "lssvm" else "five-fold"
         tuning = f"tuned on the {inner} error by {_search(spec.tuner)}" if tuned else "untuned"
         kernel = f"{'an RBF' if spec.kernel == 'rbf' else f'a {spec.kernel}'} kernel"
         return f"{machine} with {kernel}{f' ({listing(fixed)})' if fixed else ''} {scaling}, {tuning}"
     if isinstance(spec, AnnSpec):
-        return _network(material, label, spec, scaling)
+        return _network(inputs, label, spec, scaling)
     return {
         "mean": "the mean, as a baseline",
         "linear": "multiple linear regression",
@@ -97,8 +97,8 @@ def _model(material: Material, label: str, spec: ModelSpec) -> str:
     }[spec.family]
 
 
-def _network(material: Material, label: str, spec: AnnSpec, scaling: str) -> str:
-    trained = material.run.table("training")
+def _network(inputs: ReportInputs, label: str, spec: AnnSpec, scaling: str) -> str:
+    trained = inputs.run.table("training")
     trained = trained[(trained["model"] == label) & trained["kept"].astype(bool)]
     count = int(trained.groupby("response").size().max())
     wirings = " or ".join(
@@ -133,8 +133,8 @@ def _search(spec: SearchSpec) -> str:
     }.get(spec.method, "a grid search")
 
 
-def _validation(material: Material) -> Iterator[str]:
-    run = material.run
+def _validation(inputs: ReportInputs) -> Iterator[str]:
+    run = inputs.run
     if not (schemes := [scheme for scheme in dict.fromkeys(run.manifest["validation"].values()) if scheme != "none"]):
         yield "The models were not validated on held-out runs."
         return
@@ -144,7 +144,7 @@ def _validation(material: Material) -> Iterator[str]:
     )
     centre = (
         " The centre point always stayed in training."
-        if centre_rows(run.dataset.data(material.responses[0])).any()
+        if centre_rows(run.dataset.data(inputs.responses[0])).any()
         else ""
     )
     yield (
@@ -153,10 +153,10 @@ def _validation(material: Material) -> Iterator[str]:
     )
 
 
-def _optimization(material: Material) -> Iterator[str]:
-    if not (found := material.found):
+def _optimization(inputs: ReportInputs) -> Iterator[str]:
+    if not (found := inputs.found):
         return
-    spec, goals = material.run.config.optimize, found.landscape.goals
+    spec, goals = inputs.run.config.optimize, found.landscape.goals
     search = "a quasi-random scan with local refinement" if spec.method == "auto" else _search(spec)
     combined = "entropy weights" if goals.additive else "Derringer and Suich's desirability"
     held = [f"{name} = {value}" for name, value in spec.fixed.items()]

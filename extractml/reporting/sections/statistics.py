@@ -7,10 +7,10 @@ import pandas as pd
 
 from extractml.errors import listing
 from extractml.experiment.dataset import factor_frame
-from extractml.export.joining import around
+from extractml.export.joining import join_columns
 from extractml.figures import fits
 from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Paragraph, Table
-from extractml.reporting.inputs import Material
+from extractml.reporting.inputs import ReportInputs
 from extractml.results.anova_tables import STATISTICS, screening_sections, surface_notes, surface_sections
 from extractml.results.comparison import by_split, ranked, verdict_with_remark
 from extractml.results.model_choice import polynomials_of
@@ -21,18 +21,18 @@ _LONG = 70  # rows
 _MAIN = ("ANOVA", "Equations", "Coefficients", "Fit summary", "Stationary point", "Steps")
 
 
-def design(material: Material) -> Iterator[Block]:
-    run, dataset = material.run, material.run.dataset
+def design(inputs: ReportInputs) -> Iterator[Block]:
+    run, dataset = inputs.run, inputs.run.dataset
     figures = {}
     for column, response in enumerate(dataset.responses):
         figures[f"{response.name} observed"] = dataset.y[:, column]
         if not np.isnan(dataset.sd[:, column]).all():
             figures[f"{response.name} SD"] = dataset.sd[:, column]
-        if curve := material.curves.get(response.name):
+        if curve := inputs.curves.get(response.name):
             figures[f"{response.name} predicted"] = curve.model.predict(dataset.x, dataset.blocks)
-    settings = factor_frame(dataset.factors, dataset.x).rename(columns=material.with_unit)
+    settings = factor_frame(dataset.factors, dataset.x).rename(columns=inputs.with_unit)
     blocks = {"block": np.array(dataset.block_names)[dataset.blocks]} if dataset.block_names else {}
-    table = around(settings, {"row": dataset.rows, **blocks}, dict(figures))
+    table = join_columns(settings, {"row": dataset.rows, **blocks}, dict(figures))
     text = f"The study has {len(table):,} runs at {len(np.unique(dataset.x, axis=0)):,} different settings."
     if run.config.dataset and (excluded := run.config.dataset.exclude_rows):
         text += f" These rows of the table were excluded: {listing(excluded, 1000)}."
@@ -40,14 +40,14 @@ def design(material: Material) -> Iterator[Block]:
         text += f" Runs still pending: {len(dataset.pending)}."
     yield Paragraph(text)
     caption = "The design, with observed values and the predictions of the models fitted to all runs."
-    yield Table("Design", caption, table, appendix=len(table) > _LONG or material.brief)
-    for name in material.responses:
+    yield Table("Design", caption, table, appendix=len(table) > _LONG or inputs.brief)
+    for name in inputs.responses:
         for title, rows in screening_sections(run, name).items():
-            yield Table(title, f"{title} for {name}.", rows, keys={"response": name}, appendix=material.brief)
+            yield Table(title, f"{title} for {name}.", rows, keys={"response": name}, appendix=inputs.brief)
 
 
-def response_surface(material: Material) -> Iterator[Block]:
-    run, surfaces = material.run, material.surfaces
+def response_surface(inputs: ReportInputs) -> Iterator[Block]:
+    run, surfaces = inputs.run, inputs.surfaces
     if not surfaces:
         return
     yield Paragraph(" ".join(dict.fromkeys(note for pair in surfaces.items() for note in surface_notes(run, *pair))))
@@ -60,24 +60,24 @@ def response_surface(material: Material) -> Iterator[Block]:
     shown = statistics[names].rename(columns={name: STATISTICS[name] for name in ("press", "cv_pct")})
     caption = "Fit statistics. Predicted R² is the textbook one, from PRESS."
     yield Table("Fit statistics", caption, shown, statistics[["response", "model", *STATISTICS]])
-    main = () if material.brief else _MAIN if len(surfaces) == 1 else _MAIN[:3]
-    details = list(_details(material, main))
+    main = () if inputs.brief else _MAIN if len(surfaces) == 1 else _MAIN[:3]
+    details = list(_details(inputs, main))
     yield from (table for table in details if not table.appendix)
-    panels = {material.with_unit(name): run.rows_of("diagnostics", name, label) for name, label in surfaces.items()}
+    panels = {inputs.with_unit(name): run.rows_of("diagnostics", name, label) for name, label in surfaces.items()}
     limits = dict(zip(panels, statistics["outlier_limit"], strict=True))
     caption = "Residuals of the polynomials: normal Q-Q plots" + (
-        "." if material.brief else ", and against the prediction and the row. Dashed lines are the outlier limits."
+        "." if inputs.brief else ", and against the prediction and the row. Dashed lines are the outlier limits."
     )
     if panels := {label: rows for label, rows in list(panels.items())[:MOST_PANELS] if rows["residual"].any()}:
-        yield Figure("residuals", caption, fits.residuals, (panels, limits, material.brief))
+        yield Figure("residuals", caption, fits.residuals, (panels, limits, inputs.brief))
     yield from (table for table in details if table.appendix)
 
 
-def _details(material: Material, main: tuple[str, ...]) -> Iterator[Table]:
+def _details(inputs: ReportInputs, main: tuple[str, ...]) -> Iterator[Table]:
     """Every polynomial's tables. All but the `main` ones of the main polynomials go to the appendix."""
-    run = material.run
-    for response, chosen in material.surfaces.items():
-        others = [label for label in polynomials_of(run, response) if label in material.labels(response)]
+    run = inputs.run
+    for response, chosen in inputs.surfaces.items():
+        others = [label for label in polynomials_of(run, response) if label in inputs.labels(response)]
         for label in dict.fromkeys([chosen, *others]):
             keys = {"response": response, "model": label}
             for title, rows in surface_sections(run, response, label).items():
@@ -88,9 +88,9 @@ def _details(material: Material, main: tuple[str, ...]) -> Iterator[Table]:
                     yield Table(sheet, f"{title}: {response}, model {label}.", rows, None, keys, away)
 
 
-def comparison(material: Material) -> Iterator[Block]:
-    run = material.run
-    table = pd.concat([ranked([run], response) for response in material.responses], ignore_index=True)
+def comparison(inputs: ReportInputs) -> Iterator[Block]:
+    run = inputs.run
+    table = pd.concat([ranked([run], response) for response in inputs.responses], ignore_index=True)
     columns = ["response", "model", "rmse", "r2", "mae", "mre_pct", "tic", "train_r2", "verdict"]
     shown = table[columns].assign(verdict=verdict_with_remark(table))
     schemes = listing(dict.fromkeys(run.manifest["validation"].values()))
@@ -106,21 +106,18 @@ def comparison(material: Material) -> Iterator[Block]:
     brief = splits[["response", "model", "split", "n", "r2", "rmse", "mae", "max_error", "mre_pct", "sep_pct"]]
     away = run.config.validation.scheme != "holdout" or len(splits) > _LONG / 2
     yield Table("Errors by split", "Errors on each split.", brief, splits, appendix=away)
-    rows = {
-        material.with_unit(name): part.dropna(subset="rank") for name, part in table.groupby("response", sort=False)
-    }
+    rows = {inputs.with_unit(name): part.dropna(subset="rank") for name, part in table.groupby("response", sort=False)}
     if rows := {label: part for label, part in list(rows.items())[:MOST_PANELS] if len(part) > 1}:
         caption = "Held-out and training error. A short training bar beside a long held-out one means overfitting."
         yield Figure("comparison", caption, fits.comparison, (rows,))
-    pairs = list(material.choice.labels.items())
-    if len(pairs) == 1 and not material.follows_one:
+    pairs = list(inputs.choice.labels.items())
+    if len(pairs) == 1 and not inputs.follows_one:
         pairs = [
             (pairs[0][0], label)
             for label in table["model"]
             if label in run.labels(pairs[0][0]) and (run.config.models[label].family != "mean" or label == pairs[0][1])
         ]
     panels = {
-        (material.with_unit(name), label): run.rows_of("predictions", name, label)
-        for name, label in pairs[:MOST_PANELS]
+        (inputs.with_unit(name), label): run.rows_of("predictions", name, label) for name, label in pairs[:MOST_PANELS]
     }
     yield Figure("predicted-observed", "Predicted against observed values.", fits.parity, (panels,))

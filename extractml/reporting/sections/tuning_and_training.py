@@ -8,15 +8,15 @@ from extractml.config.models.kernel import KernelSpec
 from extractml.config.models.network import AnnSpec
 from extractml.figures import training
 from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Table
-from extractml.reporting.inputs import Material
+from extractml.reporting.inputs import ReportInputs
 from extractml.text import significant
 
 _TOP = 10  # topologies
 
 
-def workings(material: Material) -> Iterator[Block]:
-    run, specs = material.run, material.run.config.models
-    pairs = [(response, label) for response in material.responses for label in material.labels(response)]
+def workings(inputs: ReportInputs) -> Iterator[Block]:
+    run, specs = inputs.run, inputs.run.config.models
+    pairs = [(response, label) for response in inputs.responses for label in inputs.labels(response)]
 
     def rows(name: str) -> dict[tuple[str, str], pd.DataFrame]:
         return {pair: table for pair in pairs if len(table := run.rows_of(name, *pair))}
@@ -30,7 +30,7 @@ def workings(material: Material) -> Iterator[Block]:
         ]
         shown = pd.DataFrame(list(tuned), columns=["response", "model"]).assign(values=values)
         yield Table(
-            "Tuning", "The kernel machines' values, for the fit to all runs.", shown, numbers, appendix=material.brief
+            "Tuning", "The kernel machines' values, for the fit to all runs.", shown, numbers, appendix=inputs.brief
         )
     searches = {}
     for (response, label), table in rows("convergence").items():
@@ -44,9 +44,9 @@ def workings(material: Material) -> Iterator[Block]:
         yield Figure("convergence", caption, training.convergence, (dict(list(searches.items())[:MOST_PANELS]),))
     for (response, label), table in rows("topologies").items():
         caption = f"The best of the {len(table)} topologies tried for {response}, model {label}, on inner splits."
-        yield Table("Topologies", caption, table[:_TOP], table, {"response": response, "model": label}, material.brief)
+        yield Table("Topologies", caption, table[:_TOP], table, {"response": response, "model": label}, inputs.brief)
     if trained := rows("training"):
-        yield from _networks(material, trained, rows("learning_curves"))
+        yield from _networks(inputs, trained, rows("learning_curves"))
         for name, caption in (("weights", "Weights and biases"), ("scaling", "Scaling, as (actual − offset) / scale,")):
             for (response, label), table in rows(name).items():
                 shown = _by_source(table) if name == "weights" else table
@@ -62,7 +62,7 @@ def workings(material: Material) -> Iterator[Block]:
 
 
 def _networks(
-    material: Material, trained: dict[tuple[str, str], pd.DataFrame], curves: dict[tuple[str, str], pd.DataFrame]
+    inputs: ReportInputs, trained: dict[tuple[str, str], pd.DataFrame], curves: dict[tuple[str, str], pd.DataFrame]
 ) -> Iterator[Block]:
     first = {
         pair: table[table["kept"].astype(bool)][:1].assign(networks=table["kept"].sum())
@@ -86,13 +86,13 @@ def _networks(
     yield Figure("learning-curves", "Learning curves of the networks.", training.learning_curves, (panels,))
     diagrams: dict[str, tuple[object, ...]] = {}
     for response, label in trained:
-        network = material.run.model(response, label).predictor
+        network = inputs.run.model(response, label).predictor
         sizes, activations, wiring = (getattr(network, name) for name in ("sizes", "activations", "wiring"))
         title = f"{label}: {'-'.join(map(str, sizes))}"
-        inputs = [
-            f"{f.name} ({len(f.levels)} levels)" if f.categorical else f.name for f in material.run.dataset.factors
+        input_names = [
+            f"{f.name} ({len(f.levels)} levels)" if f.categorical else f.name for f in inputs.run.dataset.factors
         ]
-        diagrams.setdefault(title, (inputs, sizes[1:], activations, wiring == "cascade", response))
+        diagrams.setdefault(title, (input_names, sizes[1:], activations, wiring == "cascade", response))
     caption = "The networks' layers. A cascade's links that skip a layer are orange."
     yield Figure("networks", caption, training.networks, (dict(list(diagrams.items())[:4]),))
 

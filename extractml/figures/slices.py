@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from extractml.arrays import Bools, Floats, Ints
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns
-from extractml.experiment.explored_region import Hull
+from extractml.experiment.explored_region import ExploredRegion
 from extractml.figures.style import COLOURS, axis_label
 from extractml.models.model import Model
 
@@ -34,12 +34,12 @@ _LEGEND = {
 
 
 @dataclass(frozen=True)
-class Cuts:
+class Slices:
     """The factors that a cut leaves out are held at `point`; a blend's other components make up its total."""
 
     factors: tuple[Factor, ...]
     runs: Floats
-    hull: Hull
+    hull: ExploredRegion
     point: Floats
     best: bool  # whether `point` is an optimum, to be marked
 
@@ -80,6 +80,6 @@ class Cuts:
 
 
 @dataclass(frozen=True)
-class Response:
+class PlottedResponse:
     label: str
     model: Model
