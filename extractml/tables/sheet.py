@@ -149,7 +149,7 @@ def read_pieces(
     """A long text file comes in pieces that each fit in memory; anything else comes whole."""
     count = 0
     if isinstance(source, pd.DataFrame):
-        tables = iter([_of_frame(source)])
+        tables = iter([_of_frame(source, decimal)])
     else:
         tables = _of_file(source, wanted, sheet, in_pieces, decimal, encoding)
     for table in tables:
@@ -193,7 +193,7 @@ def _marks(grid: Grid, start: int) -> frozenset[str]:
     return marks_shown(map(readings, tokens)) or frozenset("," if grid.separator == ";" else "")
 
 
-def _of_frame(frame: pd.DataFrame) -> Sheet:
+def _of_frame(frame: pd.DataFrame, decimal: str | None) -> Sheet:
     columns = {}
     for place, (_, column) in enumerate(frame.items()):
         plain = isinstance(column.dtype, np.dtype) and is_numeric(column) and not np.isinf(column).any()
@@ -201,4 +201,6 @@ def _of_frame(frame: pd.DataFrame) -> Sheet:
     cells = pd.DataFrame(columns, index=range(len(frame)))
     headers = {place: Header(tidy(str(name))) for place, name in enumerate(frame.columns)}
     positions = np.arange(len(frame))
-    return Sheet("the table", headers, Block(cells, lambda: cells), positions, positions + 1, Decimals())
+    return Sheet(
+        "the table", headers, Block(cells, lambda: cells), positions, positions + 1, Decimals(declared=decimal)
+    )

@@ -33,10 +33,14 @@ from extractml.tables.study.replicate_groups import (
 from extractml.tables.study.responses import averaged_runs, read_responses, response_columns
 
 
-def read_study(config: Config) -> Dataset:
+def read_study(config: Config, table: pd.DataFrame | None = None) -> Dataset:
+    """Reads the study's table: the file at `dataset.path`, or `table` in its place."""
     if (spec := config.dataset) is None:
         raise InputError("The config names no table. Add a line such as `dataset: runs.csv`.")
-    table = _included_rows(config, spec)
+    return _dataset_of(_included_rows(config, spec, spec.path if table is None else table), config, spec)
+
+
+def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
     columns, measured = factor_columns(table, config), response_columns(table, config)
     uses = [*zip(config.factors, columns, strict=True), *((name, c) for name in measured for c in measured[name])]
     refuse_shared_columns(table, uses)
@@ -124,9 +128,9 @@ def _any_known(values: Floats) -> Bools:
     return np.logical_or.reduce(~np.isnan(values.T))
 
 
-def _included_rows(config: Config, spec: DatasetSpec) -> Sheet:
+def _included_rows(config: Config, spec: DatasetSpec, source: TableSource) -> Sheet:
     decimal = {"point": ".", "comma": ",", None: None}[spec.decimal]
-    table = whole_sheet(spec.path, wanted_names(config), spec.sheet, decimal=decimal, encoding=spec.encoding)
+    table = whole_sheet(source, wanted_names(config), spec.sheet, decimal=decimal, encoding=spec.encoding)
     if absent := [row for row in spec.exclude_rows if not 1 <= row <= len(table.rows)]:
         raise InputError(
             f"dataset.exclude_rows lists {listing(absent)}, but {table.name} has the data rows 1 to {len(table.rows)}."
