@@ -1,0 +1,87 @@
+"""Ordinary least squares, y ≈ Xb, on a model matrix X with one row for each observation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from extractml.arrays import Floats
+
+# Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
+ALIASED = 1e-7
+# Residuals below this share of the largest response are the rounding of an exact fit.
+_EXACT_FIT = 1e-12
+
+
+@dataclass(frozen=True)
+class LeastSquares:
+    """A fit that also tells whether its columns are aliased, and how precise its coefficients are."""
+
+    matrix: Floats
+    coefficients: Floats
+    root: Floats  # root @ root.T = (XᵀX)⁻¹
+    residuals: Floats
+    sse: float
+    rank: int
+
+    @property
+    def estimable(self) -> bool:
+        """Whether the observations determine every coefficient."""
+        return self.rank == self.matrix.shape[1]
+
+    @property
+    def df(self) -> int:
+        """The residual degrees of freedom."""
+        return len(self.residuals) - self.rank
+
+    @property
+    def mse(self) -> float:
+        """The residual mean square, or NaN where no degree of freedom is left."""
+        if not self.df:
+            return np.nan
+        return self.sse / self.df
+
+    @property
+    def leverage(self) -> Floats:
+        """The diagonal of the hat matrix, X(XᵀX)⁻¹Xᵀ."""
+        return np.square(self.matrix @ self.root).sum(axis=1)
+
+
+def least_squares(matrix: Floats, y: Floats) -> LeastSquares:
+    """Fits by the singular value decomposition X = USVᵀ, which gives b = VS⁻¹Uᵀy.
+
+    Args:
+        matrix: The model matrix. Its columns may be aliased.
+        y: The observations.
+
+    Returns:
+        The fit. Where columns are aliased, its coefficients are the smallest of those that fit equally well.
+    """
+    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    kept = singular > ALIASED * singular[0]
+    root = right[kept].T / singular[kept]
+    projection = y @ left[:, kept]
+    residuals = y - left[:, kept] @ projection
+    if np.abs(residuals).max() <= _EXACT_FIT * np.abs(y).max():
+        residuals = np.zeros_like(y)
+    return LeastSquares(matrix, root @ projection, root, residuals, float(residuals @ residuals), int(kept.sum()))
+
+
+def least_squares_coefficients(matrix: Floats, y: Floats) -> Floats:
+    """Fits for the coefficients alone. Where columns are aliased, they are the smallest that fit."""
+    return np.linalg.lstsq(matrix, y)[0]
+
+
+def solve_normal_equations(matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Returns b = (XᵀX)⁻¹Xᵀy and (XᵀX)⁻¹. This is accurate only for nearly orthogonal columns."""
+    inverse = np.linalg.inv(matrix.T @ matrix)
+    return inverse @ matrix.T @ y, inverse
+
+
+def partial_sum_of_squares(coefficients: Floats, covariance: Floats) -> float:
+    """What the residual sum of squares would gain without some columns: bᵀC⁻¹b.
+
+    Args:
+        coefficients: The coefficients b of those columns.
+        covariance: Their block C of (XᵀX)⁻¹.
+    """
+    return float(coefficients @ np.linalg.solve(covariance, coefficients))
