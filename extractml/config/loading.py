@@ -15,6 +15,8 @@ from extractml.config.study import DEFAULT_MODELS, Config, by_name
 from extractml.config.yaml_text import MOST_BYTES, Document, KeyPath
 from extractml.errors import InputError, nearest
 
+NO_FILE = "-"  # the path of a table that comes from standard input or from memory
+
 _Checked = TypeVar("_Checked")
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 # What a short form stands for, so that `--set` can reach inside it.
@@ -22,25 +24,55 @@ _LONG_FORMS = {"dataset": short_for("path"), "factors": by_name, "responses": by
 
 
 def load_config(path: str | Path, overrides: Sequence[str] = (), seed: int | None = None) -> Config:
-    """The config, with its table's path made absolute."""
+    """Reads and checks a config file. Its table's path comes back absolute."""
     path = Path(path)
+    return config_of(read_document(path), path.parent, overrides, seed)
+
+
+def parse_config(text: str | bytes, source: str) -> Config:
+    """Checks a config's text, as if it were in the file `source`. No file is read."""
+    path = Path(source)
+    return config_of(_parse_document(text, source, path.stem), path.parent)
+
+
+def read_document(path: Path) -> Document:
+    """A config file's values and lines, not yet checked."""
     if path.suffix.lower() in _TABLE_ENDINGS:
         raise InputError(f"{path} is a table, not a config. Write a config for it with: extractml init {path}")
     if not path.is_file():
         raise InputError(f"{path}: there is no such config file. `extractml init TABLE` writes one.")
     with path.open("rb") as file:
-        document = Document.parse(file.read(MOST_BYTES + 1), str(path))
+        return _parse_document(file.read(MOST_BYTES + 1), str(path), path.stem)
+
+
+def config_of(document: Document, folder: Path, overrides: Sequence[str] = (), seed: int | None = None) -> Config:
+    """Checks a document, which stays as it is, after the changes. The table's path counts from `folder`."""
+    document = copy.deepcopy(document)
+    for override in overrides:
+        _apply(override, document)
+    if seed is not None:
+        _apply(f"seed={seed}", document)
+    config = _checked(Config.model_validate, document)
+    return _with_table_settled(config, folder)
+
+
+def _parse_document(text: str | bytes, source: str, default_name: str) -> Document:
+    document = Document.parse(text, source)
     if not isinstance(document.value, dict):
         raise document.error((), "a config needs the keys dataset, factors and responses; see `extractml init`.")
-    document.value.setdefault("name", path.stem)
-    for override in [*overrides, *([] if seed is None else [f"seed={seed}"])]:
-        _apply(override, document)
-    config = _checked(Config.model_validate, document)
+    document.value.setdefault("name", default_name)
+    return document
+
+
+def _with_table_settled(config: Config, folder: Path) -> Config:
+    """Makes the table's path absolute, and names the block column of a blocked design."""
     if config.dataset is None:
         return config
-    # A config written on Windows has to work elsewhere too.
-    table = (path.parent / Path(config.dataset.path.replace("\\", "/")).expanduser()).resolve()
-    settled = {"path": "-" if config.dataset.path == "-" else str(table)}
+    settled = {}
+    if config.dataset.path != NO_FILE:
+        # A config written on Windows has to work elsewhere too.
+        written = Path(config.dataset.path.replace("\\", "/"))
+        settled["path"] = str((folder / written.expanduser()).resolve())
     if config.design and config.design.blocks > 1:
         settled["block"] = config.dataset.block or "block"  # the run sheet's column, which a fit must not ignore
     return config.model_copy(update={"dataset": config.dataset.model_copy(update=settled)})

@@ -3,11 +3,14 @@
 Scalars follow YAML 1.2, where `1e-3` is a number and `no` and `1:40` are text. Nothing in a file can run code.
 """
 
+import os
 import re
+from collections.abc import KeysView, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from pydantic import BaseModel
 
 from extractml.errors import InputError
 
@@ -51,12 +54,37 @@ class Document:
         document.value = None if node is None else document._build(node, ())
         return document
 
-    def _build(self, node: yaml.Node, path: KeyPath) -> Any:
-        self.lines.setdefault(path, node.start_mark.line + 1)
+    @classmethod
+    def of(cls, value: Any, source: str) -> "Document":
+        """A copy of Python values, in the plain types that a file would give."""
+        document = cls(source)
+        document.value = document._copy(value, ())
+        return document
+
+    def _copy(self, value: Any, path: KeyPath) -> Any:
+        self._count_value(path)
+        if isinstance(value, BaseModel):
+            value = value.model_dump(mode="json", exclude_unset=True)
+        elif hasattr(value, "tolist"):  # numpy's numbers and arrays, and a DataFrame's columns
+            value = value.tolist()
+        if isinstance(value, Mapping):
+            return {str(key): self._copy(item, (*path, str(key))) for key, item in value.items()}
+        if isinstance(value, list | tuple | range | KeysView):
+            return [self._copy(item, (*path, index)) for index, item in enumerate(value)]
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        return value
+
+    def _count_value(self, path: KeyPath) -> None:
+        """Refuses a document that aliases would blow up."""
         self._values += 1
         if self._values > MOST_VALUES or len(path) > DEEPEST:
             limit = f"at most {MOST_VALUES:,} values, nested {DEEPEST} deep"
             raise InputError(f"{self.source}: with its aliases expanded, a config holds {limit}.")
+
+    def _build(self, node: yaml.Node, path: KeyPath) -> Any:
+        self.lines.setdefault(path, node.start_mark.line + 1)
+        self._count_value(path)
         if isinstance(node, yaml.SequenceNode):
             return [self._build(item, (*path, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
