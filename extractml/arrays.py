@@ -15,9 +15,11 @@ Columns: TypeAlias = dict[str, Sequence[Any] | NDArray[Any]]
 
 
 def columns_of(rows: Iterable[Mapping[str, Any]]) -> Columns:
-    """From rows that all have the same keys."""
+    """Turns rows that all have the same keys into columns."""
     listed = list(rows)
-    return {name: [row[name] for row in listed] for name in (listed[0] if listed else ())}
+    if not listed:
+        return {}
+    return {name: [row[name] for row in listed] for name in listed[0]}
 
 
 def seed_of(*identity: object) -> int:

@@ -5,26 +5,41 @@ import re
 from collections.abc import Container
 
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*(?:[eE][+-]?\d+)?$))")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+_WINDOWS_DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
+_LONGEST_STEM = 60
+
+# Between these sizes a number is written out; beyond them it gets an exponent.
+_SMALLEST_PLAIN = 1e-4
+_LARGEST_PLAIN = 1e9
+_SMALLEST_P = 1e-4
 
 
 def escape_formula(cell: str) -> str:
-    """Marks a CSV cell that a spreadsheet would run. A signed number or a lone sign is harmless."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+    """Marks a CSV cell that a spreadsheet would take for a formula. A signed number or a lone sign is harmless."""
+    if _FORMULA.match(cell):
+        return f"'{cell}"
+    return cell
 
 
 def unescape_formula(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    """Removes the mark that `escape_formula` added."""
+    if cell.startswith("'") and _FORMULA.match(cell):
+        return cell[1:]
+    return cell
 
 
 def printable(text: str) -> str:
-    """Control characters would be commands to a terminal, and make a Word file unreadable."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]", "\ufffd", text)
+    """Replaces control characters, which would be commands to a terminal and make a Word file unreadable."""
+    return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
 def file_stem(name: str) -> str:
-    """A name that is one harmless path part on every system. Different names can share a stem."""
-    stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "unnamed"
-    return f"{stem}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", stem) else stem
+    """Turns a name into one harmless path part on every system. Different names can share a stem."""
+    stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:_LONGEST_STEM] or "unnamed"
+    if _WINDOWS_DEVICES.fullmatch(stem):
+        return f"{stem}_"
+    return stem
 
 
 def unused_name(name: str, taken: Container[object]) -> str:
@@ -35,24 +50,36 @@ def unused_name(name: str, taken: Container[object]) -> str:
 
 
 def with_unit(name: str, unit: str | None) -> str:
-    return f"{name} ({unit})" if unit and unit not in re.split(r"[()\[\]]", name)[1:] else name
+    """The name with its unit in brackets, unless it already shows it."""
+    bracketed = re.split(r"[()\[\]]", name)[1:]
+    if unit and unit not in bracketed:
+        return f"{name} ({unit})"
+    return name
 
 
 def significant(value: float, digits: int = 4) -> str:
-    """A number to so many significant digits, never rounding its whole part. Empty where it is missing."""
+    """Writes a number to so many significant digits, never rounding its whole part. Empty where it is missing."""
     if math.isnan(value):
         return ""
+    if not _SMALLEST_PLAIN <= abs(value) < _LARGEST_PLAIN:
+        return f"{value + 0.0:.{digits}g}"  # adding 0.0 turns -0 into 0
     rounded = float(f"{value:.{digits}g}")  # 0.99999 has the digits of 1
-    if value == 0 or not 1e-4 <= abs(value) < 1e9:
-        return f"{value + 0.0:.{digits}g}"
-    return f"{value:.{max(digits - 1 - math.floor(math.log10(abs(rounded))), 0)}f}"
+    decimals = digits - 1 - math.floor(math.log10(abs(rounded)))
+    return f"{value:.{max(decimals, 0)}f}"
 
 
 def plain(value: float, digits: int = 4) -> str:
-    """The same without trailing zeros, as a setting is written."""
+    """Writes a number like `significant`, but without trailing zeros, as a setting is written."""
     text = significant(value, digits)
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+    if "." in text and "e" not in text:
+        return text.rstrip("0").rstrip(".")
+    return text
 
 
 def p_value(p: float) -> str:
-    return "" if math.isnan(p) else "< 0.0001" if p < 1e-4 else f"{p:.4f}"
+    """Writes a p-value to four decimals. Empty where it is missing."""
+    if math.isnan(p):
+        return ""
+    if p < _SMALLEST_P:
+        return f"< {_SMALLEST_P:.4f}"
+    return f"{p:.4f}"

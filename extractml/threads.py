@@ -24,12 +24,12 @@ def _controller() -> ThreadpoolController:
 
 
 def one_thread() -> AbstractContextManager[Any]:
-    """Small matrices gain nothing from more BLAS threads, and the last bits would depend on their count."""
+    """Keeps BLAS to one thread: small matrices gain nothing from more, and the last bits would depend on the count."""
     return _controller().limit(limits=1)
 
 
 def by_rows(work: Callable[[Floats], Floats], x: Floats, jobs: int | None) -> Floats:
-    """`work(x)`, with a long `x` shared among threads. It is cut the same way whatever `jobs` is."""
+    """Gives `work(x)`, sharing a long `x` among threads. It is cut the same way whatever `jobs` is."""
     parts = [x[start : start + _ROWS_AT_ONCE] for start in range(0, max(len(x), 1), _ROWS_AT_ONCE)]
     with ThreadPoolExecutor(min(jobs or os.cpu_count() or 1, len(parts))) as pool:
         return np.concatenate(list(pool.map(work, parts)))

@@ -1,0 +1,19 @@
+"""The meanings of findings: the design."""
+
+from extractml.findings.meaning import Meaning, Severity
+
+TITLE = "The design"
+MEANINGS = (
+    Meaning(
+        "doubtful-level",
+        Severity.SERIOUS,
+        means="A planned run has a negative amount, or a percentage above 100.",
+        advice="Narrow the range, or choose `alpha: face-centred`.",
+    ),
+    Meaning(
+        "little-to-gain",
+        Severity.CHECK,
+        means="More runs are unlikely to improve on the best conditions.",
+        advice="Stop, and confirm the optimum.",
+    ),
+)
