@@ -41,13 +41,21 @@ STORED_CLASSES = (
     StoredClass("models.polynomial.family.Polynomial", path="models.polynomial.family.Polynomial"),
     StoredClass("models.kernel.machine.Machine", path="models.kernel.machine.Machine"),
     StoredClass("models.network.predictor.Networks", path="models.network.predictor.Networks"),
-    StoredClass("models.gp.basis.Basis", path="models.gp.basis.Basis"),
-    StoredClass("models.gp.ensemble.Members", path="models.gp.ensemble.Members"),
+    StoredClass("models.gp.basis.Basis", path="models.gp.basis.Basis", stored_names={"factor_of_column": "owners"}),
+    StoredClass("models.gp.ensemble.Members", path="models.gp.ensemble.Members", stored_names={"outliers": "strays"}),
     StoredClass("models.gp.posterior.Posterior", path="models.gp.posterior.Posterior"),
-    StoredClass("models.gp.prior.Draws", path="models.gp.prior.Draws"),
-    StoredClass("models.gp.settings.Observations", path="models.gp.settings.Observations"),
+    StoredClass(
+        "models.gp.prior.Draws",
+        path="models.gp.prior.Draws",
+        stored_names={"row_noise": "run_noise", "exact_quadratic": "exact"},
+    ),
+    StoredClass(
+        "models.gp.settings.Observations", path="models.gp.settings.Observations", stored_names={"df": "degrees"}
+    ),
     StoredClass("models.gp.settings.Settings", path="models.gp.settings.Settings"),
-    StoredClass("models.gp.surface.Surface", path="models.gp.surface.Surface"),
+    StoredClass(
+        "models.gp.surface.Surface", path="models.gp.surface.MeanSurface", stored_names={"probabilities": "chances"}
+    ),
 )
 
 # A family's predictor needs no entry above: without one, it is stored under the family's name.

@@ -111,7 +111,7 @@ def test_beats_the_quadratic_on_a_saturating_surface():
     assert rmse(fitted(data).predict(NEW) - saturating(NEW)) < 0.5 * rmse(quadratic(data, NEW) - saturating(NEW))
 
 
-def test_one_stray_run_does_not_bend_the_surface():
+def test_one_outlier_does_not_bend_the_surface():
     data = measured(COMPOSITE, sd=0.1)
     data.y[0] += 3
     model = fitted(data)

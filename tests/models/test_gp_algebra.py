@@ -13,18 +13,19 @@ from extractml.models.gp.basis import JOINT_LENGTHS, Basis
 from extractml.models.gp.bend import bend, bend_slope, unbend
 from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.ensemble import Ensemble, Members
-from extractml.models.gp.evidence import STRAY_NOISE, WARP_WIDTH, weigh
+from extractml.models.gp.evidence import OUTLIER_NOISE, WARP_WIDTH, weigh
 from extractml.models.gp.prior import prior_draws, score_count
 from extractml.models.gp.settings import Observations, Settings
-from extractml.models.gp.surface import Surface
+from extractml.models.gp.surface import MeanSurface
 
 X, NEW = np.split(np.random.default_rng(0).uniform(-1, 1, (14, 2)), [9])
 Y = np.sin(2 * X[:, 0]) * 0.6 + 0.4 * X[:, 1] ** 2 + np.random.default_rng(1).normal(0, 0.05, 9)
 BASIS = Basis.of(X, np.arange(2), np.ones(2, bool), grouped=False)
 SETTINGS = Settings(X, np.array([3, 1, 1, 2, 1, 1, 1, 1, 1]), np.array([0, 0, 1, 2, 3, 4, 5, 6, 7]))
-OBSERVED = Observations(Y, pure_error=0.0, replicated=0, degrees=8.0)
+OBSERVED = Observations(Y, pure_error=0.0, replicated=0, df=8.0)
 DRAWS = prior_draws(BASIS).take(np.arange(12))
-WARPS, ALL = np.array([0.0, -0.5]), np.ones(9, bool)
+WARPS = np.array([0.0, -0.5])
+ALL = np.ones(9, bool)
 
 
 def signal(draws, index, x):
@@ -41,13 +42,13 @@ def signal(draws, index, x):
     )
 
 
-def kriging(draws, index, stray, y):
+def kriging(draws, index, outlier, y):
     """Ordinary kriging by its bordered system: mean and covariance at NEW, the variance's estimate, the likelihood."""
     joint = signal(draws, index, np.vstack([X, NEW]))
-    noise = np.diag(draws.run_noise[index] / SETTINGS.counts)
+    noise = np.diag(draws.row_noise[index] / SETTINGS.counts)
     noise += draws.group_noise[index] * np.equal.outer(SETTINGS.groups, SETTINGS.groups)
-    if stray >= 0:
-        noise[stray, stray] *= 1 + STRAY_NOISE
+    if outlier >= 0:
+        noise[outlier, outlier] *= 1 + OUTLIER_NOISE
     bordered = np.block([[joint[:9, :9] + noise, np.ones((9, 1))], [np.ones(9), 0]])
     cross = np.vstack([joint[:9, 9:], np.ones(len(NEW))])
     weights = np.linalg.solve(bordered, cross)
@@ -57,7 +58,7 @@ def kriging(draws, index, stray, y):
 
 
 def features(x):
-    return BASIS.monomials(x), np.array([*BASIS.kernels(x, X)])
+    return BASIS.monomials(x), BASIS.correlations(x, X)
 
 
 @given(st.floats(-1e3, 1e3), st.floats(-0.95, 0.95))
@@ -67,48 +68,50 @@ def test_a_bend_has_the_stated_inverse_and_slope(value, strength):
     assert bend_slope(value, strength, 1.2) == pytest.approx(slope, abs=1e-6)
 
 
-def test_weights_and_predictions_equal_those_of_every_explanation_solved_alone():
-    weights, means = np.zeros((2, 10, 12)), np.zeros((2, 10, 12, len(NEW)))
-    for warp, stray, index in product(range(2), range(-1, 9), range(12)):
-        mean, _, _, likelihood = kriging(DRAWS, index, stray, bend(Y, WARPS[warp], WARP_WIDTH))
-        doubt = evidence._EXACT_DOUBT if DRAWS.exact[index] else 1
-        odds = evidence._STRAY_ODDS * doubt / 9 * SETTINGS.doubtable
-        prior = (doubt if warp else 1) / (1 + doubt) * (odds[stray] if stray >= 0 else 1) / (1 + odds.sum())
-        weights[warp, stray + 1, index] = prior * likelihood * bend_slope(Y, WARPS[warp], WARP_WIDTH).prod()
-        means[warp, stray + 1, index] = mean
+def test_weights_and_predictions_equal_those_of_every_hypothesis_solved_alone():
+    weights = np.zeros((2, 10, 12))
+    means = np.zeros((2, 10, 12, len(NEW)))
+    for warp, outlier, index in product(range(2), range(-1, 9), range(12)):
+        mean, _, _, likelihood = kriging(DRAWS, index, outlier, bend(Y, WARPS[warp], WARP_WIDTH))
+        discount = evidence._EXACT_DISCOUNT if DRAWS.exact_quadratic[index] else 1
+        odds = evidence._OUTLIER_ODDS * discount / 9 * SETTINGS.may_be_outlier
+        prior = (discount if warp else 1) / (1 + discount) * (odds[outlier] if outlier >= 0 else 1) / (1 + odds.sum())
+        weights[warp, outlier + 1, index] = prior * likelihood * bend_slope(Y, WARPS[warp], WARP_WIDTH).prod()
+        means[warp, outlier + 1, index] = mean
     weights /= weights.sum()
-    chances = weights.sum(axis=(1, 2))
-    by_warp = np.einsum("wsd,wsdr->wr", weights, means) / chances[:, None]
+    probabilities = weights.sum(axis=(1, 2))
+    by_warp = np.einsum("wsd,wsdr->wr", weights, means) / probabilities[:, None]
 
     system = CovarianceSystem.of(BASIS, DRAWS, SETTINGS)
     found = weigh(system, ALL, OBSERVED, WARPS)
     assert found.weights == pytest.approx(weights, rel=1e-7)
-    predicted = Surface.of(system, ALL, found, WARPS).at(*features(NEW))
-    assert predicted == pytest.approx(chances @ unbend(by_warp, WARPS[:, None], WARP_WIDTH), rel=1e-8)
+    predicted = MeanSurface.of(system, ALL, found, WARPS).at(*features(NEW))
+    assert predicted == pytest.approx(probabilities @ unbend(by_warp, WARPS[:, None], WARP_WIDTH), rel=1e-8)
 
 
 def test_members_have_the_kriging_mean_and_variance():
     members = Members(DRAWS, np.zeros(12), np.arange(12) % 4 - 1, np.full(12, 0.3))
-    centres, squares = Ensemble(members, BASIS, SETTINGS, OBSERVED).moments(*features(NEW), runs=2)
-    for index, stray in enumerate(members.strays):
-        mean, covariance, _, _ = kriging(DRAWS, index, stray, Y)
-        noise = DRAWS.run_noise[index] / 2 + DRAWS.group_noise[index]
+    centres, squares = Ensemble(members, BASIS, SETTINGS, OBSERVED).moments(*features(NEW), replicates=2)
+    for index, outlier in enumerate(members.outliers):
+        mean, covariance, _, _ = kriging(DRAWS, index, outlier, Y)
+        noise = DRAWS.row_noise[index] / 2 + DRAWS.group_noise[index]
         assert centres[index] == pytest.approx(mean, rel=1e-8)
         assert squares[index] == pytest.approx(0.3 * (covariance.diagonal() + noise), rel=1e-7)
 
 
 def test_random_surfaces_have_the_covariance_of_the_members_mixture():
     members = Members(DRAWS, np.zeros(12), np.arange(12) % 4 - 1, np.full(12, 0.3))
-    means, covariances, _, _ = zip(*(kriging(DRAWS, *pair, Y) for pair in enumerate(members.strays)), strict=True)
+    means, covariances, _, _ = zip(*(kriging(DRAWS, *pair, Y) for pair in enumerate(members.outliers)), strict=True)
     expected = 0.3 * 8 / 6 * np.mean(covariances, axis=0) + np.cov(np.transpose(means), ddof=0)
-    ensemble, rng = Ensemble(members, BASIS, SETTINGS, OBSERVED), np.random.default_rng(2)
+    ensemble = Ensemble(members, BASIS, SETTINGS, OBSERVED)
+    rng = np.random.default_rng(2)
     surfaces = np.vstack([ensemble.deviations(NEW, 600, rng) for _ in range(20)])
     sd = np.sqrt(expected.diagonal())
     assert surfaces.mean(axis=0) / sd == pytest.approx(0, abs=0.05)
     assert (np.cov(surfaces.T) - expected) / np.outer(sd, sd) == pytest.approx(0, abs=0.12)
 
 
-def test_the_likelihoods_slopes_equal_finite_differences():
+def test_the_likelihoods_gradient_equals_finite_differences():
     def log_likelihood(scores):
         inverse = CovarianceSystem.of(*mode.at_scores(BASIS, scores), SETTINGS).inverse
         return -4 * np.log(Y @ inverse.precision[0] @ Y) - inverse.log_determinant[0] / 2
@@ -116,4 +119,4 @@ def test_the_likelihoods_slopes_equal_finite_differences():
     scores = np.random.default_rng(3).normal(size=score_count(BASIS) + 2)
     steps = 1e-5 * np.eye(len(scores))
     expected = [(log_likelihood(scores + step) - log_likelihood(scores - step)) / 2e-5 for step in steps]
-    assert mode.likelihood_slopes(BASIS, SETTINGS, Y, scores) == pytest.approx(expected, rel=1e-4, abs=1e-6)
+    assert mode.likelihood_gradient(BASIS, SETTINGS, Y, scores) == pytest.approx(expected, rel=1e-4, abs=1e-6)

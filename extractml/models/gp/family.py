@@ -6,100 +6,125 @@ from functools import cached_property
 
 import numpy as np
 
-from extractml.arrays import Bools, Columns, Ints
+from extractml.arrays import Bools, Columns, Floats, Ints
 from extractml.config.models.gp import GpSpec
 from extractml.experiment.data import Data, numeric_columns
 from extractml.models.gp.basis import Basis
 from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.ensemble import Members
 from extractml.models.gp.evidence import Evidence, warp_strengths, weigh
-from extractml.models.gp.mode import likeliest
+from extractml.models.gp.mode import posterior_mode
 from extractml.models.gp.posterior import Posterior
 from extractml.models.gp.prior import Draws, prior_draws
-from extractml.models.gp.settings import Observations, Settings, centred, merge, number_settings
-from extractml.models.gp.surface import Surface
+from extractml.models.gp.settings import Observations, Settings, centred, number_settings
+from extractml.models.gp.surface import MeanSurface
 from extractml.models.model import Failure, Model, Task
 from extractml.models.problem import Problem
 from extractml.models.scaling import Scaling
 
 # Up to this size the hyperparameters are averaged over; beyond it the likeliest are found.
-_AVERAGED_SETTINGS, _AVERAGED_COLUMNS = 64, 16
+_MOST_AVERAGED_SETTINGS = 64
+_MOST_AVERAGED_COLUMNS = 16
+# Time grows with the cube of the settings, and memory with the square.
 MOST_SETTINGS = 5000
 
 
 def fit(spec: GpSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
-    numbers = number_settings(data)
+    """Fits a model to each task's training rows, or says why it cannot."""
+    setting_of_row = number_settings(data)
     # Of this scaling only the factors' part is used, so no response reaches the shared work.
-    whole = _Layout.of(data, numbers, Scaling.learn(data, "none"))
-    return [_fit(data, numbers, whole, task) for task in tasks]
+    whole = _CodedDesign.of(data, setting_of_row, Scaling.learn(data, "none"))
+    return [_fit_task(data, setting_of_row, whole, task) for task in tasks]
 
 
 @dataclass(frozen=True)
-class _Layout:
-    """Rows as the kernels see them."""
+class _CodedDesign:
+    """A set of rows as the kernels see them."""
 
     scaling: Scaling
     basis: Basis
     settings: Settings
 
     @classmethod
-    def of(cls, data: Data, numbers: Ints, scaling: Scaling) -> "_Layout":
+    def of(cls, data: Data, setting_of_row: Ints, scaling: Scaling) -> "_CodedDesign":
         scaling = centred(scaling, data)
-        inputs, owners = scaling.inputs(data.x), scaling.owners
-        basis = Basis.of(inputs, owners, np.isin(owners, numeric_columns(data.factors)), data.declared_groups)
-        return cls(scaling, basis, merge(data, numbers, basis.coded(inputs)))
+        inputs = scaling.inputs(data.x)
+        numeric = np.isin(scaling.owners, numeric_columns(data.factors))
+        basis = Basis.of(inputs, scaling.owners, numeric, data.declared_groups)
+        return cls(scaling, basis, Settings.of(data, setting_of_row, basis.coded(inputs)))
 
     @property
-    def averaged(self) -> bool:
-        return len(self.settings.counts) <= _AVERAGED_SETTINGS and len(self.basis.owners) <= _AVERAGED_COLUMNS
+    def is_small(self) -> bool:
+        """Whether the hyperparameters can be averaged over."""
+        return len(self.settings) <= _MOST_AVERAGED_SETTINGS and self.basis.column_count <= _MOST_AVERAGED_COLUMNS
 
     @cached_property
     def system(self) -> CovarianceSystem:
+        """The covariance under every draw from the prior."""
         return CovarianceSystem.of(self.basis, prior_draws(self.basis), self.settings)
 
-    def serves(self, part: "_Layout", counts: Ints) -> bool:
-        """Whether `part`, with these runs at our settings, lacks one whole setting at most and is coded alike."""
-        ours, theirs = (
-            (each.scaling.offset, each.scaling.scale, each.basis.many_levels, *each.scaling.seen)
-            for each in (self, part)
-        )
-        whole_settings = (counts != self.settings.counts).sum() == (counts == 0).sum() <= 1
-        return self.averaged and bool(whole_settings) and all(map(np.array_equal, ours, theirs))
+    def can_share_system(self, part: "_CodedDesign", counts: Ints) -> bool:
+        """Whether our system serves `part`, which has `counts` rows at each of our settings.
+
+        It does if `part` lacks one whole setting at most, and is coded alike.
+        """
+        changed = np.count_nonzero(counts != self.settings.counts)
+        left_out = np.count_nonzero(counts == 0)
+        if not self.is_small or changed != left_out or left_out > 1:
+            return False
+        return all(map(np.array_equal, self._coding, part._coding))
+
+    @property
+    def _coding(self) -> tuple[Floats | Bools | Ints, ...]:
+        """Everything that the coding and the basis learned from the rows."""
+        return (self.scaling.offset, self.scaling.scale, self.basis.many_levels, *self.scaling.seen)
 
 
-def _fit(data: Data, numbers: Ints, whole: _Layout, task: Task) -> Model | Failure:
-    counts = np.bincount(numbers[task.train], minlength=len(whole.settings.counts))
-    if (size := int(np.count_nonzero(counts))) > MOST_SETTINGS:
+def _fit_task(data: Data, setting_of_row: Ints, whole: _CodedDesign, task: Task) -> Model | Failure:
+    """Fits one task, with the whole table's system where that gives the same answer."""
+    training_settings = setting_of_row[task.train]
+    counts = np.bincount(training_settings, minlength=len(whole.settings))
+    size = int(np.count_nonzero(counts))
+    if size > MOST_SETTINGS:
         advice = "Use ann or rsm, or fewer rows."
         return Failure("too-large", f"gp takes at most {MOST_SETTINGS:,} distinct settings, not {size:,}. {advice}")
+
     problem = Problem.of(data, task, "minmax")
-    layout = _Layout.of(problem.training, numbers[task.train], problem.scaling)
-    observed = Observations.of(problem.targets, numbers[task.train], problem.training.blocks)
+    design = _CodedDesign.of(problem.training, training_settings, problem.scaling)
+    observed = Observations.of(problem.targets, training_settings, problem.training.blocks)
 
     kept: Bools = np.ones(size, bool)
-    if whole.serves(layout, counts):
-        system, kept = whole.system, counts > 0
-    elif layout.averaged:
-        system = layout.system
+    if whole.can_share_system(design, counts):
+        system = whole.system
+        kept = counts > 0
+    elif design.is_small:
+        system = design.system
     else:
-        system = CovarianceSystem.of(*likeliest(layout.basis, layout.settings, observed.means), layout.settings)
+        basis, draw = posterior_mode(design.basis, design.settings, observed.means)
+        system = CovarianceSystem.of(basis, draw, design.settings)
 
-    warps = warp_strengths(layout.scaling.y_offset, layout.scaling.y_scale)
+    warps = warp_strengths(design.scaling.y_offset, design.scaling.y_scale)
     evidence = weigh(system, kept, observed, warps)
-    surface, members = Surface.of(system, kept, evidence, warps), Members.pick(system.draws, kept, evidence, warps)
-    posterior = Posterior(system.basis, layout.settings, observed, surface, members)
-    tables = {"tuning": _tuning(posterior, system.draws, evidence, data, layout.scaling)} if task.details else {}
-    return replace(problem.model(posterior, tables), scaling=layout.scaling)
+    surface = MeanSurface.of(system, kept, evidence, warps)
+    members = Members.pick(system.draws, kept, evidence, warps)
+    posterior = Posterior(system.basis, design.settings, observed, surface, members)
+
+    tables = {}
+    if task.details:
+        tables["tuning"] = _tuning_table(posterior, system.draws, evidence, data, design.scaling)
+    return replace(problem.model(posterior, tables), scaling=design.scaling)
 
 
-def _tuning(posterior: Posterior, draws: Draws, evidence: Evidence, data: Data, scaling: Scaling) -> Columns:
-    weights = evidence.weights.sum(axis=(0, 1))
-    relevance = weights @ (draws.relevance / draws.relevance.sum(axis=1, keepdims=True))
+def _tuning_table(posterior: Posterior, draws: Draws, evidence: Evidence, data: Data, scaling: Scaling) -> Columns:
+    """The posterior means that `tuning.csv` reports."""
+    draw_weights = evidence.weights.sum(axis=(0, 1))
     values = {
         "noise_sd": posterior.noise_sd * scaling.y_scale,
-        "exact_quadratic_probability": weights @ draws.exact,
+        "exact_quadratic_probability": draw_weights @ draws.exact_quadratic,
         "stray_setting_probability": evidence.weights[:, 1:].sum(),
-        "response_warp": posterior.surface.chances @ posterior.surface.warps,
-        **{f"relevance[{factor.name}]": share for factor, share in zip(data.factors, relevance, strict=True)},
+        "response_warp": posterior.surface.probabilities @ posterior.surface.warps,
     }
+    relevance_shares = draws.relevance / draws.relevance.sum(axis=1, keepdims=True)
+    for factor, share in zip(data.factors, draw_weights @ relevance_shares, strict=True):
+        values[f"relevance[{factor.name}]"] = share
     return {"parameter": list(values), "value": [float(value) for value in values.values()]}

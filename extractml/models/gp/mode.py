@@ -1,6 +1,7 @@
 """For large tables: the single likeliest set of hyperparameters.
 
 Many settings pin the hyperparameters down more sharply than a fixed set of draws can follow, and make each draw dear.
+The search moves standard normal scores: the prior's, followed by one per factor for its stretch in the joint kernels.
 """
 
 from dataclasses import replace
@@ -15,77 +16,119 @@ from extractml.models.gp.settings import Settings
 
 # The search looks at this many settings at most; the final fit uses all.
 _MOST_SETTINGS = 400
-_STEPS = 30
-_FIRST_STEP, _LONGEST_STEP = 0.3, 1.0
+# Larger groups are cut into pieces of about this many settings, or a few of them would fill that subset.
+_PIECE_SIZE = 10
+
+_ITERATIONS = 30
+_FIRST_STEP = 0.3
+_LONGEST_STEP = 1.0
+# Resilient propagation's usual factors for a step whose gradient kept its sign, and for one that overshot.
+_STEP_GROWTH = 1.2
+_STEP_SHRINKAGE = 0.5
+# The prior has next to no mass beyond this.
 _FARTHEST_SCORE = 6.0
+# The prior SD of the log of a factor's stretch.
 _STRETCH_SD = 0.7
-_NUDGE = 1e-6
+_DIFFERENCE_STEP = 1e-6
 
 
-def likeliest(basis: Basis, settings: Settings, means: Floats) -> tuple[Basis, Draws]:
-    """Climbs the log posterior by resilient propagation, which needs only the signs of its slopes."""
-    chosen = _subset(settings)
-    settings, means = Settings(settings.coded[chosen], settings.counts[chosen], settings.groups[chosen]), means[chosen]
+def posterior_mode(basis: Basis, settings: Settings, means: Floats) -> tuple[Basis, Draws]:
+    """Finds the likeliest hyperparameters by resilient propagation, which needs only the gradient's signs.
+
+    Returns:
+        The basis with a stretch for each factor, and the hyperparameters as a single draw.
+    """
     scores = np.append(starting_scores(basis), np.zeros(basis.factor_count))
-    steps, previous = np.full(len(scores), _FIRST_STEP), np.zeros(len(scores))
-    for _ in range(_STEPS if np.ptp(means) > 0 else 0):
-        signs = np.sign(likelihood_slopes(basis, settings, means, scores) - scores)
-        turned = signs * previous < 0
-        steps = np.minimum(steps * np.where(turned, 0.5, np.where(previous == 0, 1.0, 1.2)), _LONGEST_STEP)
-        previous = np.where(turned, 0, signs)
-        scores = np.clip(scores + steps * previous, -_FARTHEST_SCORE, _FARTHEST_SCORE)
+    chosen = _subset(settings)
+    settings = settings.take(chosen)
+    means = means[chosen]
+    varies = np.ptp(means) > 0
+    if not varies:
+        return at_scores(basis, scores)
+
+    steps = np.full(len(scores), _FIRST_STEP)
+    directions = np.zeros(len(scores))
+    for _ in range(_ITERATIONS):
+        # The log prior's gradient is -scores.
+        signs = np.sign(likelihood_gradient(basis, settings, means, scores) - scores)
+        overshot = signs * directions < 0
+        growth = np.where(directions == 0, 1.0, _STEP_GROWTH)
+        steps = np.minimum(steps * np.where(overshot, _STEP_SHRINKAGE, growth), _LONGEST_STEP)
+        directions = np.where(overshot, 0, signs)
+        scores = np.clip(scores + steps * directions, -_FARTHEST_SCORE, _FARTHEST_SCORE)
     return at_scores(basis, scores)
 
 
 def at_scores(basis: Basis, scores: Floats) -> tuple[Basis, Draws]:
-    """The prior's scores, followed by one per factor for its length scale in the joint kernels."""
-    of_prior, of_stretch = np.split(scores, [score_count(basis)])
-    stretch = basis.stretch * np.exp(_STRETCH_SD * of_stretch[basis.owners])
-    return replace(basis, stretch=stretch, saturating=False), from_scores(basis, of_prior[None])
+    """The stretched basis and the single draw that these scores stand for."""
+    prior_scores, stretch_scores = np.split(scores, [score_count(basis)])
+    stretch = basis.stretch * np.exp(_STRETCH_SD * stretch_scores[basis.factor_of_column])
+    return replace(basis, stretch=stretch, saturating=False), from_scores(basis, prior_scores[None])
 
 
-def likelihood_slopes(basis: Basis, settings: Settings, means: Floats, scores: Floats) -> Floats:
-    """Of the log marginal likelihood, by each score: ∑ W ∘ ∂K / 2, with W = PyyᵀP / variance - P."""
-    basis, draws = at_scores(basis, scores)
-    system = CovarianceSystem.of(basis, draws, settings)
-    precision, coded = system.inverse.precision[0], settings.coded
-    pulls = precision @ means
-    misfit = np.outer(pulls, pulls) * ((len(means) - 1) / (means @ pulls)) - precision
+def likelihood_gradient(basis: Basis, settings: Settings, means: Floats, scores: Floats) -> Floats:
+    """The gradient of the log marginal likelihood by the scores: ∑ W ∘ ∂K / 2, with W = PyyᵀP / variance - P."""
+    basis, draw = at_scores(basis, scores)
+    system = CovarianceSystem.of(basis, draw, settings)
+    precision = system.inverse.precision[0]
+    dual = precision @ means  # Py
+    inverse_variance = (len(means) - 1) / (means @ dual)
+    misfit = np.outer(dual, dual) * inverse_variance - precision  # W
 
-    # K is linear in the variances. How those follow from the scores is cheap enough to find by nudging each.
-    terms = basis.monomials(coded)[0]
-    pulled = terms @ misfit
-    by_parameter = np.concatenate(
-        [
-            draws.term_sd[0] * (pulled * terms).sum(axis=1),
-            pulled @ system.loadings[0, -1],
-            [np.vdot(misfit, kernel) / 2 for kernel in basis.kernels(coded, coded)],
-            [(misfit.diagonal() / settings.counts).sum() / 2],
-            [misfit[settings.groups[:, None] == settings.groups].sum() / 2],
-        ]
-    )
+    # How the parameters follow from the scores is cheap enough to find by finite differences.
     count = score_count(basis)
-    nudged = from_scores(basis, scores[:count] + _NUDGE * np.eye(count))
-    by_score = (_parameters(nudged) - _parameters(draws)) @ by_parameter / _NUDGE
+    stepped = from_scores(basis, scores[:count] + _DIFFERENCE_STEP * np.eye(count))
+    differences = _parameters(stepped) - _parameters(draw)
+    by_prior_score = differences @ _gradient_by_parameter(system, misfit) / _DIFFERENCE_STEP
 
-    by_column = np.zeros(coded.shape[1])
-    joint = slice(-len(JOINT_LENGTHS), None)
-    for space, variance in zip(basis.spaces(coded)[joint], draws.kernel_variance[0, joint], strict=True):
-        distance = distances(space, space)
-        pull = misfit * (1 + distance) * np.exp(-distance)
-        by_column -= 5 / 3 * variance * (pull.sum(axis=1) @ space**2 - (space * (pull @ space)).sum(axis=0))
-    return np.concatenate([by_score, _STRETCH_SD * np.bincount(basis.owners, by_column)])
+    by_factor = np.bincount(basis.factor_of_column, _gradient_by_log_stretch(system, misfit))
+    return np.concatenate([by_prior_score, _STRETCH_SD * by_factor])
 
 
 def _parameters(draws: Draws) -> Floats:
-    return np.column_stack([draws.term_sd, draws.common_sd, draws.kernel_variance, draws.run_noise, draws.group_noise])
+    """The SDs and variances that K is built from, (draws, parameters)."""
+    return np.column_stack([draws.term_sd, draws.common_sd, draws.kernel_variance, draws.row_noise, draws.group_noise])
+
+
+def _gradient_by_parameter(system: CovarianceSystem, misfit: Floats) -> Floats:
+    """∑ W ∘ ∂K / 2 for each of `_parameters`, in their order."""
+    settings = system.settings
+    terms = system.basis.monomials(settings.coded)[0]
+    weighted_terms = terms @ misfit
+    by_term_sd = system.draws.term_sd[0] * (weighted_terms * terms).sum(axis=1)
+    by_common_sd = weighted_terms @ system.loadings[0, -1]
+    by_kernel = [np.vdot(misfit, kernel) / 2 for kernel in system.basis.kernels(settings.coded, settings.coded)]
+    by_row_noise = (misfit.diagonal() / settings.counts).sum() / 2
+    by_group_noise = misfit[settings.in_same_group].sum() / 2
+    return np.concatenate([by_term_sd, by_common_sd, by_kernel, [by_row_noise, by_group_noise]])
+
+
+def _gradient_by_log_stretch(system: CovarianceSystem, misfit: Floats) -> Floats:
+    """∑ W ∘ ∂K / 2 for the log of each column's stretch.
+
+    For two rows that differ by Δ in that column, a joint kernel's derivative is -5/3 (1 + d) exp(-d) Δ².
+    """
+    joint = slice(-len(JOINT_LENGTHS), None)
+    joint_inputs = system.basis.kernel_inputs(system.settings.coded)[joint]
+    gradient = np.zeros(system.basis.column_count)
+    for inputs, variance in zip(joint_inputs, system.draws.kernel_variance[0, joint], strict=True):
+        distance = distances(inputs, inputs)
+        pair_weights = misfit * (1 + distance) * np.exp(-distance)
+        # ∑ weight Δ² / 2, with the square multiplied out so that no array of all differences is needed.
+        squares = pair_weights.sum(axis=1) @ inputs**2
+        products = (inputs * (pair_weights @ inputs)).sum(axis=0)
+        gradient -= 5 / 3 * variance * (squares - products)
+    return gradient
 
 
 def _subset(settings: Settings) -> Ints:
-    """Whole groups, spread over the table, so that the noise within and between them can be told apart."""
-    groups = np.unique(settings.groups, return_inverse=True)[1]
+    """Picks whole groups, spread over the table, so that the noise within and between them can be told apart."""
     rng = np.random.default_rng(0)
-    # Very large groups are cut into pieces, or a few of them would fill the subset.
-    pieces = rng.integers(-(-np.bincount(groups)[groups] // 10))
-    order = rng.permutation(len(groups))[np.unique(groups * len(groups) + pieces, return_inverse=True)[1]]
-    return np.sort(np.argsort(order, kind="stable")[:_MOST_SETTINGS])
+    _, groups = np.unique(settings.groups, return_inverse=True)
+    group_sizes = np.bincount(groups)[groups]
+    piece_counts = np.ceil(group_sizes / _PIECE_SIZE).astype(int)
+    piece_in_group = rng.integers(piece_counts)
+    _, pieces = np.unique(groups * len(groups) + piece_in_group, return_inverse=True)
+    turn_of_piece = rng.permutation(len(groups))
+    in_turn = np.argsort(turn_of_piece[pieces], kind="stable")
+    return np.sort(in_turn[:_MOST_SETTINGS])

@@ -9,55 +9,65 @@ from scipy.special import stdtrit
 
 from extractml.arrays import Floats
 from extractml.models.gp.basis import Basis
-from extractml.models.gp.ensemble import Ensemble, Members, noise
+from extractml.models.gp.ensemble import Ensemble, Members
 from extractml.models.gp.settings import Observations, Settings
-from extractml.models.gp.surface import Surface
+from extractml.models.gp.surface import MeanSurface
 
 # Rows are taken few enough at a time for the work to stay in the processor's cache.
 _PAIRS_AT_ONCE = 12_000
 _LEAST_ROWS_AT_ONCE = 64
 # Intervals count this share of the degrees of freedom: errors on real studies have heavier tails than the model's.
-_SPARE_DEGREES = 0.4
+_INTERVAL_DF_SHARE = 0.4
 
 
 @dataclass(frozen=True)
 class Posterior:
+    """The predictor that a run stores. It works in scaled units."""
+
     basis: Basis
     settings: Settings
     observed: Observations
-    surface: Surface
+    surface: MeanSurface
     members: Members
 
     @property
     def noise_sd(self) -> float:
-        """Of one run, in the middle of the response's range."""
-        return float(np.sqrt(noise(self.members, self.observed, 1).mean()))
+        """The SD of one measurement, in the middle of the response's range."""
+        variances = self.members.noise_variances(self.observed.pure_error, replicates=1)
+        return float(np.sqrt(variances.mean()))
 
     def predict(self, inputs: Floats) -> Floats:
-        return np.concatenate([self.surface.at(*part) for part in self._parts(inputs)])
+        """The posterior mean at each row."""
+        parts = [self.surface.at(monomials, correlations) for monomials, correlations in self._features(inputs)]
+        return np.concatenate(parts)
 
     def quantiles(self, inputs: Floats, probabilities: Floats, runs: int) -> Floats:
-        """Student's t around the prediction. Its scale holds the members' own, and their disagreement."""
-        multiples = stdtrit(max(_SPARE_DEGREES * self.observed.degrees, 1), probabilities)
+        """Quantiles of the mean of `runs` new measurements, (rows, probabilities).
+
+        They are Student's t around the prediction. Its scale holds the members' own, and their disagreement.
+        """
+        df = max(_INTERVAL_DF_SHARE * self.observed.df, 1)
+        t_quantiles = stdtrit(df, probabilities)
         parts = []
-        for monomials, kernels in self._parts(inputs):
-            predicted = self.surface.at(monomials, kernels)
-            centres, squares = self._ensemble.moments(monomials, kernels, runs)
-            scale = np.sqrt((squares + (centres - predicted) ** 2).mean(axis=0))
-            parts.append(predicted[:, None] + scale[:, None] * multiples)
+        for monomials, correlations in self._features(inputs):
+            predicted = self.surface.at(monomials, correlations)
+            centres, squared_scales = self._ensemble.moments(monomials, correlations, runs)
+            disagreement = (centres - predicted) ** 2
+            scale = np.sqrt((squared_scales + disagreement).mean(axis=0))
+            parts.append(predicted[:, None] + scale[:, None] * t_quantiles)
         return np.concatenate(parts)
 
     def sample(self, inputs: Floats, count: int, rng: np.random.Generator) -> Floats:
-        """(count, rows): joint draws of the response without noise."""
+        """Draws the response without noise, jointly at all rows, (count, rows)."""
         return self.predict(inputs) + self._ensemble.deviations(self.basis.coded(inputs), count, rng)
 
     @cached_property
     def _ensemble(self) -> Ensemble:
         return Ensemble(self.members, self.basis, self.settings, self.observed)
 
-    def _parts(self, inputs: Floats) -> Iterator[tuple[Floats, Floats]]:
-        """The monomials and kernel correlations of successive rows."""
-        step = max(_PAIRS_AT_ONCE // len(self.settings.counts), _LEAST_ROWS_AT_ONCE)
+    def _features(self, inputs: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """Yields the monomials, and the correlations with the settings, of a few rows at a time."""
+        step = max(_PAIRS_AT_ONCE // len(self.settings), _LEAST_ROWS_AT_ONCE)
         for start in range(0, max(len(inputs), 1), step):
             coded = self.basis.coded(inputs[start : start + step])
-            yield self.basis.monomials(coded), np.array([*self.basis.kernels(coded, self.settings.coded)])
+            yield self.basis.monomials(coded), self.basis.correlations(coded, self.settings.coded)

@@ -1,13 +1,28 @@
-"""The prior over hyperparameters, as a map from standard normal scores, and a fixed set of draws from it."""
+"""The prior over hyperparameters, as a map from standard normal scores, and a fixed set of draws from it.
+
+A draw's scores are, in order: the overall ones, one per joint kernel, one per factor, and one per one-factor kernel.
+"""
 
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.models.gp.basis import JOINT_LENGTHS, Basis
+
+
+class _LogNormal(NamedTuple):
+    """The prior of a size, by the mean and SD of its logarithm."""
+
+    mean: float
+    sd: float
+
+    def log_at(self, scores: Floats) -> Floats:
+        return self.mean + self.sd * scores
+
 
 DRAWS = 512
 # The share of draws in which the surface is exactly a quadratic.
@@ -18,98 +33,137 @@ _SATURATING_SHARE = 0.6
 _LEAST_NOISE = 1e-8
 # The scores for two kinds of noise, and for all squares, all interactions and all one-factor kernels.
 _OVERALL_SCORES = 5
+# A search starts with the first joint kernel this strong, since it cannot find the length scales of a faint one.
+_STARTING_JOINT_SCORE = 1.7
 
-# Mean and SD of the log of each part's size, where a typical factor's slope has size 1.
+# The size (SD) of each part, where a typical factor's slope has size 1. Plain numbers are on the log scale too.
 _RELEVANCE_SD = 0.6
-_SQUARE = (-0.6, 0.3)
-_COMMON_CURVATURE = -0.7
-_INTERACTION = (-0.7, 0.4)
-_CURVE = (-1.2, 0.7)
-_CURVE_SD = 1.0
-_CURVE_RELEVANCE = 1.5
-_JOINT = ((-2.0, 1.5), (-4.0, 1.5))
-_RUN_NOISE = (-2.7, 1.1)
-# Relative to the run noise: an error that replicates share, and one that a declared group shares.
-_SETTING_NOISE = (-1.0, 1.0)
-_GROUP_NOISE = (0.5, 1.5)
+_SQUARE = _LogNormal(-0.6, 0.3)
+_COMMON_CURVATURE_MEAN = -0.7
+_INTERACTION = _LogNormal(-0.7, 0.4)
+_CURVE = _LogNormal(-1.2, 0.7)  # of the one-factor kernels together
+_OWN_CURVE_SD = 1.0  # of each around that
+_CURVE_RELEVANCE_POWER = 1.5
+_JOINT = (_LogNormal(-2.0, 1.5), _LogNormal(-4.0, 1.5))
+_ROW_NOISE = _LogNormal(-2.7, 1.1)
+# Relative to the row noise: an error that replicates share, and one that a declared group shares.
+_SETTING_NOISE = _LogNormal(-1.0, 1.0)
+_GROUP_NOISE = _LogNormal(0.5, 1.5)
+# Where a factor interacts with more others than this, each interaction shrinks, or together they outweigh the slopes.
+_UNCROWDED_PARTNERS = 3
 
 
 @dataclass(frozen=True)
 class Draws:
-    """Sets of hyperparameters, one per row. Variances are relative to one overall variance."""
+    """Sets of hyperparameters, along the first axis. Variances are relative to one overall variance."""
 
     relevance: Floats  # (draws, factors)
     term_sd: Floats  # (draws, terms)
     common_sd: Floats  # (draws, terms): one more coefficient, which all the squares share
     saturation: Floats  # (draws, columns), from 0 to 1
     kernel_variance: Floats  # (draws, kernels)
-    run_noise: Floats  # (draws,): variances
-    group_noise: Floats
-    exact: Bools  # no saturation and no kernels
+    row_noise: Floats  # (draws,): the variance of a row's own error
+    group_noise: Floats  # (draws,): the variance of the error that a group shares
+    exact_quadratic: Bools  # (draws,): no saturation and no kernels
+
+    def __len__(self) -> int:
+        return len(self.row_noise)
 
     def take(self, chosen: Ints) -> "Draws":
         return Draws(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
 def score_count(basis: Basis) -> int:
-    return _OVERALL_SCORES + len(JOINT_LENGTHS) + basis.factor_count + len(basis.curved)
+    """How many scores make one draw."""
+    return _OVERALL_SCORES + len(JOINT_LENGTHS) + basis.factor_count + len(basis.curved_columns)
 
 
 def starting_scores(basis: Basis) -> Floats:
-    """The prior's middle, but with a strong joint kernel: a search cannot find the length scales of a faint one."""
+    """Where a search starts: the prior's middle, but with a strong joint kernel."""
     scores = np.zeros(score_count(basis))
-    scores[_OVERALL_SCORES] = 1.7
+    scores[_OVERALL_SCORES] = _STARTING_JOINT_SCORE
     return scores
 
 
 def from_scores(basis: Basis, scores: Floats) -> Draws:
     """The hyperparameters at standard normal `scores`, (draws, score_count), with nothing saturated."""
-    cuts = np.cumsum([_OVERALL_SCORES, len(JOINT_LENGTHS), basis.factor_count])
-    overall, joint, factors, own = np.split(scores, cuts, axis=1)
-    run, group, square, interaction, curve = overall.T[:, :, None]
-    relevance = _RELEVANCE_SD * factors
-    first, second = basis.terms
-    # A factor that matters little does so in all of its terms.
-    by_column = relevance[:, basis.owners]
-    of_first, of_second = by_column[:, first], by_column[:, second]
-    curvature = _SQUARE[1] * square + of_first
-    # With many factors, their interactions together must not outweigh their slopes.
-    crowding = np.log(max(basis.factor_count - 1, 3) / 3) / 2
-    paired = _INTERACTION[0] - crowding + _INTERACTION[1] * interaction + (of_first + of_second) / 2
-    term_sd = np.exp(np.where(second < 0, of_first, np.where(first == second, _SQUARE[0] + curvature, paired)))
-    curves = _CURVE[0] + _CURVE[1] * curve + _CURVE_SD * own + _CURVE_RELEVANCE * by_column[:, basis.curved]
-    joint_mean, joint_sd = np.transpose(_JOINT)
-    kernel_variance = np.exp(2 * np.hstack([curves, joint_mean + joint_sd * joint]))
-    run_noise = np.exp(2 * (_RUN_NOISE[0] + _RUN_NOISE[1] * run[:, 0]))
-    group_mean, group_sd = _GROUP_NOISE if basis.grouped else _SETTING_NOISE
+    boundaries = np.cumsum([_OVERALL_SCORES, len(JOINT_LENGTHS), basis.factor_count])
+    overall_scores, joint_scores, factor_scores, own_curve_scores = np.split(scores, boundaries, axis=1)
+    row_score, group_score, square_score, interaction_score, curve_score = overall_scores.T[:, :, None]
+
+    # A factor that matters little does so in all of its terms, and in its kernel.
+    log_relevance = _RELEVANCE_SD * factor_scores
+    by_column = log_relevance[:, basis.factor_of_column]
+    term_sd, common_sd = _coefficient_sds(basis, by_column, square_score, interaction_score)
+
+    log_curve_sd = _CURVE.log_at(curve_score) + _OWN_CURVE_SD * own_curve_scores
+    log_curve_sd = log_curve_sd + _CURVE_RELEVANCE_POWER * by_column[:, basis.curved_columns]
+    joint_means, joint_sds = np.transpose(_JOINT)
+    log_joint_sd = joint_means + joint_sds * joint_scores
+    kernel_variance = _variance(np.hstack([log_curve_sd, log_joint_sd]))
+
+    row_noise = _variance(_ROW_NOISE.log_at(row_score[:, 0]))
+    shared_noise = _GROUP_NOISE if basis.grouped else _SETTING_NOISE
+    signal_variance = (term_sd**2).sum(axis=1) + kernel_variance.sum(axis=1)
     return Draws(
-        np.exp(relevance),
-        term_sd,
-        np.exp(_COMMON_CURVATURE + curvature) * (first == second),
-        np.zeros_like(by_column),
-        kernel_variance,
-        run_noise + _LEAST_NOISE * ((term_sd**2).sum(axis=1) + kernel_variance.sum(axis=1)),
-        run_noise * np.exp(2 * (group_mean + group_sd * group[:, 0])),
-        np.zeros(len(scores), bool),
+        relevance=np.exp(log_relevance),
+        term_sd=term_sd,
+        common_sd=common_sd,
+        saturation=np.zeros_like(by_column),
+        kernel_variance=kernel_variance,
+        row_noise=row_noise + _LEAST_NOISE * signal_variance,
+        group_noise=row_noise * _variance(shared_noise.log_at(group_score[:, 0])),
+        exact_quadratic=np.zeros(len(scores), bool),
     )
 
 
+def _coefficient_sds(
+    basis: Basis, log_relevance: Floats, square_score: Floats, interaction_score: Floats
+) -> tuple[Floats, Floats]:
+    """The SD of each term's own coefficient and of its common curvature, from each column's log relevance."""
+    first, second = basis.terms
+    is_linear = second < 0
+    is_square = first == second
+    of_first = log_relevance[:, first]
+    of_second = log_relevance[:, second]
+
+    curvature = _SQUARE.sd * square_score + of_first
+    log_square_sd = _SQUARE.mean + curvature
+    partners = max(basis.factor_count - 1, _UNCROWDED_PARTNERS)
+    crowding = np.log(partners / _UNCROWDED_PARTNERS) / 2
+    log_interaction_sd = _INTERACTION.mean - crowding + _INTERACTION.sd * interaction_score + (of_first + of_second) / 2
+
+    log_second_order_sd = np.where(is_square, log_square_sd, log_interaction_sd)
+    term_sd = np.exp(np.where(is_linear, of_first, log_second_order_sd))
+    common_sd = np.exp(_COMMON_CURVATURE_MEAN + curvature) * is_square
+    return term_sd, common_sd
+
+
+def _variance(log_sd: Floats) -> Floats:
+    return np.exp(2 * log_sd)
+
+
 def prior_draws(basis: Basis) -> Draws:
-    """The same draws for every table of this shape, so that a fit has no randomness."""
+    """Draws from the prior. They are the same for every table of this shape, so that a fit has no randomness."""
     count = score_count(basis)
-    scores = _even_scores(count + 1 + len(basis.owners))
+    # One more score says whether the surface is exactly quadratic, and one per column how far it saturates.
+    scores = _latin_hypercube(count + 1 + basis.column_count)
     draws = from_scores(basis, scores[:, :count])
-    chances = ndtr(scores[:, count:])
-    exact = chances[:, :1] < _EXACT_SHARE
-    saturation = np.maximum(1 - chances[:, 1:] / _SATURATING_SHARE, 0) * basis.numeric
+    uniform = ndtr(scores[:, count:])
+    exact = uniform[:, :1] < _EXACT_SHARE
+    saturation = np.maximum(1 - uniform[:, 1:] / _SATURATING_SHARE, 0) * basis.numeric
     return replace(
-        draws, saturation=saturation * ~exact, kernel_variance=draws.kernel_variance * ~exact, exact=exact[:, 0]
+        draws,
+        saturation=saturation * ~exact,
+        kernel_variance=draws.kernel_variance * ~exact,
+        exact_quadratic=exact[:, 0],
     )
 
 
 @lru_cache(maxsize=8)
-def _even_scores(count: int) -> Floats:
-    """(DRAWS, count): a Latin hypercube of normal scores, whose columns are then freed of chance correlations."""
-    grid = ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
-    scores = np.random.default_rng(0).permuted(np.tile(grid, (count, 1)), axis=1)
-    return np.linalg.solve(np.linalg.cholesky(scores @ scores.T / DRAWS), scores).T
+def _latin_hypercube(count: int) -> Floats:
+    """A Latin hypercube of normal scores, (DRAWS, count), whose columns are then freed of chance correlations."""
+    quantiles = ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
+    scores = np.random.default_rng(0).permuted(np.tile(quantiles, (count, 1)), axis=1)
+    covariance = scores @ scores.T / DRAWS
+    return np.linalg.solve(np.linalg.cholesky(covariance), scores).T

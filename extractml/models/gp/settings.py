@@ -1,4 +1,4 @@
-"""Runs merged into distinct settings, and the coding of their factors."""
+"""Rows merged into distinct settings, and the coding of their factors."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,30 +13,49 @@ from extractml.models.scaling import Scaling
 
 @dataclass(frozen=True)
 class Settings:
+    """The distinct settings of the training rows."""
+
     coded: Floats  # (settings, columns)
-    counts: Ints  # runs at each
+    counts: Ints  # rows at each
     groups: Ints  # settings of one group share an error
 
+    @classmethod
+    def of(cls, data: Data, setting_of_row: Ints, coded: Floats) -> "Settings":
+        """Merges the coded rows of each setting."""
+        _, first_rows, counts = np.unique(setting_of_row, return_index=True, return_counts=True)
+        if data.declared_groups:
+            return cls(coded[first_rows], counts, data.groups[first_rows])
+        return cls(coded[first_rows], counts, np.arange(len(first_rows)))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def take(self, chosen: Ints) -> "Settings":
+        return Settings(self.coded[chosen], self.counts[chosen], self.groups[chosen])
+
+    @property
+    def in_same_group(self) -> Bools:
+        """Which pairs of settings share an error, (settings, settings)."""
+        return self.groups[:, None] == self.groups
+
     @cached_property
-    def doubtable(self) -> Bools:
-        """Which may be stray. Replicates vouch for each other, and to doubt the centre is to deny the curvature."""
-        return (self.counts == 1) & (np.abs(self.coded).max(axis=1) > NEAR_CENTRE)
+    def may_be_outlier(self) -> Bools:
+        """Which settings may be outliers. Replicates vouch for each other, and the centre carries the curvature."""
+        off_centre = np.abs(self.coded).max(axis=1) > NEAR_CENTRE
+        return (self.counts == 1) & off_centre
 
 
 def number_settings(data: Data) -> Ints:
-    """Each row's setting, from 0. Runs of different declared groups are not replicates of each other."""
-    return settings_of(np.column_stack([data.x, data.groups]) if data.declared_groups else data.x)
-
-
-def merge(data: Data, numbers: Ints, coded: Floats) -> Settings:
-    _, first, counts = np.unique(numbers, return_index=True, return_counts=True)
-    return Settings(coded[first], counts, data.groups[first] if data.declared_groups else np.arange(len(first)))
+    """Numbers each row's setting from 0. Rows of different declared groups are not replicates of each other."""
+    if data.declared_groups:
+        return settings_of(np.column_stack([data.x, data.groups]))
+    return settings_of(data.x)
 
 
 def centred(scaling: Scaling, training: Data) -> Scaling:
-    """Puts the design's centre at 0 and its farthest run at ±1.
+    """The scaling, changed to put the design's centre at 0 and its farthest row at ±1.
 
-    Unlike the range, this stays the same when a central composite design loses an axial run.
+    Unlike the range, this stays the same when a central composite design loses an axial point.
     """
     undeclared = tuple(replace(factor, low=None, high=None) for factor in training.factors)
     centre = np.mean(coding(undeclared, training.x), axis=0)
@@ -51,13 +70,15 @@ class Observations:
     means: Floats  # (settings,)
     pure_error: float  # the pooled variance of replicates
     replicated: int  # how many settings have replicates
-    degrees: float  # of freedom, after the intercept and the blocks
+    df: float  # degrees of freedom, after the intercept and the blocks
 
     @classmethod
-    def of(cls, targets: Floats, numbers: Ints, blocks: Ints) -> "Observations":
-        _, numbers, counts = np.unique(numbers, return_inverse=True, return_counts=True)
-        means = np.bincount(numbers, targets) / counts
-        pure_error = ((targets - means[numbers]) ** 2).sum() / max(len(targets) - len(means), 1)
-        # Block shifts were fitted to these same runs; many small blocks must not use up everything.
-        degrees = max(len(means) - len(np.unique(blocks)), (len(means) - 1) / 2, 1)
-        return cls(means, float(pure_error), int((counts > 1).sum()), float(degrees))
+    def of(cls, targets: Floats, setting_of_row: Ints, blocks: Ints) -> "Observations":
+        """Averages the replicates of each setting."""
+        _, setting_of_row, counts = np.unique(setting_of_row, return_inverse=True, return_counts=True)
+        means = np.bincount(setting_of_row, targets) / counts
+        pure_error = ((targets - means[setting_of_row]) ** 2).sum() / max(len(targets) - len(means), 1)
+        # Block shifts were fitted to these same rows; many small blocks must not use up everything.
+        least_df = max((len(means) - 1) / 2, 1)
+        df = max(len(means) - len(np.unique(blocks)), least_df)
+        return cls(means, float(pure_error), int((counts > 1).sum()), float(df))

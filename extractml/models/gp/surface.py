@@ -1,4 +1,4 @@
-"""The posterior mean. All explanations with the same warp add up to one quadratic and one sum of kernels."""
+"""The posterior mean. All hypotheses with the same warp add up to one quadratic and one sum of kernels."""
 
 from dataclasses import dataclass
 
@@ -9,38 +9,54 @@ from extractml.models.gp.bend import unbend
 from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.evidence import WARP_WIDTH, Evidence
 
-_NEGLIGIBLE = 1e-12
+# A less probable warp is dropped: it adds nothing, and its sums would be divided by nearly 0.
+_NEGLIGIBLE_PROBABILITY = 1e-12
 
 
 @dataclass(frozen=True)
-class Surface:
+class MeanSurface:
+    """For each warp, the mean of the warped response: an intercept, a quadratic and a sum of kernels."""
+
     warps: Floats  # (warps,): their strengths
-    chances: Floats  # (warps,)
+    probabilities: Floats  # (warps,)
     intercepts: Floats  # (warps,)
     coefficients: Floats  # (warps, variants, terms)
     kernel_weights: Floats  # (warps, kernels, settings)
 
     @classmethod
-    def of(cls, system: CovarianceSystem, kept: Bools, evidence: Evidence, warps: Floats) -> "Surface":
-        draws, chances = system.draws, evidence.weights.sum(axis=(1, 2))
-        pulls = evidence.cleaned @ system.inverse.precision  # (draws, warps, settings)
-        scores = pulls @ system.loadings.transpose(0, 2, 1)
-        by_term = scores[:, :, :-1] * draws.term_sd[:, None] + scores[:, :, -1:] * draws.common_sd[:, None]
-        coefficients = (by_term.transpose(2, 1, 0) @ system.shares.transpose(2, 0, 1)).transpose(1, 2, 0)
-        kernel_weights = (draws.kernel_variance.T @ pulls.transpose(1, 0, 2))[:, :, kept]
+    def of(cls, system: CovarianceSystem, kept: Bools, evidence: Evidence, warps: Floats) -> "MeanSurface":
+        """Adds up the kriging means kᵀPz + averaging·z of all hypotheses, by their weights."""
+        dual = evidence.cleaned @ system.inverse.precision  # Pz: (draws, warps, settings)
         intercepts = np.einsum("dws,ds->w", evidence.cleaned, system.inverse.averaging)
-        live = chances > _NEGLIGIBLE
-        chances = chances[live]
+        coefficients = _quadratic_coefficients(system, dual)
+        kernel_weights = system.draws.kernel_variance.T @ dual.transpose(1, 0, 2)
+        kernel_weights = kernel_weights[:, :, kept]
+
+        probabilities = evidence.weights.sum(axis=(1, 2))
+        probable = probabilities > _NEGLIGIBLE_PROBABILITY
+        probabilities = probabilities[probable]
         return cls(
-            warps[live],
-            chances,
-            intercepts[live] / chances,
-            coefficients[live] / chances[:, None, None],
-            kernel_weights[live] / chances[:, None, None],
+            warps=warps[probable],
+            probabilities=probabilities,
+            intercepts=intercepts[probable] / probabilities,
+            coefficients=coefficients[probable] / probabilities[:, None, None],
+            kernel_weights=kernel_weights[probable] / probabilities[:, None, None],
         )
 
-    def at(self, monomials: Floats, kernels: Floats) -> Floats:
-        """(rows,), from the rows' monomials and their correlations with the settings, (kernels, rows, settings)."""
+    def at(self, monomials: Floats, correlations: Floats) -> Floats:
+        """Predicts rows from their monomials and their correlations with the settings, (kernels, rows, settings)."""
         warped = self.coefficients.reshape(len(self.warps), -1) @ np.concatenate(monomials)
-        warped += (kernels @ self.kernel_weights.transpose(1, 2, 0)).sum(axis=0).T + self.intercepts[:, None]
-        return self.chances @ unbend(warped, self.warps[:, None], WARP_WIDTH)
+        by_kernel = correlations @ self.kernel_weights.transpose(1, 2, 0)  # (kernels, rows, warps)
+        warped += by_kernel.sum(axis=0).T + self.intercepts[:, None]
+        return self.probabilities @ unbend(warped, self.warps[:, None], WARP_WIDTH)
+
+
+def _quadratic_coefficients(system: CovarianceSystem, dual: Floats) -> Floats:
+    """The coefficient of each monomial, summed over the draws, (warps, variants, terms)."""
+    draws = system.draws
+    by_loading = dual @ system.loadings.mT  # (draws, warps, terms + 1)
+    own = by_loading[:, :, :-1] * draws.term_sd[:, None]
+    common = by_loading[:, :, -1:] * draws.common_sd[:, None]
+    by_term = own + common
+    by_variant = by_term.transpose(2, 1, 0) @ system.shares.transpose(2, 0, 1)  # (terms, warps, variants)
+    return by_variant.transpose(1, 2, 0)
