@@ -1,4 +1,4 @@
-"""A study's runs as arrays. A categorical factor's column holds the index of its level."""
+"""A study's rows as arrays. A categorical factor's column holds the index of its level."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,6 +10,8 @@ from extractml.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Factor:
+    """A variable that the researcher sets: a number, or one of several named levels."""
+
     name: str
     levels: tuple[str, ...] = ()  # empty for a numeric factor
     low: float | None = None  # coded -1 and +1, where the config declares them
@@ -21,35 +23,40 @@ class Factor:
         return bool(self.levels)
 
     def written(self, value: float, span: float) -> str:
-        """To about a thousandth of `span`, the factor's range."""
+        """Writes a value for people: its level, or a number to about a thousandth of `span`, the factor's range."""
         if self.categorical:
             return self.levels[int(value)]
-        return f"{round(float(value), 2 - math.floor(math.log10(span / 5))) + 0.0:.12g}"
+        decimals = 2 - math.floor(math.log10(span / 5))
+        rounded = round(float(value), decimals) + 0.0  # adding 0 turns -0 into 0
+        return f"{rounded:.12g}"
 
 
 def numeric_columns(factors: tuple[Factor, ...]) -> Ints:
+    """The positions of the numeric factors."""
     return np.flatnonzero([not factor.categorical for factor in factors])
 
 
 def settings_of(x: Floats) -> Ints:
     """Numbers the distinct rows of `x` from 0."""
-    return np.unique(x, axis=0, return_inverse=True)[1].ravel()
+    _, setting_of_row = np.unique(x, axis=0, return_inverse=True)
+    return setting_of_row.ravel()
 
 
 def in_order_of_appearance(labels: Ints) -> Ints:
     """The same grouping, numbered from 0 as the rows first meet each group."""
-    _, first, numbers = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[numbers]
+    _, first_rows, group_of_row = np.unique(labels, return_index=True, return_inverse=True)
+    rank_of_group = np.argsort(np.argsort(first_rows))
+    return rank_of_group[group_of_row]
 
 
 @dataclass(frozen=True)
 class Data:
-    """The runs in which one response was measured."""
+    """The rows in which one response was measured."""
 
     response: str
     factors: tuple[Factor, ...]
-    x: Floats  # (n, factors), in actual units
-    y: Floats  # (n,)
+    x: Floats  # (rows, factors), in actual units
+    y: Floats  # (rows,)
     rows: Ints  # the table's data rows, counted from 1
     groups: Ints  # rows of one group share a fold
     blocks: Ints  # all 0 where there are no blocks
@@ -57,24 +64,29 @@ class Data:
 
     @classmethod
     def of(cls, x: Floats, y: Floats, factors: tuple[Factor, ...] | None = None, response: str = "y") -> "Data":
-        """Plain arrays, with no blocks, grouped by setting."""
+        """Wraps plain arrays, with no blocks. Rows with the same setting form a group."""
         factors = factors or tuple(Factor(f"x{column}") for column in range(x.shape[1]))
-        return cls(response, factors, x, y, np.arange(1, len(y) + 1), settings_of(x), np.zeros(len(y), int))
+        rows = np.arange(1, len(y) + 1)
+        return cls(response, factors, x, y, rows, groups=settings_of(x), blocks=np.zeros(len(y), int))
 
     @property
     def block_means(self) -> Floats:
         """For each row, the mean response of its block."""
-        return (np.bincount(self.blocks, self.y) / np.bincount(self.blocks).clip(1))[self.blocks]
+        totals = np.bincount(self.blocks, self.y)
+        counts = np.bincount(self.blocks).clip(1)  # a block may have no row here
+        return (totals / counts)[self.blocks]
 
     def grouped_by(self, groups: Ints) -> "Data":
+        """The same rows, in groups that the user declared."""
         return replace(self, groups=groups, declared_groups=True)
 
     def positions(self, rows: Ints) -> Ints:
-        """Where these data rows of the table stand here."""
+        """Finds the table's data rows, by their numbers, in these arrays."""
         order = np.argsort(self.rows)
         return order[np.searchsorted(self.rows, rows, sorter=order)]
 
     def take(self, rows: Bools | Ints) -> "Data":
+        """Selects rows by a mask or by their positions."""
         return replace(
             self,
             x=self.x[rows],

@@ -9,10 +9,13 @@ from extractml.arrays import Floats, Ints
 from extractml.config.dataset import Brackets, RatioSide
 from extractml.experiment.data import Data, Factor
 from extractml.findings import Finding
+from extractml.text import unused_name
 
 
 @dataclass(frozen=True)
 class Response:
+    """A measured outcome, such as a yield."""
+
     name: str
     unit: str | None = None
     written_unit: str | None = None  # the table's own, which the config may have replaced
@@ -31,47 +34,57 @@ class Notation:
 
 @dataclass(frozen=True)
 class Dataset:
+    """All rows of a study, with every response."""
+
     factors: tuple[Factor, ...]
     responses: tuple[Response, ...]
-    x: Floats  # (n, factors): the finished runs
-    y: Floats  # (n, responses); NaN where one is missing
-    sd: Floats  # (n, responses): the SD of a run's assays; NaN where it is unknown
+    x: Floats  # (rows, factors): the finished rows
+    y: Floats  # (rows, responses); NaN where one is missing
+    sd: Floats  # (rows, responses): the SD of a row's assays; NaN where it is unknown
     rows: Ints  # the table's data rows, counted from 1
-    groups: Ints
+    groups: Ints  # rows of one group share a fold
     blocks: Ints  # indices into `block_names`; all 0 where that is empty
     block_names: tuple[str, ...]
-    declared_groups: bool
-    pending: Floats  # (m, factors): runs with no response yet
+    declared_groups: bool  # the rows of a group are not independent
+    pending: Floats  # (pending rows, factors): those with no response yet
     findings: tuple[Finding, ...] = ()
     notations: tuple[Notation, ...] = ()  # how the table wrote each factor
 
     def data(self, response: str) -> Data:
-        y = self.y[:, [known.name for known in self.responses].index(response)]
+        """The rows in which this response was measured."""
+        names = [known.name for known in self.responses]
+        y = self.y[:, names.index(response)]
         data = Data(response, self.factors, self.x, y, self.rows, self.groups, self.blocks, self.declared_groups)
         return data.take(~np.isnan(y))
 
     def frame(self) -> pd.DataFrame:
-        """The finished runs, with the config's names as headers."""
+        """The finished rows as a table, with the config's names as headers."""
         frame = factor_frame(self.factors, self.x)
-        extras = {"row": self.rows}
-        for column, response in enumerate(self.responses):
-            frame[response.name] = self.y[:, column]
-            if not np.isnan(self.sd[:, column]).all():
-                extras[f"{response.name}_sd"] = self.sd[:, column]  # type: ignore[assignment]
-        if self.block_names:
-            extras["block"] = np.array(self.block_names)[self.blocks]
-        if self.declared_groups:
-            extras["group"] = self.groups + 1
-        for name, values in extras.items():
-            frame[f"{name}_" if name in frame else name] = values
+        for response, values in zip(self.responses, self.y.T, strict=True):
+            frame[response.name] = values
+        for name, extra in self._extra_columns().items():
+            frame[unused_name(name, frame)] = extra
         return frame
+
+    def _extra_columns(self) -> dict[str, np.ndarray]:
+        """The row numbers, and the SDs, blocks and groups where the study has them."""
+        columns: dict[str, np.ndarray] = {"row": self.rows}
+        for response, sd in zip(self.responses, self.sd.T, strict=True):
+            if not np.isnan(sd).all():
+                columns[f"{response.name}_sd"] = sd
+        if self.block_names:
+            columns["block"] = np.array(self.block_names)[self.blocks]
+        if self.declared_groups:
+            columns["group"] = self.groups + 1
+        return columns
 
 
 def factor_frame(factors: tuple[Factor, ...], x: Floats) -> pd.DataFrame:
     """Settings as people read them, with levels by name."""
-    return pd.DataFrame(
-        {
-            factor.name: np.array(factor.levels)[column.astype(int)] if factor.categorical else column
-            for factor, column in zip(factors, x.T, strict=True)
-        }
-    )
+    columns = {}
+    for factor, values in zip(factors, x.T, strict=True):
+        if factor.categorical:
+            columns[factor.name] = np.array(factor.levels)[values.astype(int)]
+        else:
+            columns[factor.name] = values
+    return pd.DataFrame(columns)

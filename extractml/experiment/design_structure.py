@@ -7,89 +7,162 @@ from extractml.experiment.data import Data, Factor, numeric_columns
 
 # Published designs have unevenly spaced levels, which put the centre up to a third of the way to the edge.
 NEAR_CENTRE = 0.35
-_LARGEST_DESIGN = 300  # distinct settings; a central composite design of eight factors has 273
+# Distinct settings; a central composite design of eight factors has 273.
+_LARGEST_DESIGN = 300
+# A cube is believed if this many settings lie on it, and this share of those that move every factor.
+_FEWEST_CORNERS = 3
+_LEAST_CORNER_SHARE = 0.5
+
+# A planned design reuses its levels: a factor has three at most, or no more than this many for each setting.
+_USUAL_LEVELS = 3
+_MOST_LEVELS_PER_SETTING = 0.7
+# Each level of a design's centre recurs in at least this share of the settings.
+_CENTRE_LEVEL_SHARE = 0.2
+# Bounds the search for a centre in a large table.
+_MOST_CENTRE_CANDIDATES = 100
+
+# Rounded shares of a blend may miss their total by this much of the widest component's range.
+_BLEND_TOLERANCE = 0.025
+# A smaller share of a range is floating-point rounding.
+_ROUNDING = 1e-9
 
 
 def coding(factors: tuple[Factor, ...], x: Floats) -> tuple[Floats, Floats]:
-    """The values coded -1 and +1: as declared, else a central composite's factorial levels, else the range."""
-    low, high = x.min(axis=0), x.max(axis=0)
+    """Finds each factor's values coded -1 and +1.
+
+    They are as declared, else a central composite design's factorial levels, else the ends of the range.
+    """
+    low = x.min(axis=0)
+    high = x.max(axis=0)
     numeric = numeric_columns(factors)
     # On three levels, the factorial ones are the range.
-    more_levels = (np.diff(np.sort(x[:, numeric], axis=0), axis=0) > 0).sum(axis=0).max(initial=0) > 2
-    if more_levels and (cube := _factorial_levels(np.unique(x[:, numeric], axis=0))) is not None:
-        low[numeric], high[numeric] = cube
+    if level_counts(x[:, numeric]).max(initial=0) > _USUAL_LEVELS:
+        cube = _factorial_levels(np.unique(x[:, numeric], axis=0))
+        if cube is not None:
+            low[numeric], high[numeric] = cube
     for column, factor in enumerate(factors):
         if factor.low is not None and factor.high is not None:
-            low[column], high[column] = factor.low, factor.high
+            low[column] = factor.low
+            high[column] = factor.high
     return low, high
 
 
+def level_counts(x: Floats) -> Ints:
+    """Counts the distinct values in each column."""
+    steps = np.diff(np.sort(x, axis=0), axis=0)
+    return 1 + (steps > 0).sum(axis=0)
+
+
 def _factorial_levels(settings: Floats) -> tuple[Floats, Floats] | None:
-    """The cube of a central composite design, which may have lost, gained or misprinted a few runs."""
-    count = settings.shape[1]
-    if count < 2 or len(settings) > _LARGEST_DESIGN:
+    """Finds the cube of a central composite design, which may have lost, gained or misprinted a few settings."""
+    factor_count = settings.shape[1]
+    if factor_count < 2 or len(settings) > _LARGEST_DESIGN:
         return None
-    # The centre is the setting from which the most factors were moved alone, both down and up.
-    moves = np.sign(settings - settings[:, None])
-    alone = moves * (np.abs(moves).sum(axis=2, keepdims=True) == 1)
-    centre = settings[((alone > 0).any(axis=1) & (alone < 0).any(axis=1)).sum(axis=1).argmax()]
-    moved = (settings != centre).sum(axis=1)
-    corners = settings[moved == count]
-    if (moved == 1).sum() < count or not ((corners < centre).any(axis=0) & (corners > centre).any(axis=0)).all():
+    centre = _axial_centre(settings)
+    factors_moved = (settings != centre).sum(axis=1)
+    axial_count = (factors_moved == 1).sum()
+    corners = settings[factors_moved == factor_count]
+    on_both_sides = (corners < centre).any(axis=0) & (corners > centre).any(axis=0)
+    if axial_count < factor_count or not on_both_sides.all():
         return None
-    low = np.array([commonest(values[values < mid]) for values, mid in zip(corners.T, centre, strict=True)])
-    high = np.array([commonest(values[values > mid]) for values, mid in zip(corners.T, centre, strict=True)])
-    on_cube = ((corners == low) | (corners == high)).all(axis=1).sum()
-    return (low, high) if on_cube >= max(3, len(corners) / 2) else None
+
+    low = np.empty(factor_count)
+    high = np.empty(factor_count)
+    for column, values in enumerate(corners.T):
+        low[column] = commonest(values[values < centre[column]])
+        high[column] = commonest(values[values > centre[column]])
+    on_cube = ((corners == low) | (corners == high)).all(axis=1)
+    if on_cube.sum() < max(_FEWEST_CORNERS, _LEAST_CORNER_SHARE * len(corners)):
+        return None
+    return low, high
+
+
+def _axial_centre(settings: Floats) -> Floats:
+    """The setting from which the most factors were moved alone, both down and up."""
+    moves = np.sign(settings - settings[:, None])  # (from, to, factors)
+    moves_one_factor = np.abs(moves).sum(axis=2, keepdims=True) == 1
+    axial_moves = moves * moves_one_factor
+    both_ways = (axial_moves > 0).any(axis=1) & (axial_moves < 0).any(axis=1)
+    return settings[both_ways.sum(axis=1).argmax()]
 
 
 def commonest(values: Floats) -> float:
+    """The most frequent value, or the smallest of those that tie."""
     levels, counts = np.unique(values, return_counts=True)
     return float(levels[counts.argmax()])
 
 
 def centre_rows(data: Data) -> Bools:
-    """The centre runs of a response-surface design, which no split holds out.
+    """Marks the rows at the centre of a response-surface design, which no split holds out.
 
     They alone pin down the curvature, and as replicates they would outweigh every other setting in a score.
     """
-    none = np.zeros(len(data.x), bool)
     x = data.x[:, numeric_columns(data.factors)]
     x = x[:, np.ptp(x, axis=0) > 0]
-    if x.shape[1] < 2:
-        return none
-    settings = np.unique(x, axis=0)
-    distance = np.abs(2 * (settings - x.min(axis=0)) / np.ptp(x, axis=0) - 1).max(axis=1)
-    # A planned design reuses its levels; measured or space-filling inputs have no centre point.
-    if any(len(np.unique(values)) > max(3, 0.7 * len(settings)) for values in settings.T):
-        return none
-    medians = np.sort(settings, axis=0)[[(len(settings) - 1) // 2, len(settings) // 2]]
-    central = (settings[:, None] == medians).any(axis=1).all(axis=1) & (distance < NEAR_CENTRE)
-    # Runs that were added later can shift a median, but not make a replicated middle setting less of a centre.
-    for index in np.flatnonzero((distance < NEAR_CENTRE) & ~central)[:100]:
-        central[index] = (
-            distance[index] < 1e-9 or ((settings == settings[index]).sum(axis=0) >= 0.2 * len(settings)).all()
-        )
-    if not central.any():
-        return none
-    at_centre = (x == settings[np.where(central, distance, np.inf).argmin()]).all(axis=1)
+    centre = _centre_setting(x)
+    if centre is None:
+        return np.zeros(len(x), bool)
+    at_centre = (x == centre).all(axis=1)
     # A declared group that also holds other settings has to leave as a whole.
-    return at_centre & ~np.isin(data.groups, data.groups[~at_centre])
+    in_mixed_group = np.isin(data.groups, data.groups[~at_centre])
+    return at_centre & ~in_mixed_group
+
+
+def _centre_setting(x: Floats) -> Floats | None:
+    """Finds the centre point among rows of varying numeric factors, if they are a planned design that has one."""
+    if x.shape[1] < 2:
+        return None
+    settings = np.unique(x, axis=0)
+    count = len(settings)
+    # Measured or space-filling inputs have no centre point.
+    if level_counts(settings).max() > max(_USUAL_LEVELS, _MOST_LEVELS_PER_SETTING * count):
+        return None
+
+    coded = 2 * (settings - x.min(axis=0)) / np.ptp(x, axis=0) - 1
+    distance = np.abs(coded).max(axis=1)
+    near_middle = distance < NEAR_CENTRE
+    both_medians = np.sort(settings, axis=0)[[(count - 1) // 2, count // 2]]
+    at_medians = (settings[:, None] == both_medians).any(axis=1).all(axis=1)
+    central = near_middle & at_medians
+    # Rows that were added later can shift a median, but not make a design's middle setting less of a centre.
+    for index in np.flatnonzero(near_middle & ~at_medians)[:_MOST_CENTRE_CANDIDATES]:
+        level_uses = (settings == settings[index]).sum(axis=0)
+        central[index] = distance[index] < _ROUNDING or (level_uses >= _CENTRE_LEVEL_SHARE * count).all()
+    if not central.any():
+        return None
+    return settings[central][distance[central].argmin()]
 
 
 def blend_columns(factors: tuple[Factor, ...], x: Floats) -> Ints:
-    """The numeric factors that add up to the same total in every run (a mixture), allowing for rounding."""
+    """Finds the numeric factors that add up to the same total in every row (a mixture), allowing for rounding."""
     numeric = numeric_columns(factors)
-    numeric = numeric[np.ptp(x[:, numeric], axis=0) > 0]
-    if len(numeric) < 2 or len(np.unique(x[:, numeric], axis=0)) <= len(numeric):
-        return numeric[:0]
-    spread = np.ptp(x[:, numeric], axis=0)
-    flattest = np.linalg.svd((x[:, numeric] - x[:, numeric].mean(axis=0)) / spread, full_matrices=False)[2][-1]
-    order = numeric[np.argsort(-np.abs(flattest), kind="stable")]
-    # A minor component hardly shows in that direction, but adding it makes the total much more constant.
-    parts, wobble = order[:0], np.inf
-    for count in range(2, len(order) + 1):
-        if (spread_of_total := np.ptp(x[:, order[:count]].sum(axis=1))) < wobble / 2 - 1e-9 * spread.max():
-            parts, wobble = np.sort(order[:count]), float(spread_of_total)
-    constant = wobble <= 0.025 * np.ptp(x[:, parts], axis=0).max()
-    return parts if constant and (x[:, parts] >= 0).all() else numeric[:0]
+    varying = numeric[np.ptp(x[:, numeric], axis=0) > 0]
+    no_blend = varying[:0]
+    # So few settings always lie in one plane.
+    if len(varying) < 2 or len(np.unique(x[:, varying], axis=0)) <= len(varying):
+        return no_blend
+    components, total_range = _steadiest_sum(x, varying)
+    amounts = x[:, components]
+    constant_total = total_range <= _BLEND_TOLERANCE * np.ptp(amounts, axis=0).max()
+    if constant_total and (amounts >= 0).all():
+        return components
+    return no_blend
+
+
+def _steadiest_sum(x: Floats, columns: Ints) -> tuple[Ints, float]:
+    """Picks from these columns the ones whose sum varies least. Returns them and the range of their sum."""
+    ranges = np.ptp(x[:, columns], axis=0)
+    standardized = (x[:, columns] - x[:, columns].mean(axis=0)) / ranges
+    flattest_direction = np.linalg.svd(standardized, full_matrices=False).Vh[-1]
+    likeliest_first = columns[np.argsort(-np.abs(flattest_direction), kind="stable")]
+
+    # A minor component hardly shows in that direction, but adding it more than halves the range of the total.
+    components = columns[:0]
+    least_range = np.inf
+    for count in range(2, len(columns) + 1):
+        candidates = likeliest_first[:count]
+        total_range = float(np.ptp(x[:, candidates].sum(axis=1)))
+        if total_range < least_range / 2 - _ROUNDING * ranges.max():
+            components = np.sort(candidates)
+            least_range = total_range
+    return components, least_range

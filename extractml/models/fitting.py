@@ -16,13 +16,28 @@ from extractml.models.transform import Transform
 def fit_models(
     spec: FamilySpec, data: Data, tasks: Sequence[Task], transform: Transform | None = None
 ) -> list[Model | Failure]:
-    """A model, or the reason why there is none, for each task."""
+    """Fits one model for each task.
+
+    Args:
+        spec: The model's family and options.
+        data: All rows, with the response in its own units.
+        tasks: Which rows each model trains on.
+        transform: The function of the response that is fitted; none by default.
+
+    Returns:
+        For each task, a model or the reason why there is none.
+    """
     transform = transform or Transform()
     family = import_module(f"extractml.models.{family_of(spec).module}")
     try:
         fitted = family.fit(spec, transform.of(data), tasks)
     except LinAlgError:
-        return [
-            Failure("singular", "Its equations cannot be solved at this scale. Use `normalization: minmax`.")
-        ] * len(tasks)
-    return [replace(model, transform=transform) if isinstance(model, Model) else model for model in fitted]
+        failure = Failure("singular", "Its equations cannot be solved at this scale. Use `normalization: minmax`.")
+        return [failure] * len(tasks)
+    return [_with_transform(outcome, transform) for outcome in fitted]
+
+
+def _with_transform(outcome: Model | Failure, transform: Transform) -> Model | Failure:
+    if isinstance(outcome, Failure):
+        return outcome
+    return replace(outcome, transform=transform)

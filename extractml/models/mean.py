@@ -14,6 +14,8 @@ from extractml.models.scaling import Scaling
 
 @dataclass(frozen=True)
 class Constant:
+    """Predicts one value everywhere."""
+
     value: float
 
     def predict(self, inputs: Floats) -> Floats:
@@ -21,11 +23,15 @@ class Constant:
 
 
 def fit(spec: MeanSpec, data: Data, tasks: Sequence[Task]) -> list[Model]:
-    return [_fit_one(data.take(task.train), data.blocks.max() + 1) for task in tasks]
+    """Fits the mean of each task's training rows."""
+    block_count = data.blocks.max() + 1
+    return [_fit_one(data.take(task.train), block_count) for task in tasks]
 
 
-def _fit_one(training: Data, blocks: int) -> Model:
-    means = np.full(blocks, np.nan)
-    means[training.blocks] = training.block_means
-    average = float(np.nanmean(means))
-    return Model(Scaling.learn(training, "none"), Constant(average), np.nan_to_num(means - average))
+def _fit_one(training: Data, block_count: int) -> Model:
+    """Averages the blocks' means. A block without training rows counts as the average one."""
+    block_means = np.full(block_count, np.nan)
+    block_means[training.blocks] = training.block_means
+    average = float(np.nanmean(block_means))
+    block_effects = np.nan_to_num(block_means - average)
+    return Model(Scaling.learn(training, "none"), Constant(average), block_effects)

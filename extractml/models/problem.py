@@ -12,10 +12,13 @@ from extractml.experiment.design_structure import centre_rows
 from extractml.findings import Finding
 from extractml.models.model import Model, Predictor, Task
 from extractml.models.scaling import Scaling, sum_contrasts
+from extractml.stats.least_squares import least_squares_coefficients
 
 
 @dataclass(frozen=True)
 class Problem:
+    """What a family needs to fit one task: scaled inputs and targets, free of block effects."""
+
     training: Data  # in actual units, less the block effects
     scaling: Scaling
     block_effects: Floats
@@ -27,20 +30,24 @@ class Problem:
 
     @classmethod
     def of(cls, data: Data, task: Task, normalization: Normalization | None) -> "Problem":
+        """Takes off the block effects and scales the rows. Both are learned from the training rows alone."""
         effects = block_effects(data.take(task.train), data.blocks.max() + 1)
         data = replace(data, y=data.y - effects[data.blocks])
         training = data.take(task.train)
-        validation = data.take(np.empty(0, int) if task.validation is None else task.validation)
+        if task.validation is None:
+            validation = data.take(np.empty(0, int))
+        else:
+            validation = data.take(task.validation)
         scaling = Scaling.learn(training, normalization or "minmax")
         return cls(
-            training,
-            scaling,
-            effects,
-            scaling.inputs(training.x),
-            scaling.targets(training.y),
-            scaling.inputs(validation.x),
-            scaling.targets(validation.y),
-            np.random.default_rng(task.seed),
+            training=training,
+            scaling=scaling,
+            block_effects=effects,
+            inputs=scaling.inputs(training.x),
+            targets=scaling.targets(training.y),
+            validation_inputs=scaling.inputs(validation.x),
+            validation_targets=scaling.targets(validation.y),
+            rng=np.random.default_rng(task.seed),
         )
 
     @cached_property
@@ -51,11 +58,12 @@ class Problem:
     def model(
         self, predictor: Predictor, tables: dict[str, Columns] | None = None, findings: tuple[Finding, ...] = ()
     ) -> Model:
+        """Wraps a predictor of these targets as a model in actual units."""
         return Model(self.scaling, predictor, self.block_effects, tables=tables or {}, findings=findings)
 
 
 def block_effects(training: Data, count: int) -> Floats:
-    """Each block's shift from the average block, for families with no term for blocks; 0 for a block not seen.
+    """Estimates each of `count` blocks' shift from the average block; 0 for a block with no training rows.
 
     Blocks hold different settings, so the shifts are fitted beside the fullest polynomial that leaves them estimable.
     """
@@ -63,16 +71,23 @@ def block_effects(training: Data, count: int) -> Floats:
     seen = np.unique(training.blocks)
     if len(seen) < 2:
         return effects
-    scaling = Scaling.learn(training, "minmax")
-    linear = scaling.inputs(training.x)
-    numeric = linear[:, np.isin(scaling.owners, numeric_columns(training.factors))]
-    first, second = np.triu_indices(numeric.shape[1])
     contrasts = sum_contrasts(training.blocks)
-    for terms in ([linear, numeric[:, first] * numeric[:, second]], [linear], []):
-        trend = np.hstack([np.ones((len(linear), 1)), *terms])
-        full = np.hstack([contrasts, trend])
-        if np.linalg.matrix_rank(full) == np.linalg.matrix_rank(trend) + len(seen) - 1:
+    contrast_count = contrasts.shape[1]
+    for trend in _trends(training):
+        matrix = np.hstack([contrasts, trend])
+        if np.linalg.matrix_rank(matrix) == np.linalg.matrix_rank(trend) + contrast_count:
             break
-    shifts = np.linalg.lstsq(full, training.y)[0][: len(seen) - 1]
+    shifts = least_squares_coefficients(matrix, training.y)[:contrast_count]
     effects[seen] = [*shifts, -shifts.sum()]
     return effects
+
+
+def _trends(training: Data) -> list[Floats]:
+    """The model matrices of a quadratic, a plane and a constant. The last is never aliased with blocks."""
+    scaling = Scaling.learn(training, "minmax")
+    linear = scaling.inputs(training.x)
+    intercept = np.ones((len(linear), 1))
+    numeric = linear[:, np.isin(scaling.owners, numeric_columns(training.factors))]
+    first, second = np.triu_indices(numeric.shape[1])
+    second_order = numeric[:, first] * numeric[:, second]
+    return [np.hstack([intercept, linear, second_order]), np.hstack([intercept, linear]), intercept]

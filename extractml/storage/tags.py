@@ -69,13 +69,13 @@ _BY_PATH = {stored.path: stored for stored in (*_PREDICTORS, *STORED_CLASSES)}
 
 
 def class_with_tag(tag: str) -> StoredClass:
-    """The entry for a tag that was read from a file."""
+    """Finds the entry for a tag that was read from a file, and refuses one that is not listed."""
     if tag not in _BY_TAG:
         raise ValueError(f"unknown class {tag}")
     return _BY_TAG[tag]
 
 
 def class_of(record: object) -> StoredClass:
-    """The entry for a dataclass that is about to be stored."""
+    """Finds the entry for a dataclass that is about to be stored."""
     module = type(record).__module__.removeprefix("extractml.")
     return _BY_PATH[f"{module}.{type(record).__name__}"]

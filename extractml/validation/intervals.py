@@ -13,19 +13,42 @@ from extractml.models.held_out import HeldOutErrors
 from extractml.models.model import Model, Task
 from extractml.stats.folds import deal_folds
 
+# Fewer groups leave too little to train on.
+_FEWEST_GROUPS = 3
+# Up to this many groups each is left out alone; more are dealt into folds, to bound the number of fits.
+_LEAVE_ONE_OUT_UP_TO = 30
+_FOLDS = 10
+
 
 def with_held_out_errors(model: Model, spec: FamilySpec, data: Data, seed: int) -> Model:
-    """The model, with the errors of a cross-validation if its own validation gave too few."""
-    if model.held_out or len(np.unique(data.groups)) < 3:
+    """Gives a model the errors of a cross-validation, if its own validation gave too few.
+
+    Args:
+        model: The fit to all rows.
+        spec: What to refit in each fold.
+        data: The model's rows, with the response in its own units.
+        seed: Decides the folds and seeds their fits.
+
+    Returns:
+        The model, unchanged if it has held-out errors already or if no fold can be fitted.
+    """
+    group_count = len(np.unique(data.groups))
+    if model.held_out or group_count < _FEWEST_GROUPS:
         return model
-    count = len(np.unique(data.groups))
-    folds = deal_folds(data.groups, ~centre_rows(data), count if count <= 30 else 10, np.random.default_rng(seed))
-    tasks = [Task(~out, seed_of(seed, "interval", fold)) for fold, out in enumerate(folds)]
-    fitted = zip(folds, fit_models(spec, data, tasks, model.transform), strict=True)
-    usable = [(out, fold) for out, fold in fitted if isinstance(fold, Model)]
-    if not usable:
+    fold_count = group_count if group_count <= _LEAVE_ONE_OUT_UP_TO else _FOLDS
+    folds = deal_folds(data.groups, ~centre_rows(data), fold_count, np.random.default_rng(seed))
+    tasks = [Task(~test, seed_of(seed, "interval", number)) for number, test in enumerate(folds)]
+
+    positions = []
+    predictions = []
+    for test, refit in zip(folds, fit_models(spec, data, tasks, model.transform), strict=True):
+        if isinstance(refit, Model):
+            positions.append(np.flatnonzero(test))
+            predictions.append(refit.transformed(data.x[test], data.blocks[test]))
+    if not positions:
         return model
-    data = model.transform.of(data)
-    rows = np.concatenate([np.flatnonzero(out) for out, _ in usable])
-    predicted = np.concatenate([fold.transformed(data.x[out], data.blocks[out]) for out, fold in usable])
-    return replace(model, held_out=HeldOutErrors.of(data, rows, predicted - data.y[rows]))
+
+    transformed = model.transform.of(data)
+    rows = np.concatenate(positions)
+    errors = np.concatenate(predictions) - transformed.y[rows]
+    return replace(model, held_out=HeldOutErrors.of(transformed, rows, errors))

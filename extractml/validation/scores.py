@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from extractml.arrays import Columns, Floats, Ints
+from extractml.arrays import Bools, Columns, Floats, Ints
 from extractml.experiment.data import Data
 from extractml.models.held_out import HeldOutErrors
 from extractml.models.transform import Transform
@@ -13,56 +13,79 @@ from extractml.stats.folds import held_out_name
 from extractml.stats.metrics import metrics
 from extractml.validation.splits import Split
 
+# Prediction intervals rest on held-out errors only if those cover this many groups, or this share of all groups.
+_ENOUGH_GROUPS = 20
+_ENOUGH_SHARE = 0.5
+
 
 @dataclass(frozen=True)
-class Part:
-    """The predictions of one split's name: train, validation, test or cross-validation."""
+class SplitPredictions:
+    """The predictions that go under one name: train, validation, test or cross-validation."""
 
     positions: Ints  # into the response's rows
     repeats: Ints
     folds: Ints  # 0: the fit to all rows
     transformed: Floats
 
+    @classmethod
+    def of(cls, split: Split | None, rows: Bools, predicted: Floats) -> "SplitPredictions":
+        """Picks these rows from one fit's predictions of all rows."""
+        positions = np.flatnonzero(rows)
+        repeat, fold = _repeat_and_fold(split)
+        return cls(positions, np.full(len(positions), repeat), np.full(len(positions), fold), predicted[positions])
+
+    @classmethod
+    def joined(cls, pieces: Sequence["SplitPredictions"]) -> "SplitPredictions":
+        return cls(
+            positions=np.concatenate([piece.positions for piece in pieces]),
+            repeats=np.concatenate([piece.repeats for piece in pieces]),
+            folds=np.concatenate([piece.folds for piece in pieces]),
+            transformed=np.concatenate([piece.transformed for piece in pieces]),
+        )
+
 
 @dataclass(frozen=True)
 class Scores:
+    """One model's predictions of one response. Methods take the name of one of the `parts`."""
+
     data: Data
     transform: Transform
-    parts: dict[str, Part]
+    parts: dict[str, SplitPredictions]
 
     @classmethod
     def of(
         cls, data: Data, transform: Transform, fits: Sequence[tuple[Split | None, Floats]], holdout: bool
     ) -> "Scores":
-        """After a holdout, `train` is the split's own training rows; otherwise it is the fit to all rows."""
-        pieces: dict[str, list[tuple[Ints, Ints, Ints, Floats]]] = {}
+        """Gathers the predictions of all fits under their names.
+
+        Args:
+            data: The response's rows, in its own units.
+            transform: The scale on which the model was fitted.
+            fits: Each split, or None for the fit to all rows, with its transformed predictions of all rows.
+            holdout: Whether `train` means a holdout's own training rows. Otherwise it is the fit to all rows.
+        """
+        pieces: dict[str, list[SplitPredictions]] = {}
         for split, predicted in fits:
-            if split is None:
-                masks = {} if holdout else {"train": np.ones(len(predicted), bool)}
-            elif holdout and split.name == "test":
-                stopping = {} if split.validation is None else {"validation": split.validation}
-                masks = {"train": split.train, **stopping, "test": split.test}
-            else:
-                masks = {split.name: split.test}
-            for name, mask in masks.items():
-                rows = np.flatnonzero(mask)
-                repeat, fold = (split.repeat, split.fold) if split else (0, 0)
-                piece = (rows, np.full(len(rows), repeat), np.full(len(rows), fold), predicted[rows])
-                pieces.setdefault(name, []).append(piece)
-        parts = {name: Part(*map(np.concatenate, zip(*piece, strict=True))) for name, piece in pieces.items()}
+            for name, rows in _scored_rows(split, len(predicted), holdout).items():
+                pieces.setdefault(name, []).append(SplitPredictions.of(split, rows, predicted))
+        parts = {name: SplitPredictions.joined(named) for name, named in pieces.items()}
         return cls(data, transform, parts)
 
     @property
     def held_out(self) -> str | None:
+        """The name of the part by which the model is judged, if it was validated."""
         return held_out_name(self.parts)
 
     def predicted(self, name: str) -> Floats:
+        """The predictions, in the response's own units."""
         return self.transform.back(self.parts[name].transformed)
 
     def errors(self, name: str) -> Floats:
+        """Predicted less observed, in the response's own units."""
         return self.predicted(name) - self.data.y[self.parts[name].positions]
 
     def metrics(self, name: str) -> dict[str, float]:
+        """The number of distinct rows, and each metric over all repeats and folds together."""
         rows = self.parts[name].positions
         return {
             "n": len(np.unique(rows)),
@@ -70,6 +93,7 @@ class Scores:
         }
 
     def predictions(self, name: str) -> Columns:
+        """The part's columns of the predictions table."""
         part = self.parts[name]
         return {
             "repeat": part.repeats,
@@ -80,9 +104,31 @@ class Scores:
         }
 
     def held_out_errors(self) -> HeldOutErrors | None:
-        """For prediction intervals, unless a small holdout leaves too few settings to rest them on."""
+        """The errors for prediction intervals, unless a small holdout leaves too few settings to rest them on."""
         if self.held_out is None:
             return None
-        part, data = self.parts[self.held_out], self.transform.of(self.data)
+        part = self.parts[self.held_out]
+        data = self.transform.of(self.data)
         errors = HeldOutErrors.of(data, part.positions, part.transformed - data.y[part.positions])
-        return errors if errors.df >= min(20, len(np.unique(data.groups)) / 2) else None
+        if errors.df < min(_ENOUGH_GROUPS, _ENOUGH_SHARE * len(np.unique(data.groups))):
+            return None
+        return errors
+
+
+def _repeat_and_fold(split: Split | None) -> tuple[int, int]:
+    if split is None:
+        return 0, 0
+    return split.repeat, split.fold
+
+
+def _scored_rows(split: Split | None, row_count: int, holdout: bool) -> dict[str, Bools]:
+    """The rows on which one fit is scored, under each name."""
+    if split is None:
+        if holdout:
+            return {}
+        return {"train": np.ones(row_count, bool)}
+    if not holdout or split.name != "test":
+        return {split.name: split.test}
+    if split.validation is None:
+        return {"train": split.train, "test": split.test}
+    return {"train": split.train, "validation": split.validation, "test": split.test}

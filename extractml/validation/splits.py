@@ -1,42 +1,54 @@
 """The splits of one response's rows, which every model shares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from extractml.arrays import Bools, Ints, seed_of
-from extractml.config.models.families import ModelSpec
+from extractml.config.models.families import ModelSpec, family_of
 from extractml.config.models.polynomial import PolynomialSpec
 from extractml.config.validation import ValidationSpec
-from extractml.errors import InputError, listing
+from extractml.errors import InputError
 from extractml.experiment.data import Data
 from extractml.experiment.design_structure import centre_rows
 from extractml.models.polynomial.family import Needs
 from extractml.stats.folds import deal_folds, draw_rows
 
-LEAVE_ONE_OUT_UP_TO = 60  # groups
+# Up to this many groups, `scheme: auto` leaves each out alone; more would cost many fits for little gain.
+LEAVE_ONE_OUT_UP_TO = 60
 MOST_SPLITS = 5000
-_DEALS = 8
-
-Spare = Callable[[Bools], bool]  # whether training can do without these rows
+# A score on fewer held-out groups means nothing.
+_FEWEST_HELD_OUT_GROUPS = 3
+# With `scheme: auto`, one polynomial may not cut what all models are scored on below this share of the groups.
+_LEAST_SCORED_SHARE = 0.5
+_FEWEST_TRAINING_GROUPS = 2
+# How often to try for folds that the polynomials can do without, before taking one more fold.
+_PACKING_ATTEMPTS = 8
 
 
 @dataclass(frozen=True)
 class Split:
+    """The rows that one fit holds out. The others train."""
+
     name: str  # what its held-out rows are called in the tables
     repeat: int
     fold: int
     test: Bools
-    validation: Bools | None = None
+    validation: Bools | None = None  # rows on which a network may stop early
 
     @property
     def train(self) -> Bools:
-        return ~self.test if self.validation is None else ~(self.test | self.validation)
+        if self.validation is None:
+            return ~self.test
+        return ~(self.test | self.validation)
 
 
 @dataclass(frozen=True)
 class ValidationPlan:
+    """How one response's models are validated."""
+
     description: str
     splits: tuple[Split, ...]
     kept: Bools  # rows that always train, and are never scored
@@ -44,122 +56,214 @@ class ValidationPlan:
 
 
 def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec], seed: int) -> ValidationPlan:
-    """The centre point, and any setting that one of the polynomials cannot do without, stay in training."""
-    kept = centre_rows(data)
+    """Plans the splits. The centre point, and any setting that a polynomial cannot do without, stay in training.
+
+    Args:
+        spec: The config's `validation` section.
+        data: The rows of one response.
+        models: Each model's spec, by its label.
+        seed: The config's seed.
+
+    Raises:
+        InputError: The table is too small for the scheme. The message says what would work.
+    """
+    centre = centre_rows(data)
+    no_validation = ValidationPlan("none", (), np.zeros_like(centre))
     if spec.scheme == "none":
-        return ValidationPlan("none", (), np.zeros_like(kept))
-    candidates = _count(data.groups, ~kept)
-    if candidates < 3:
+        return no_validation
+    candidates = _group_count(data.groups, ~centre)
+    if candidates < _FEWEST_HELD_OUT_GROUPS:
         if spec.scheme == "auto":
-            return ValidationPlan("none", (), np.zeros_like(kept))
-        raise InputError(f"only {candidates} settings could be held out, and it takes 3. Use `scheme: none`.")
-    needs, unscored = [], []
-    for label, model in models.items():
-        if isinstance(model, PolynomialSpec) and (need := Needs.of(model, data)):
-            wanted = kept | need.indispensable()
-            if _count(data.groups, ~wanted) >= max(3, candidates / 2 if spec.scheme == "auto" else 0):
-                kept = wanted
-                needs.append(need)
-            elif spec.scheme == "auto":
-                unscored.append(label)
-            else:
-                raise InputError(
-                    f"the model '{label}' needs nearly every setting, so no size of split would work. "
-                    "Give it fewer terms, or use `scheme: auto` to validate the other models."
-                )
+            return no_validation
+        raise InputError(
+            f"only {candidates} settings could be held out, and it takes {_FEWEST_HELD_OUT_GROUPS}. "
+            "Use `scheme: none`.",
+            key="validation.scheme",
+        )
 
-    def spare(rows: Bools) -> bool:
-        return all(need.can_spare(rows) for need in needs)
-
+    kept, needs, unscored = _reserve_rows(spec, data, models, centre)
     # The seed leaves out the response's name, so that responses with the same rows get the same splits.
-    rng = np.random.default_rng(seed_of(seed, "splits"))
-    if spec.scheme != "holdout":
-        description, splits = _cross_validation(spec, "test", data.groups, ~kept, spare, rng)
+    splitter = _Splitter(data.groups, ~kept, needs, np.random.default_rng(seed_of(seed, "splits")))
+    if spec.scheme == "holdout":
+        description, splits = splitter.holdouts(spec)
     else:
-        splits = [_holdout(spec, repeat, data.groups, ~kept, spare, rng) for repeat in range(1, spec.repeats + 1)]
-        description = f"holdout of {splits[0].test.sum()} rows" + _times(spec.repeats)
-        if spec.cross_validate:
-            also, folds = _cross_validation(ValidationSpec(), "cross-validation", data.groups, ~kept, spare, rng)
-            description, splits = f"{also} (beside a {description})", splits + folds
+        description, splits = splitter.cross_validation(spec, "test")
     return ValidationPlan(description, tuple(splits), kept, tuple(unscored))
 
 
-def _count(groups: Ints, rows: Bools) -> int:
+def _reserve_rows(
+    spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec], centre: Bools
+) -> tuple[Bools, list[Needs], list[str]]:
+    """Keeps in training, beside the centre, the rows that each polynomial cannot do without.
+
+    Returns:
+        The rows that always train, what the validated polynomials ask of a split, and the labels of the others.
+    """
+    fewest_left: float = _FEWEST_HELD_OUT_GROUPS
+    if spec.scheme == "auto":
+        fewest_left = max(fewest_left, _LEAST_SCORED_SHARE * _group_count(data.groups, ~centre))
+
+    kept = centre
+    needs = []
+    unscored = []
+    for label, model in models.items():
+        if not family_of(model).is_polynomial:
+            continue
+        need = Needs.of(cast(PolynomialSpec, model), data)
+        if need is None:
+            continue
+        wanted = kept | need.indispensable()
+        if _group_count(data.groups, ~wanted) >= fewest_left:
+            kept = wanted
+            needs.append(need)
+        elif spec.scheme == "auto":
+            unscored.append(label)
+        else:
+            raise InputError(
+                f"the model '{label}' needs nearly every setting, so no size of split would work. "
+                "Give it fewer terms, or use `scheme: auto` to validate the other models.",
+                key="validation.scheme",
+            )
+    return kept, needs, unscored
+
+
+@dataclass(frozen=True)
+class _Splitter:
+    """Draws splits that keep groups whole and leave the polynomials estimable."""
+
+    groups: Ints
+    free: Bools  # rows that may be held out
+    needs: list[Needs]
+    rng: np.random.Generator
+
+    def cross_validation(self, spec: ValidationSpec, name: str) -> tuple[str, list[Split]]:
+        """The description and the splits of leave-one-out or k-fold cross-validation."""
+        group_count = _group_count(self.groups, self.free)
+        if spec.scheme == "leave-one-out" or (spec.scheme == "auto" and group_count <= LEAVE_ONE_OUT_UP_TO):
+            _check_split_count(group_count, key="validation.scheme")
+            labels = dict.fromkeys(self.groups[self.free].tolist())
+            splits = [Split(name, 1, fold, self.groups == label) for fold, label in enumerate(labels, 1)]
+            return "leave-one-out", splits
+
+        _check_split_count(spec.folds * spec.repeats, key="validation.folds")
+        if spec.folds > group_count:
+            raise InputError(
+                f"{spec.folds} folds, but only {group_count} settings can be held out. "
+                f"Use `folds: {group_count}` or fewer.",
+                key="validation.folds",
+            )
+        splits = []
+        for repeat in range(1, spec.repeats + 1):
+            folds, fold_count = self._fewest_workable_folds(spec.folds)
+            if fold_count > spec.folds and spec.scheme != "auto":
+                raise InputError(
+                    f"{spec.folds} folds leave too few settings to estimate the polynomials. "
+                    f"`folds: {fold_count}` would work, and so would `scheme: leave-one-out`.",
+                    key="validation.folds",
+                )
+            splits += [Split(name, repeat, fold, test) for fold, test in enumerate(folds, 1)]
+        return _repeated(f"{fold_count}-fold cross-validation", spec.repeats), splits
+
+    def holdouts(self, spec: ValidationSpec) -> tuple[str, list[Split]]:
+        """The description and the splits of a holdout, with a cross-validation beside it if the spec asks."""
+        splits = [self._holdout(spec, repeat) for repeat in range(1, spec.repeats + 1)]
+        description = _repeated(f"holdout of {splits[0].test.sum()} rows", spec.repeats)
+        if not spec.cross_validate:
+            return description, splits
+        scheme, folds = self.cross_validation(ValidationSpec(), "cross-validation")
+        return f"{scheme} (beside a {description})", splits + folds
+
+    def _can_spare(self, rows: Bools) -> bool:
+        """Whether the polynomials stay estimable without these rows."""
+        return all(need.can_spare(rows) for need in self.needs)
+
+    def _fewest_workable_folds(self, count: int) -> tuple[Bools, int]:
+        """Deals `count` folds, or as many more as the polynomials need. Returns them and their count."""
+        while True:
+            folds = self._workable_folds(count)
+            if folds is not None:
+                return folds, count
+            count += 1
+
+    def _workable_folds(self, count: int) -> Bools | None:
+        """Deals folds that can each be spared, (folds, rows), or gives None if it finds none."""
+        dealt = deal_folds(self.groups, self.free, count, self.rng)
+        # With one group a fold there is nothing left to try; should such a fold still fail, its model says so.
+        if len(dealt) == _group_count(self.groups, self.free) or all(map(self._can_spare, dealt)):
+            return dealt
+        # Small designs rarely split well by luck.
+        for _ in range(_PACKING_ATTEMPTS):
+            packed = self._packed_folds(len(dealt))
+            if packed is not None:
+                return packed
+        return None
+
+    def _packed_folds(self, count: int) -> Bools | None:
+        """Puts each group, in random order, into the smallest fold that can take it; None if one fits nowhere."""
+        folds = np.zeros((count, len(self.groups)), bool)
+        for label in self.rng.permutation(np.unique(self.groups[self.free])):
+            rows = self.groups == label
+            smallest_first = np.argsort(folds.sum(axis=1), kind="stable")
+            fitting = (fold for fold in smallest_first if self._can_spare(folds[fold] | rows))
+            chosen = next(fitting, None)
+            if chosen is None:
+                return None
+            folds[chosen] |= rows
+        return folds
+
+    def _holdout(self, spec: ValidationSpec, repeat: int) -> Split:
+        """Draws the held-out rows, and then parts them into test and validation rows."""
+        test_count = _row_count(spec.test_size, len(self.groups))
+        validation_count = _row_count(spec.validation_size, len(self.groups))
+        wanted = test_count + validation_count
+        held_out = draw_rows(self.groups, self.free, wanted, self.rng)
+        if not self._leaves_enough(held_out):
+            held_out = draw_rows(self.groups, self.free, wanted, self.rng, self._leaves_enough)
+
+        # Whole groups can miss the wanted count by half a group.
+        largest_group = int(np.bincount(self.groups[self.free]).max())
+        too_few = held_out.sum() < wanted - largest_group / 2
+        cannot_be_parted = validation_count > 0 and _group_count(self.groups, held_out) < 2
+        if too_few or cannot_be_parted:
+            keys = "test_size and validation_size" if validation_count else "test_size"
+            raise InputError(
+                f"holding out {wanted} of {len(self.groups)} rows leaves too few settings to estimate the models. "
+                f"With {keys} at {held_out.sum()} rows or fewer in all it would work, "
+                "and so would `scheme: leave-one-out`.",
+                key="validation.test_size",
+            )
+        if not validation_count:
+            return Split("test", repeat, 1, held_out)
+
+        def leaves_validation_rows(test: Bools) -> bool:
+            return bool((held_out & ~test).any())
+
+        test = draw_rows(self.groups, held_out, test_count, self.rng, leaves_validation_rows)
+        return Split("test", repeat, 1, test, held_out & ~test)
+
+    def _leaves_enough(self, held_out: Bools) -> bool:
+        """Whether every model can still be fitted without these rows."""
+        return _group_count(self.groups, ~held_out) >= _FEWEST_TRAINING_GROUPS and self._can_spare(held_out)
+
+
+def _group_count(groups: Ints, rows: Bools) -> int:
     return len(np.unique(groups[rows]))
 
 
-def _times(repeats: int) -> str:
-    return f", repeated {repeats} times" if repeats > 1 else ""
+def _row_count(size: float, total: int) -> int:
+    """The rows that a config's size means: it is a count or, between 0 and 1, a share of all rows."""
+    if 0 < size < 1:
+        return max(round(size * total), 1)
+    return int(size)
 
 
-def _cross_validation(
-    spec: ValidationSpec, name: str, groups: Ints, free: Bools, spare: Spare, rng: np.random.Generator
-) -> tuple[str, list[Split]]:
-    count = _count(groups, free)
-    one_out = spec.scheme == "leave-one-out" or (spec.scheme == "auto" and count <= LEAVE_ONE_OUT_UP_TO)
-    if (count if one_out else spec.folds * spec.repeats) > MOST_SPLITS:
-        raise InputError(f"this makes more than {MOST_SPLITS:,} splits, the limit. Use `scheme: kfold` with fewer.")
-    if one_out:
-        labels = dict.fromkeys(groups[free].tolist())
-        return "leave-one-out", [Split(name, 1, fold, groups == label) for fold, label in enumerate(labels, 1)]
-    if spec.folds > count:
-        raise InputError(
-            f"{spec.folds} folds, but only {count} settings can be held out. Use `folds: {count}` or fewer."
-        )
-    splits = []
-    for repeat in range(1, spec.repeats + 1):
-        folds = spec.folds
-        while (dealt := _estimable_folds(groups, free, folds, spare, rng)) is None:
-            folds += 1
-        if folds > spec.folds and spec.scheme != "auto":
-            raise InputError(
-                f"{spec.folds} folds leave too few settings to estimate the polynomials. "
-                f"`folds: {folds}` would work, and so would `scheme: leave-one-out`."
-            )
-        splits += [Split(name, repeat, fold, test) for fold, test in enumerate(dealt, 1)]
-    return f"{folds}-fold cross-validation" + _times(spec.repeats), splits
+def _check_split_count(count: int, key: str) -> None:
+    if count > MOST_SPLITS:
+        message = f"this makes more than {MOST_SPLITS:,} splits, the limit. Use `scheme: kfold` with fewer."
+        raise InputError(message, key=key)
 
 
-def _estimable_folds(groups: Ints, free: Bools, count: int, spare: Spare, rng: np.random.Generator) -> Bools | None:
-    folds = deal_folds(groups, free, count, rng)
-    # With one group a fold there is nothing left to try; should such a fold still fail, its model says so.
-    if len(folds) == _count(groups, free) or all(map(spare, folds)):
-        return folds
-    for _ in range(_DEALS):  # small designs rarely split well by luck, so each group goes where it can be spared
-        folds = np.zeros_like(folds)
-        for label in rng.permutation(np.unique(groups[free])):
-            smallest_first = np.argsort(folds.sum(axis=1), kind="stable")
-            fold = next((fold for fold in smallest_first if spare(folds[fold] | (groups == label))), None)
-            if fold is None:
-                break
-            folds[fold] |= groups == label
-        else:
-            return folds
-    return None
-
-
-def _holdout(
-    spec: ValidationSpec, repeat: int, groups: Ints, free: Bools, spare: Spare, rng: np.random.Generator
-) -> Split:
-    test_rows, validation_rows = (
-        int(size) if size >= 1 or size == 0 else max(round(size * len(groups)), 1)
-        for size in (spec.test_size, spec.validation_size)
-    )
-    wanted, largest = test_rows + validation_rows, int(np.bincount(groups[free]).max())
-
-    def enough(rows: Bools) -> bool:
-        return _count(groups, ~rows) >= 2 and spare(rows)
-
-    out = draw_rows(groups, free, wanted, rng)
-    if not enough(out):
-        out = draw_rows(groups, free, wanted, rng, enough)
-    if out.sum() < wanted - largest / 2 or (validation_rows and _count(groups, out) < 2):
-        keys = listing(["test_size", *(["validation_size"] if validation_rows else [])]).replace(",", " and")
-        raise InputError(
-            f"holding out {wanted} of {len(groups)} rows leaves too few settings to estimate the models. "
-            f"With {keys} at {out.sum()} rows or fewer in all it would work, and so would `scheme: leave-one-out`."
-        )
-    if not validation_rows:
-        return Split("test", repeat, 1, out)
-    test = draw_rows(groups, out, test_rows, rng, lambda rows: bool((out & ~rows).any()))
-    return Split("test", repeat, 1, test, out & ~test)
+def _repeated(description: str, repeats: int) -> str:
+    if repeats > 1:
+        return f"{description}, repeated {repeats} times"
+    return description

@@ -1,3 +1,5 @@
+"""How rows are split for validation."""
+
 import re
 
 import numpy as np
@@ -61,6 +63,7 @@ def test_a_split_too_large_says_what_would_work(scheme, key, pattern):
     data = data_of(box_behnken())
     with pytest.raises(extractml.InputError, match=pattern) as error:
         plan_splits(ValidationSpec(**scheme), data, RSM, 0)
+    assert error.value.key == f"validation.{key}"
     offered = int(re.search(pattern, str(error.value))[1])
     assert plan_splits(ValidationSpec(**scheme | {key: offered}), data, RSM, 0).splits
 

@@ -6,6 +6,6 @@ from extractml.config.models.base import FamilySpec
 
 
 class GpSpec(FamilySpec):
-    """A Gaussian process around the quadratic. It has no settings, and codes the factors itself."""
+    """A Gaussian process around the quadratic. It has no options, and codes the factors itself."""
 
     family: Literal["gp"]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
+from extractml.experiment.design_structure import level_counts
 from extractml.models.gp.bend import bend
 
 # A saturating factor rises steeply below this coded value, and levels off above it.
@@ -36,12 +37,11 @@ class Basis:
     @classmethod
     def of(cls, inputs: Floats, factor_of_column: Ints, numeric: Bools, grouped: bool) -> "Basis":
         """The basis for these scaled training inputs, (rows, columns)."""
-        steps = np.diff(np.sort(inputs, axis=0), axis=0)
-        level_counts = 1 + (steps > 0).sum(axis=0)
+        many_levels = level_counts(inputs) > _PARABOLA_LEVELS
         # Distances grow with the number of factors, and so must the joint kernels' lengths.
         factor_count = factor_of_column[-1] + 1
         stretch = np.full(len(factor_of_column), min(2 / np.sqrt(factor_count), 1.0))
-        return cls(factor_of_column, numeric, level_counts > _PARABOLA_LEVELS, stretch, grouped, saturating=True)
+        return cls(factor_of_column, numeric, many_levels, stretch, grouped, saturating=True)
 
     @property
     def factor_count(self) -> int:
@@ -55,8 +55,8 @@ class Basis:
         """Centres one-hot columns, so that 0 is the average level and two levels lie as far apart as -1 and +1."""
         if self.numeric.all():
             return inputs
-        level_counts = np.bincount(self.factor_of_column)[self.factor_of_column]
-        centred = (inputs - 1 / level_counts) * np.sqrt(2)
+        one_hot_widths = np.bincount(self.factor_of_column)[self.factor_of_column]
+        centred = (inputs - 1 / one_hot_widths) * np.sqrt(2)
         return np.where(self.numeric, inputs, centred)
 
     @cached_property

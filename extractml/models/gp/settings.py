@@ -9,6 +9,7 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.experiment.data import Data, settings_of
 from extractml.experiment.design_structure import NEAR_CENTRE, coding
 from extractml.models.scaling import Scaling
+from extractml.stats.pure_error import PureError
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,10 @@ class Observations:
     @classmethod
     def of(cls, targets: Floats, setting_of_row: Ints, blocks: Ints) -> "Observations":
         """Averages the replicates of each setting."""
-        _, setting_of_row, counts = np.unique(setting_of_row, return_inverse=True, return_counts=True)
-        means = np.bincount(setting_of_row, targets) / counts
-        pure_error = ((targets - means[setting_of_row]) ** 2).sum() / max(len(targets) - len(means), 1)
+        replicates = PureError.of(targets, setting_of_row)
+        variance = (replicates.deviations**2).sum() / max(replicates.df, 1)
+        setting_count = len(replicates.means)
         # Block shifts were fitted to these same rows; many small blocks must not use up everything.
-        least_df = max((len(means) - 1) / 2, 1)
-        df = max(len(means) - len(np.unique(blocks)), least_df)
-        return cls(means, float(pure_error), int((counts > 1).sum()), float(df))
+        least_df = max((setting_count - 1) / 2, 1)
+        df = max(setting_count - len(np.unique(blocks)), least_df)
+        return cls(replicates.means, float(variance), int((replicates.counts > 1).sum()), float(df))
