@@ -20,40 +20,53 @@ from extractml.experiment.design_structure import NEAR_CENTRE
 from extractml.sklearn import Regressor
 
 
-def left_out(runs: pd.DataFrame, spec: dict) -> Iterator[dict]:
-    x, y = runs.iloc[:, :-1], runs.iloc[:, -1]
-    central = ((x - (x.max() + x.min()) / 2).abs() < NEAR_CENTRE * (x.max() - x.min()) / 2).all(axis=1)
+def setting_scores(table: pd.DataFrame, spec: dict) -> Iterator[dict]:
+    """Leaves out each setting in turn, and yields the scores on it. The table's last column is the response."""
+    x = table.iloc[:, :-1]
+    y = table.iloc[:, -1]
+    middle = (x.max() + x.min()) / 2
+    half_range = (x.max() - x.min()) / 2
+    central = ((x - middle).abs() < NEAR_CENTRE * half_range).all(axis=1)
     for rows in x[~central].groupby(list(x)).groups.values():
         try:
             quadratic = Regressor({"family": "rsm"}).fit(x.drop(rows), y.drop(rows))
         except InputError:
             continue
-        model, truth = Regressor(spec, 0).fit(x.drop(rows), y.drop(rows)), y[rows].to_numpy()
+        model = Regressor(spec, 0).fit(x.drop(rows), y.drop(rows))
+        observed = y[rows].to_numpy()
         low, high = model.predict_interval(x.loc[rows])
         yield {
-            "mse": np.square(model.predict(x.loc[rows]) - truth).mean(),
-            "quadratic": np.square(quadratic.predict(x.loc[rows]) - truth).mean(),
-            "covered": ((low <= truth) & (truth <= high)).mean(),
+            "mse": np.square(model.predict(x.loc[rows]) - observed).mean(),
+            "quadratic_mse": np.square(quadratic.predict(x.loc[rows]) - observed).mean(),
+            "covered": ((low <= observed) & (observed <= high)).mean(),
             "width": (high - low).mean(),
         }
 
 
-def study_score(path: Path, spec: dict) -> list[float]:
-    """Averaged over its responses."""
-    meta, table = json.loads(path.read_text(encoding="utf-8")), pd.read_csv(path.with_name("data.csv"))
-    factors, scores = [factor["name"] for factor in meta["factors"]], []
+def study_scores(path: Path, spec: dict) -> list[float]:
+    """The log RMSE ratio, the coverage and the intervals' width in RMSEs, each averaged over a study's responses."""
+    meta = json.loads(path.read_text(encoding="utf-8"))
+    table = pd.read_csv(path.with_name("data.csv"))
+    factors = [factor["name"] for factor in meta["factors"]]
+    scores = []
     for response in meta["responses"]:
-        means = pd.DataFrame(left_out(table[[*factors, response["name"]]].dropna(), spec)).mean()
-        scores.append(
-            [np.log(means["mse"] / means["quadratic"]) / 2, means["covered"], means["width"] / means["mse"] ** 0.5]
-        )
+        measured = table[[*factors, response["name"]]].dropna()
+        means = pd.DataFrame(setting_scores(measured, spec)).mean()
+        log_ratio = np.log(means["mse"] / means["quadratic_mse"]) / 2
+        relative_width = means["width"] / means["mse"] ** 0.5
+        scores.append([log_ratio, means["covered"], relative_width])
     return np.mean(scores, axis=0).tolist()
 
 
-if __name__ == "__main__":
+def main() -> None:
     studies = sorted(Path(sys.argv[1]).glob("*/meta.json"))
     for text in sys.argv[2:] or ['{"family": "gp"}']:
-        logs, covered, widths = np.transpose(
-            Parallel(-1)(delayed(study_score)(path, json.loads(text)) for path in studies)
-        )
-        print(f"{text}: {np.exp(logs.mean()):.3f}; covers {covered.mean():.1%}; {np.median(widths):.1f} RMSEs wide")
+        spec = json.loads(text)
+        scores = Parallel(-1)(delayed(study_scores)(path, spec) for path in studies)
+        log_ratios, covered, widths = np.transpose(scores)
+        ratio = np.exp(log_ratios.mean())
+        print(f"{text}: {ratio:.3f}; covers {covered.mean():.1%}; {np.median(widths):.1f} RMSEs wide")
+
+
+if __name__ == "__main__":
+    main()

@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/gp.py
 
-Both fit the 29-run pomelo study once per setting left out (the centre stays in) and once on all runs, and predict the
+Both fit the 29-row pomelo study once per setting left out (the centre stays in) and once on all rows, and predict the
 rows left out. gp goes through the batch interface that `fit` uses, and, for comparison, through `Regressor`.
 """
 
@@ -24,28 +24,38 @@ from extractml.models.model import Task
 from extractml.sklearn import Regressor
 from extractml.threads import one_thread
 
+ROUNDS = 15
+PREDICTED_ROWS = 200_000
+
 table = pd.read_csv(ROOT / "data" / "pomelo-peel.csv").to_numpy(float)
 data = Data.of(table[:, :-1], table[:, -1])
 coded = 2 * (data.x - data.x.min(axis=0)) / np.ptp(data.x, axis=0) - 1
-everything = np.ones(len(table), bool)
-trains = [data.groups != group for group in np.unique(data.groups[~centre_rows(data)])]
+all_rows = np.ones(len(table), bool)
+training_sets = [data.groups != group for group in np.unique(data.groups[~centre_rows(data)])]
 
 
 def as_a_batch() -> np.ndarray:
+    """The held-out errors of gp, with all fits in one call."""
+    tasks = [Task(train, seed=0) for train in [*training_sets, all_rows]]
     with one_thread():
-        *models, _ = fit_models(GpSpec(family="gp"), data, [Task(train, 0) for train in [*trains, everything]])
-    return np.concatenate(
-        [model.predict(data.x[~train]) - data.y[~train] for model, train in zip(models, trains, strict=True)]
-    )
+        models = fit_models(GpSpec(family="gp"), data, tasks)
+    errors = []
+    for model, train in zip(models[:-1], training_sets, strict=True):
+        errors.append(model.predict(data.x[~train]) - data.y[~train])
+    return np.concatenate(errors)
 
 
 def as_a_loop(estimator: object) -> np.ndarray:
-    errors = [estimator.fit(coded[train], data.y[train]).predict(coded[~train]) - data.y[~train] for train in trains]
+    """The held-out errors of a scikit-learn estimator, with one fit at a time."""
+    errors = []
+    for train in training_sets:
+        estimator.fit(coded[train], data.y[train])
+        errors.append(estimator.predict(coded[~train]) - data.y[~train])
     estimator.fit(coded, data.y)
     return np.concatenate(errors)
 
 
-def main() -> None:
+def time_leave_one_out() -> None:
     warnings.simplefilter("ignore", ConvergenceWarning)
     kernel = ConstantKernel() * Matern(np.ones(coded.shape[1]), nu=2.5) + WhiteKernel()
     ways = {
@@ -53,17 +63,24 @@ def main() -> None:
         "gp, one Regressor fit at a time": lambda: as_a_loop(Regressor({"family": "gp"})),
         "scikit-learn": lambda: as_a_loop(GaussianProcessRegressor(kernel, normalize_y=True)),
     }
-    rounds = [{name: best_of(way, 1) for name, way in ways.items()} for _ in range(15)]  # in turn, to share any noise
-    seconds = {name: min(times[name] for times in rounds) for name in ways}
+    # The ways take turns, so that a busy spell slows all alike.
+    seconds = dict.fromkeys(ways, np.inf)
+    for _ in range(ROUNDS):
+        for name, way in ways.items():
+            seconds[name] = min(seconds[name], best_of(way, 1))
     for name, way in ways.items():
-        print(f"{name}: {seconds[name]:.3f} s, held-out RMSE {np.sqrt(np.mean(way() ** 2)):.3f}")
+        rmse = np.sqrt(np.mean(way() ** 2))
+        print(f"{name}: {seconds[name]:.3f} s, held-out RMSE {rmse:.3f}")
     verdict("Leave-one-out against scikit-learn", seconds["scikit-learn"] / seconds["gp"], "x faster", at_least=5)
 
+
+def time_prediction() -> None:
     model = Regressor({"family": "gp"}).fit(coded, data.y)
-    new = np.random.default_rng(0).uniform(-1, 1, (200_000, coded.shape[1]))
-    per_row = best_of(lambda: (model.predict(new), model.predict_interval(new)), 3) / len(new)
-    verdict("A prediction with its interval", 1e6 * per_row, "µs a row", at_most=10)
+    new = np.random.default_rng(0).uniform(-1, 1, (PREDICTED_ROWS, coded.shape[1]))
+    seconds = best_of(lambda: (model.predict(new), model.predict_interval(new)), 3)
+    verdict("A prediction with its interval", 1e6 * seconds / PREDICTED_ROWS, "µs a row", at_most=10)
 
 
 if __name__ == "__main__":
-    main()
+    time_leave_one_out()
+    time_prediction()

@@ -16,20 +16,38 @@ import pandas as pd
 
 import extractml
 
-study = Path(sys.argv[1]).resolve()
-meta, table = json.loads((study / "meta.json").read_text(encoding="utf-8")), pd.read_csv(study / "data.csv")
-factors = {factor["name"]: {"type": factor.get("type", "numeric")} for factor in meta["factors"]}
-incomplete = (table.index[table[list(factors)].isna().any(axis=1)] + 1).tolist()
-scores = {}
-for name, group in (("grouped", meta["group_columns"]), ("split", "none")):
+CONFIG = ROOT / "configs" / "grapevine-ann-ga.yaml"
+
+
+def held_out_r2(data_path: Path, meta: dict, group: list[str] | str) -> pd.DataFrame:
+    """Each model's held-out R² for each response, with `group` as the config's `dataset.group`."""
+    factors = {factor["name"]: {"type": factor.get("type", "numeric")} for factor in meta["factors"]}
+    table = pd.read_csv(data_path)
+    incomplete = table[list(factors)].isna().any(axis=1)
+    excluded_rows = (table.index[incomplete] + 1).tolist()
     changes = {
-        "dataset": {"path": str(study / "data.csv"), "group": group, "exclude_rows": incomplete},
+        "dataset": {"path": str(data_path), "group": group, "exclude_rows": excluded_rows},
         "factors": factors,
         "responses": [response["name"] for response in meta["responses"]],
     }
-    with tempfile.TemporaryDirectory() as runs:
-        overrides = [f"{key}={json.dumps(value)}" for key, value in changes.items()]
-        compared = extractml.compare(ROOT / "configs" / "grapevine-ann-ga.yaml", overrides=overrides, runs_dir=runs)
-    scores[name] = compared.table.pivot(index="response", columns="model", values="r2")
-held_out = pd.concat(scores, axis=1)
-print("Held-out R²", pd.concat([held_out, held_out.median().to_frame("median").T]).round(2).to_string(), sep="\n")
+    overrides = [f"{key}={json.dumps(value)}" for key, value in changes.items()]
+    with tempfile.TemporaryDirectory() as runs_dir:
+        compared = extractml.compare(CONFIG, overrides=overrides, runs_dir=runs_dir)
+    return compared.table.pivot(index="response", columns="model", values="r2")
+
+
+def main() -> None:
+    study = Path(sys.argv[1]).resolve()
+    meta = json.loads((study / "meta.json").read_text(encoding="utf-8"))
+    scores = {
+        "grouped": held_out_r2(study / "data.csv", meta, meta["group_columns"]),
+        "split": held_out_r2(study / "data.csv", meta, "none"),
+    }
+    table = pd.concat(scores, axis=1)
+    table.loc["median"] = table.median()
+    print("Held-out R²")
+    print(table.rename_axis(index=None).round(2).to_string())
+
+
+if __name__ == "__main__":
+    main()

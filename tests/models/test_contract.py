@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from extractml.config.loading import load_model_spec
+from extractml.config.models.families import FAMILIES as REGISTERED
 from extractml.experiment.data import Data
-from extractml.models.fitting import FAMILIES as REGISTERED
 from extractml.models.fitting import fit_models
 from extractml.models.model import Task
 from extractml.models.scaling import Scaling
@@ -57,7 +57,8 @@ def test_a_held_out_response_never_changes_its_own_prediction(study, pomelo, val
 
 @every_family
 def test_a_batch_of_folds_equals_plain_refits(spec, pomelo):
-    data, spec = Data.of(pomelo.to_numpy()[:, :4], pomelo["y"].to_numpy()), load_model_spec(spec)
+    data = Data.of(pomelo.to_numpy()[:, :4], pomelo["y"].to_numpy())
+    spec = load_model_spec(spec)
     tasks = [Task(data.rows != row, seed=row) for row in (1, 14, 29)]
     for task, shared in zip(tasks, fit_models(spec, data, tasks), strict=True):
         (alone,) = fit_models(spec, data.take(task.train), [replace(task, train=np.ones(28, bool))])
@@ -67,11 +68,13 @@ def test_a_batch_of_folds_equals_plain_refits(spec, pomelo):
 @every_family
 def test_a_stored_model_predicts_the_same(spec, pomelo):
     table = pomelo.assign(solvent=np.resize(["water", "ethanol"], 29))
-    model = Regressor(spec | ({"order": "linear"} if spec["family"] == "rsm" else {}), 0).fit(
-        table.drop(columns="y"), table["y"]
-    )
-    low, high = model.predict_interval(table.drop(columns="y"))
-    stored, x = from_json(to_json(model.model_)), model.data_.x
+    inputs = table.drop(columns="y")
+    if spec["family"] == "rsm":
+        spec = spec | {"order": "linear"}
+    model = Regressor(spec, 0).fit(inputs, table["y"])
+    low, high = model.predict_interval(inputs)
+    stored = from_json(to_json(model.model_))
+    x = model.data_.x
     assert (low < stored.predict(x)).all() and (stored.predict(x) < high).all()
     np.testing.assert_array_equal([stored.predict(x), *stored.interval(x)], [model.model_.predict(x), low, high])
 
@@ -96,13 +99,10 @@ def test_blocks_shift_training_rows_and_leave_predictions_in_between(spec, study
 @every_family
 def test_passes_scikit_learns_estimator_checks(spec):
     # The checks' regression problem has one informative input among ten, and wants R² above 0.5.
-    spec = (
-        spec | {"order": "linear"}
-        if spec["family"] == "stepwise"
-        else {"family": "rsm", "order": "auto"}
-        if spec["family"] == "rsm"
-        else spec
-    )
+    if spec["family"] == "stepwise":
+        spec = spec | {"order": "linear"}
+    if spec["family"] == "rsm":
+        spec = {"family": "rsm", "order": "auto"}
     results = check_estimator(Regressor(spec, random_state=0), on_fail=None, on_skip=None)
     assert len(results) > 40
     assert {result["check_name"]: result["exception"] for result in results if result["status"] == "failed"} == {}

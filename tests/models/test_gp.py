@@ -91,9 +91,12 @@ def test_recovers_a_quadratic_without_noise(x):
 
 
 def test_loses_little_to_the_quadratic_where_that_is_the_truth_and_its_intervals_cover():
-    errors, rival_errors, covered = [], [], []
+    errors = []
+    rival_errors = []
+    covered = []
     for seed in range(30):
-        data, new = measured(COMPOSITE, seed=seed), measured(NEW, seed=100 + seed)
+        data = measured(COMPOSITE, seed=seed)
+        new = measured(NEW, seed=100 + seed)
         model = fitted(data)
         low, high = model.interval(NEW)
         errors.append(model.predict(NEW) - dome(NEW))
@@ -120,7 +123,9 @@ def test_one_outlier_does_not_bend_the_surface():
 
 
 def test_units_and_the_responses_sign_do_not_matter():
-    data, shift, scale = TABLES["composite"], np.array([60, -3, 1e6]), np.array([10, 1e-3, 1e4])
+    data = TABLES["composite"]
+    shift = np.array([60, -3, 1e6])
+    scale = np.array([10, 1e-3, 1e4])
     other = fitted(Data.of(data.x * scale + shift, -1e-9 * data.y))
     assert -1e9 * other.predict(NEW * scale + shift) == pytest.approx(fitted(data).predict(NEW), rel=1e-7)
 
@@ -149,7 +154,8 @@ def test_predictions_average_over_blocks():
 
 @pytest.mark.parametrize("samples", [16, 40])
 def test_assays_of_one_sample_do_not_count_as_independent(samples):
-    rng, groups = np.random.default_rng(2), np.repeat(np.arange(samples), 3)
+    rng = np.random.default_rng(2)
+    groups = np.repeat(np.arange(samples), 3)
     x = NEW[groups, :2] + rng.normal(0, 0.003, (len(groups), 2))
     y = 10 + 3 * x[:, 0] + rng.normal(0, 0.5, samples)[groups] + rng.normal(0, 0.02, len(groups))
     model = fitted(Data.of(x, y).grouped_by(groups))
@@ -202,7 +208,8 @@ def test_any_tiny_table_gives_finite_ordered_intervals_even_far_away(rows, colum
 
 
 def test_intervals_narrow_with_more_runs_and_widen_away_from_the_design():
-    model, x = fitted(TABLES["composite"]), np.array([[0.0, 0, 0], [3, 3, 3]])
+    model = fitted(TABLES["composite"])
+    x = np.array([[0.0, 0, 0], [3, 3, 3]])
     one, five = (np.diff(model.quantiles(x, TAILS, runs))[:, 0] for runs in (1, 5))
     assert five[0] < one[0] < five[1] < one[1]
 
