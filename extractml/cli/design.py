@@ -1,3 +1,5 @@
+"""`extractml design`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -22,11 +24,14 @@ def design(
     from extractml.designs.run_sheet import write_run_sheet
 
     result = design(config, overrides=overrides or (), seed=seed)
-    if output:
-        write_run_sheet(result.table, output, force)
-        explain_result(result, output, quiet)
-        table = load_config(config, overrides or ()).dataset
-        if table and Path(table.path) != output.resolve() and not Path(table.path).exists() and not quiet:
-            say(f"The config's `dataset` is {Path(table.path).name}. Before you fit, point it at {output}.")
-    else:
+    if not output:
         show(result, format, None, quiet)
+        return
+    write_run_sheet(result.table, output, force)
+    explain_result(result, output, quiet)
+    dataset = load_config(config, overrides or ()).dataset
+    if quiet or dataset is None:
+        return
+    table = Path(dataset.path)
+    if table != output.resolve() and not table.exists():
+        say(f"The config's `dataset` is {table.name}. Before you fit, point it at {output}.")

@@ -1,56 +1,28 @@
 """The plan of runs that `extractml design` writes."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
 from extractml.config.base import KeyFault, Spec, one_or_more
+from extractml.config.design_types import DESIGN_TYPES, DesignType
 from extractml.config.optimize import Constraint
 from extractml.errors import listing
 
-# These estimate main effects only.
-SCREENING = ("fractional-factorial", "plackett-burman", "definitive-screening", "orthogonal-array")
-
-DesignType = Literal[
-    "central-composite",
-    "box-behnken",
-    "full-factorial",
-    "fractional-factorial",
-    "plackett-burman",
-    "definitive-screening",
-    "orthogonal-array",
-    "simplex-lattice",
-    "simplex-centroid",
-    "d-optimal",
-    "i-optimal",
-    "space-filling",
-]
 MOST_RUNS = 2000
 
-_SHARED_KEYS = ("type", "blocks", "replicates", "randomize")
-_REGION_KEYS = ("runs", "constraints", "components", "total", "augment")
-_OPTIMAL_KEYS = (*_REGION_KEYS, "order", "levels", "centre_points")
-_KEYS: dict[DesignType, tuple[str, ...]] = {
-    "central-composite": ("centre_points", "alpha", "core"),
-    "box-behnken": ("centre_points",),
-    "full-factorial": ("centre_points", "levels"),
-    "fractional-factorial": ("centre_points", "runs", "resolution", "generators"),
-    "plackett-burman": ("centre_points", "runs"),
-    "definitive-screening": ("centre_points", "runs"),
-    "orthogonal-array": ("array", "levels"),
-    "simplex-lattice": ("centre_points", "components", "total", "degree", "axial_blends"),
-    "simplex-centroid": ("centre_points", "components", "total", "axial_blends"),
-    "d-optimal": _OPTIMAL_KEYS,
-    "i-optimal": _OPTIMAL_KEYS,
-    "space-filling": _REGION_KEYS,
-}
+_KEYS_OF_EVERY_TYPE = ("type", "blocks", "replicates", "randomize")
 
+if TYPE_CHECKING:
+    _TypeName: TypeAlias = str
+else:
+    _TypeName = Literal[tuple(DESIGN_TYPES)]
 _LevelCount = Annotated[int, Field(ge=2, le=21)]
 _LevelValues = Annotated[tuple[float, ...], Field(min_length=2, max_length=21)]
 
 
 class DesignSpec(Spec):
-    type: DesignType
+    type: _TypeName
     centre_points: int | None = Field(None, ge=0, le=100)
     """Runs at the centre, over all blocks. Default: 5 or 6 for a response surface, else none beyond the design's."""
     blocks: int = Field(1, ge=1, le=20)
@@ -90,20 +62,40 @@ class DesignSpec(Spec):
     augment: bool = False
     """Optimal and space-filling designs: add to the runs that the dataset already holds."""
 
+    @property
+    def design_type(self) -> DesignType:
+        """The registry's entry for this design."""
+        return DESIGN_TYPES[self.type]
+
+    @property
+    def levels_by_factor(self) -> dict[str, int | tuple[float, ...]]:
+        """The `levels` that are given for single factors."""
+        if isinstance(self.levels, dict):
+            return self.levels
+        return {}
+
+    @property
+    def blocks_are_replicates(self) -> bool:
+        """Whether each block holds the whole design, once or more."""
+        return self.replicates % self.blocks == 0
+
     @model_validator(mode="after")
     def _check(self) -> Self:
-        allowed = (*_KEYS[self.type], *_SHARED_KEYS)
-        for key, field in type(self).model_fields.items():
-            if key not in allowed and getattr(self, key) != field.default:
-                takers = listing(name for name, keys in _KEYS.items() if key in keys)
-                raise KeyFault(f"a {self.type} design has no such setting. Remove it, or use: {takers}", key)
+        self._refuse_keys_of_other_types()
         if sum(map(bool, (self.runs, self.resolution, self.generators))) > 1:
             raise ValueError("give only one of runs, resolution and generators")
         if len(self.components) == 1 or len(set(self.components)) < len(self.components):
             raise ValueError("components lists two or more different factors")
-        for name, values in self.levels.items() if isinstance(self.levels, dict) else ():
+        for name, values in self.levels_by_factor.items():
             if isinstance(values, tuple) and len(set(values)) < len(values):
                 raise KeyFault("a level is listed twice", "levels", name)
-        if self.total and not self.components and not self.type.startswith("simplex"):
+        if self.total and not self.components and not self.design_type.is_mixture:
             raise ValueError("total belongs to a mixture; list its factors under `components`")
         return self
+
+    def _refuse_keys_of_other_types(self) -> None:
+        allowed = (*self.design_type.keys, *_KEYS_OF_EVERY_TYPE)
+        for key, field in type(self).model_fields.items():
+            if key not in allowed and getattr(self, key) != field.default:
+                takers = listing(other.name for other in DESIGN_TYPES.values() if key in other.keys)
+                raise KeyFault(f"a {self.type} design has no such setting. Remove it, or use: {takers}", key)

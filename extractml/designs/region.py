@@ -1,6 +1,7 @@
 """The settings that the ranges and the linear constraints allow: candidates for runs, and an even sample."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -10,9 +11,15 @@ from extractml.arrays import Bools, Floats
 from extractml.config.design import DesignSpec
 from extractml.designs.space import DesignSpace
 from extractml.errors import InputError
+from extractml.experiment.constraints import LinearConstraint
 
 _MOST_CANDIDATES = 7000
+_MOST_GRID_POINTS = 3 * _MOST_CANDIDATES  # a larger grid is sampled
+_FEW_CANDIDATES = 100  # with fewer, a small region has slipped through the grid
 _MOST_FACES = 300
+_MOST_SIDES_MEETING = 3  # of the inequalities, at one candidate
+_WALK_STEPS_PER_FACTOR = 25  # for a walk to forget where it began
+_INWARD_SHARES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7)  # of the way to the centre
 
 
 @dataclass(frozen=True)
@@ -26,15 +33,18 @@ class FeasibleRegion:
 
     @classmethod
     def of(cls, space: DesignSpace, spec: DesignSpec) -> "FeasibleRegion":
-        rows, bounds = [], []
-        for rule in spec.constraints:
-            rows.append([rule.terms.get(factor.name, 0.0) for factor in space.factors])
-            lowest, highest = (rule.at_least, rule.at_most) if rule.equals is None else (rule.equals, rule.equals)
-            bounds.append((-np.inf if lowest is None else lowest, np.inf if highest is None else highest))
+        """Collects the design's constraints, and a mixture's total."""
+        names = [factor.name for factor in space.factors]
+        constraints = [LinearConstraint.of(rule, names) for rule in spec.constraints]
         if space.blend.size:
-            rows.append([float(column in space.blend) for column in range(len(space.factors))])
-            bounds.append((space.total, space.total))
-        return cls(space, np.reshape(rows, (-1, len(space.factors))), *np.reshape(bounds, (-1, 2)).T)
+            in_blend = np.isin(np.arange(len(names)), space.blend)
+            constraints.append(LinearConstraint.equality(in_blend.astype(float), space.total))
+        return cls(
+            space,
+            weights=np.reshape([constraint.weights for constraint in constraints], (-1, len(names))),
+            lowest=np.array([constraint.lowest for constraint in constraints]),
+            highest=np.array([constraint.highest for constraint in constraints]),
+        )
 
     @property
     def constrained(self) -> bool:
@@ -45,7 +55,9 @@ class FeasibleRegion:
         return self.lowest == self.highest
 
     def allows(self, x: Floats) -> Bools:
-        space, sums = self.space, x @ self.weights.T
+        """Tells which points lie within the ranges and meet every constraint."""
+        space = self.space
+        sums = x @ self.weights.T
         # An equality cannot always be met exactly by settings with few digits.
         slack = np.abs(self.weights) @ space.grid * 1e-6
         slack += self.equalities * (np.abs(self.weights) @ (space.grid * (space.steps == 0))) / 2
@@ -55,24 +67,24 @@ class FeasibleRegion:
     def settle(self, x: Floats, centre: Floats) -> Floats:
         """Settings that can be made and are allowed: where rounding crosses a boundary, a little further in."""
         settled = self.space.snap(x)
-        for share in (0.001, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7):
+        for share in _INWARD_SHARES:
             out = ~self.allows(settled)
             inward = centre - x[out]
             inward[:, self.space.categorical] = 0
             settled[out] = self.space.snap(x[out] + share * inward)
-        return _some(settled[self.allows(settled)])
+        return _refuse_none(settled[self.allows(settled)])
 
     def candidates(self, levels: list[Floats], generator: np.random.Generator) -> Floats:
         """The allowed points of a grid, and the points where its lines meet the constraints."""
-        if math.prod(map(len, levels)) <= 3 * _MOST_CANDIDATES:
+        if math.prod(map(len, levels)) <= _MOST_GRID_POINTS:
             grid = np.array(list(product(*levels)))
         else:
-            grid = np.column_stack([generator.choice(values, 3 * _MOST_CANDIDATES) for values in levels])
+            grid = np.column_stack([generator.choice(values, _MOST_GRID_POINTS) for values in levels])
         if self.constrained:
-            points = _some(np.vstack([grid[self.allows(grid)], *self._boundary(grid, generator)]))
+            points = _refuse_none(np.vstack([grid[self.allows(grid)], *self._boundary(grid, generator)]))
             points = self._outermost(points, generator)
             centre = points.mean(axis=0)
-            if len(points) < 100:  # a small region slips through the grid
+            if len(points) < _FEW_CANDIDATES:
                 first, second = np.triu_indices(len(points), 1)
                 halfway = np.vstack([points[first] + points[second], points + centre, 2 * centre]) / 2
                 halfway[:, self.space.categorical] = halfway[:, self.space.categorical].round()
@@ -80,20 +92,27 @@ class FeasibleRegion:
             grid = self.settle(points, centre)
         return self._outermost(grid, generator)
 
+    def _faces(self) -> Iterator[list[tuple[np.intp, float]]]:
+        """Yields each set of constraints that can hold exactly at once, as (constraint, bound) pairs."""
+        always = [(index, self.lowest[index]) for index in np.flatnonzero(self.equalities)]
+        sides = []
+        for index in np.flatnonzero(~self.equalities):
+            for bound in (self.lowest[index], self.highest[index]):
+                if np.isfinite(bound):
+                    sides.append((index, bound))
+        for size in range(_MOST_SIDES_MEETING + 1):
+            for chosen in combinations(sides, size):
+                if always or chosen:
+                    yield [*always, *chosen]
+
     def _boundary(self, grid: Floats, generator: np.random.Generator) -> list[Floats]:
-        """For each set of constraints that hold exactly, the grid with as many factors solved from them."""
-        always = [(row, self.lowest[row]) for row in np.flatnonzero(self.equalities)]
-        sides = [
-            (row, bound)
-            for row in np.flatnonzero(~self.equalities)
-            for bound in (self.lowest[row], self.highest[row])
-            if np.isfinite(bound)
-        ]
-        faces = (face for size in range(4) for chosen in combinations(sides, size) if (face := always + list(chosen)))
+        """Moves the grid onto each face, by solving its equations for as many factors."""
         systems = []
-        for face in faces:
-            weights, bounds = self.weights[[row for row, _ in face]], np.array([bound for _, bound in face])
-            for free in map(list, combinations(np.flatnonzero(weights.any(axis=0)), len(face))):
+        for face in self._faces():
+            weights = self.weights[[index for index, _ in face]]
+            bounds = np.array([bound for _, bound in face])
+            involved = np.flatnonzero(weights.any(axis=0))
+            for free in map(list, combinations(involved, len(face))):
                 if np.linalg.matrix_rank(weights[:, free]) == len(face):
                     systems.append((weights, bounds, free))
             if len(systems) > 10 * _MOST_FACES:
@@ -108,10 +127,10 @@ class FeasibleRegion:
 
     def _outermost(self, points: Floats, generator: np.random.Generator) -> Floats:
         """The distinct points. Of too many, half are those most at their bounds, which an optimal design needs."""
-        points = generator.permutation(
-            points[np.unique(self.space.coded(points).round(8), axis=0, return_index=True)[1]]
-        )
-        order = np.argsort(-np.isclose(np.abs(self.space.coded(points)), 1).sum(axis=1), kind="stable")
+        _, distinct = np.unique(self.space.coded(points).round(8), axis=0, return_index=True)
+        points = generator.permutation(points[distinct])
+        factors_at_bounds = np.isclose(np.abs(self.space.coded(points)), 1).sum(axis=1)
+        order = np.argsort(-factors_at_bounds, kind="stable")
         half = _MOST_CANDIDATES // 2
         return points[np.r_[order[:half], np.sort(order[half:])[:half]]]
 
@@ -121,26 +140,31 @@ class FeasibleRegion:
         span = np.zeros(len(space.factors))
         span[space.numeric] = (space.high - space.low)[space.numeric]
         fixed = self.weights[self.equalities] * span
-        along = np.eye(len(span)) - np.linalg.pinv(fixed) @ fixed
+        along = np.eye(len(span)) - np.linalg.pinv(fixed) @ fixed  # projects onto the moves that keep each equality
         walls = np.vstack([np.eye(len(span))[space.numeric], self.weights[~self.equalities]])
         lowest = np.r_[space.low[space.numeric], self.lowest[~self.equalities]]
         highest = np.r_[space.high[space.numeric], self.highest[~self.equalities]]
         x = np.tile(inner, (count, 1))
-        for _ in range(25 * len(space.numeric)):
+        for _ in range(_WALK_STEPS_PER_FACTOR * len(space.numeric)):
             direction = generator.normal(size=x.shape) @ along * span
             speed = direction @ walls.T
             speed[speed == 0] = 1e-30
-            ends = (lowest - x @ walls.T) / speed, (highest - x @ walls.T) / speed
-            back, ahead = np.minimum(*ends).max(axis=1), np.maximum(*ends).min(axis=1)
+            # Each walk jumps to a random point on the chord that its direction cuts through the region.
+            position = x @ walls.T
+            to_lowest = (lowest - position) / speed
+            to_highest = (highest - position) / speed
+            back = np.minimum(to_lowest, to_highest).max(axis=1)
+            ahead = np.maximum(to_lowest, to_highest).min(axis=1)
             x += direction * (back + np.maximum(ahead - back, 0) * generator.random(count))[:, None]
         for column in space.categorical:
             x[:, column] = generator.permutation(count) % len(space.factors[column].levels)
         return x
 
 
-def _some(points: Floats) -> Floats:
+def _refuse_none(points: Floats) -> Floats:
     if not len(points):
         raise InputError(
-            "design.constraints: no setting meets them all within the factors' ranges and steps. Loosen one of them."
+            "design.constraints: no setting meets them all within the factors' ranges and steps. Loosen one of them.",
+            key="design.constraints",
         )
     return points

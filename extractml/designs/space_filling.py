@@ -1,36 +1,40 @@
-"""Runs spread evenly over the region, for models that assume no shape."""
+"""Settings spread evenly over the region, for models that assume no shape."""
 
 import numpy as np
 
 from extractml.arrays import Floats
-from extractml.config.design import DesignSpec
-from extractml.designs.factorial import level_values
+from extractml.designs.layout import DesignRequest, Layout
 from extractml.designs.region import FeasibleRegion
-from extractml.designs.space import DesignSpace
+from extractml.designs.space import DesignSpace, level_values
 from extractml.errors import InputError
 
 _MOST_RUNS = 500
-_RUNS_PER_FACTOR = 10
+_RUNS_PER_FACTOR = 10  # the usual rule for a Gaussian process
+_CANDIDATES = 4000
 
 
-def space_filling(space: DesignSpace, spec: DesignSpec, existing: Floats, generator: np.random.Generator) -> Floats:
+def space_filling(request: DesignRequest) -> Layout:
+    """Lays out a Latin hypercube or, with constraints or earlier rows, settings that lie far from each other."""
+    space = request.space
+    spec = request.spec
+    generator = request.generator
     count = spec.runs or _RUNS_PER_FACTOR * len(space.factors)
     if count > _MOST_RUNS:
-        raise InputError(f"design.runs: a space-filling design has at most {_MOST_RUNS} runs.")
+        raise InputError(f"design.runs: a space-filling design has at most {_MOST_RUNS} runs.", key="design.runs")
     region = FeasibleRegion.of(space, spec)
-    if not region.constrained and not len(existing):
-        return _latin_hypercube(space, count, generator)
+    if not region.constrained and not len(request.existing):
+        return Layout(_latin_hypercube(space, count, generator), spec.order)
     middle = region.candidates(level_values(space, spec, 3), generator).mean(axis=0)
-    candidates = region.settle(region.sample(middle, 4000, generator), middle)
-    return _farthest_points(space, candidates, existing, count)
+    candidates = region.settle(region.sample(middle, _CANDIDATES, generator), middle)
+    return Layout(_farthest_points(space, candidates, request.existing, count), spec.order)
 
 
 def _latin_hypercube(space: DesignSpace, count: int, generator: np.random.Generator) -> Floats:
     """Each factor takes evenly spaced values from its low to its high, paired for the least discrepancy."""
     from scipy.stats import qmc
 
-    shares = qmc.LatinHypercube(len(space.factors), scramble=False, optimization="random-cd", rng=generator)
-    middles = shares.random(count)  # of `count` equal intervals
+    sampler = qmc.LatinHypercube(len(space.factors), scramble=False, optimization="random-cd", rng=generator)
+    middles = sampler.random(count)  # of `count` equal intervals
     coded = (2 * middles - 1) * count / max(count - 1, 1)
     for column in space.categorical:
         coded[:, column] = np.floor(middles[:, column] * len(space.factors[column].levels))
@@ -38,7 +42,7 @@ def _latin_hypercube(space: DesignSpace, count: int, generator: np.random.Genera
 
 
 def _farthest_points(space: DesignSpace, candidates: Floats, existing: Floats, count: int) -> Floats:
-    """Each run is the candidate that is farthest from all runs so far."""
+    """Chooses, again and again, the candidate that is farthest from all rows so far."""
     span = space.high - space.low
 
     def squared_distance(point: Floats) -> Floats:
@@ -54,5 +58,8 @@ def _farthest_points(space: DesignSpace, candidates: Floats, existing: Floats, c
         chosen.append(nearest.argmax())
         nearest = np.minimum(nearest, squared_distance(candidates[chosen[-1]]))
         if len(chosen) < count and not nearest.any():
-            raise InputError(f"design.runs: the region holds only {len(chosen)} new settings in the factors' steps.")
+            raise InputError(
+                f"design.runs: the region holds only {len(chosen)} new settings in the factors' steps.",
+                key="design.runs",
+            )
     return candidates[chosen]

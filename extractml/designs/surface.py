@@ -4,75 +4,109 @@ import math
 
 import numpy as np
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
 from extractml.designs.blocking import assign_blocks
 from extractml.designs.fractions import MOST_BASE_FACTORS, fraction
+from extractml.designs.layout import DesignRequest, Layout
 from extractml.designs.space import DesignSpace
 from extractml.errors import InputError
 
 _HALVINGS = {"full": 0, "half": 1, "quarter": 2, "eighth": 3}
+_LEAST_RESOLUTION = 5  # no two-factor interaction is aliased with another
 
 
-def central_composite(space: DesignSpace, spec: DesignSpec, generator: np.random.Generator) -> tuple[Floats, Ints]:
-    """The runs and their blocks. The axial runs form the last block, and the cube is split over the others."""
+def central_composite(request: DesignRequest) -> Layout:
+    """Lays out a cube, axial points and centre points. The axial points form the last block."""
+    space = request.space
+    spec = request.spec
+    if spec.blocks_are_replicates:
+        spec = spec.model_copy(update={"blocks": 1})
     count = _numeric_count(space, spec, 2, 10)
     corners = _core(count, spec)
-    centres = _centre_count(spec, 5 if count == 2 else 6)
-    in_star = 0
-    if spec.blocks > 1:
-        in_star = max(centres * 2 * count // (len(corners) + 2 * count), min(centres // 2, 1))
-        in_star += (centres - in_star) % (spec.blocks - 1)
-    alpha = _alpha(spec, count, len(corners), centres - in_star, in_star)
+    centres = _centre_count(spec, usual=5 if count == 2 else 6)
+    star_centres = _centres_in_star(centres, len(corners), 2 * count, spec.blocks)
+    cube_centres = centres - star_centres
+    alpha = _alpha(spec, count, len(corners), cube_centres, star_centres)
     star = np.kron(np.eye(count), [[-alpha], [alpha]])
-    coded = np.vstack([corners, np.zeros((centres - in_star, count)), star, np.zeros((in_star, count))])
-    x = space.actual(space.crossed(coded / alpha if spec.alpha == "inscribed" else coded))
-    in_cube = np.resize(np.arange(len(coded)) < len(corners) + centres - in_star, len(x))
+    coded = np.vstack([corners, np.zeros((cube_centres, count)), star, np.zeros((star_centres, count))])
+    if spec.alpha == "inscribed":
+        coded = coded / alpha
+    x = space.actual(space.crossed(coded))
+
+    in_cube = np.resize(np.arange(len(coded)) < len(corners) + cube_centres, len(x))
     blocks = np.full(len(x), spec.blocks - 1)
     if spec.blocks > 2:
-        blocks[in_cube] = assign_blocks(space, x[in_cube], spec.blocks - 1, "interactions", generator)
+        blocks[in_cube] = assign_blocks(space, x[in_cube], spec.blocks - 1, "interactions", request.generator)
     else:
         blocks[in_cube] = 0
-    return x, blocks
+    return Layout(x, "quadratic", blocks)
 
 
-def box_behnken(space: DesignSpace, spec: DesignSpec) -> Floats:
+def box_behnken(request: DesignRequest) -> Layout:
+    """Lays out the midpoints of the cube's edges, and centre points."""
     import pydoe
 
-    count = _numeric_count(space, spec, 3, 7)
-    return space.actual(space.crossed(pydoe.bbdesign(count, center=_centre_count(spec, 5 if count < 5 else 6))))
+    space = request.space
+    count = _numeric_count(space, request.spec, 3, 7)
+    centres = _centre_count(request.spec, usual=5 if count < 5 else 6)
+    coded = pydoe.bbdesign(count, center=centres)
+    return Layout(space.actual(space.crossed(coded)), "quadratic")
+
+
+def _centres_in_star(centres: int, corners: int, axial_points: int, blocks: int) -> int:
+    """Gives the axial block its share of the centre points, and any that the cube's blocks cannot share evenly."""
+    if blocks == 1:
+        return 0
+    share = centres * axial_points // (corners + axial_points)
+    if centres >= 2:
+        share = max(share, 1)
+    return share + (centres - share) % (blocks - 1)
 
 
 def _numeric_count(space: DesignSpace, spec: DesignSpec, fewest: int, most: int) -> int:
+    """Counts the numeric factors, and refuses too few or too many."""
     count = len(space.numeric)
     if not fewest <= count <= most:
-        other = "definitive-screening" if count > most else "central-composite" if count == 2 else "full-factorial"
+        if count > most:
+            other = "definitive-screening"
+        elif count == 2:
+            other = "central-composite"
+        else:
+            other = "full-factorial"
         raise InputError(
             f"design.type: a {spec.type} design takes {fewest} to {most} numeric factors, and there are {count}. "
-            f"Use {other} or i-optimal."
+            f"Use {other} or i-optimal.",
+            key="design.type",
         )
     return count
 
 
 def _centre_count(spec: DesignSpec, usual: int) -> int:
-    return math.ceil(usual / spec.blocks) * spec.blocks if spec.centre_points is None else spec.centre_points
+    """Gives the centre points asked for, or else the usual number, rounded up to fill the blocks evenly."""
+    if spec.centre_points is not None:
+        return spec.centre_points
+    return math.ceil(usual / spec.blocks) * spec.blocks
 
 
 def _core(count: int, spec: DesignSpec) -> Floats:
+    """Gives the corners of the cube, or of the fraction of it that `core` names."""
     base = count - _HALVINGS[spec.core]
     if base == count or (count < 2 ** max(base, 0) and base <= MOST_BASE_FACTORS):
         corners, resolution = fraction(count, base)
-        if resolution >= 5:
+        if resolution >= _LEAST_RESOLUTION:
             return corners
     if base > MOST_BASE_FACTORS:
-        raise InputError(f"design.core: for {count} factors, choose full, quarter or eighth.")
+        raise InputError(f"design.core: for {count} factors, choose full, quarter or eighth.", key="design.core")
     raise InputError(
         f"design.core: a {spec.core} of the cube of {count} factors would mix up their interactions. "
-        "A half needs 5 factors, a quarter 8 and an eighth 10; choose a larger core."
+        "A half needs 5 factors, a quarter 8 and an eighth 10; choose a larger core.",
+        key="design.core",
     )
 
 
 def _alpha(spec: DesignSpec, count: int, corners: int, in_cube: int, in_star: int) -> float:
+    """Gives the axial distance in coded units. `in_cube` and `in_star` count centre points."""
     match spec.alpha:
         case "face-centred":
             return 1.0

@@ -1,0 +1,61 @@
+"""Checks a plan for doubtful settings, and for what it will leave unanswered."""
+
+from extractml.arrays import Floats
+from extractml.config.dataset import FactorSpec
+from extractml.config.design import DesignSpec
+from extractml.config.study import Config
+from extractml.designs.assess import Assessment
+from extractml.designs.plan import DesignPlan
+from extractml.findings import Finding
+
+# A factor whose high lies between this and 100 may well be a percentage, such as a solvent's strength.
+_PERCENTAGE_ABOVE = 80
+
+
+def plan_findings(config: Config, spec: DesignSpec, plan: DesignPlan, assessment: Assessment) -> list[Finding]:
+    """Lists what the researcher should know before making the experiments."""
+    findings = []
+    if assessment.inestimable:
+        message = (
+            f"These runs give only {assessment.coefficients - assessment.inestimable} of the "
+            f"{assessment.coefficients} coefficients of the {plan.order} model. "
+            "If you need them all, add centre points or runs, or use fewer blocks or constraints."
+        )
+        findings.append(Finding("aliased-terms", message))
+    cause = _why_lack_of_fit_is_untestable(assessment)
+    if cause and plan.order != "linear" and not spec.design_type.is_model_free:
+        findings.append(Finding("lack-of-fit-not-testable", f"Lack of fit cannot be tested, as {cause}."))
+    for (name, factor), values in zip(config.factors.items(), plan.x.T, strict=True):
+        level = _doubtful_level(name, factor, values)
+        if level is not None:
+            message = (
+                f"Some runs have {name} = {level:g}. If that cannot be set, give the "
+                "factor its `limits`, and use `alpha: face-centred` or `inscribed`, or a narrower range."
+            )
+            findings.append(Finding("doubtful-level", message))
+    return findings
+
+
+def _why_lack_of_fit_is_untestable(assessment: Assessment) -> str | None:
+    if not assessment.freedom["pure error"]:
+        return "no setting is repeated: add centre_points or replicates"
+    if not assessment.freedom["lack of fit"]:
+        return "the model has as many coefficients as there are settings"
+    return None
+
+
+def _doubtful_level(name: str, factor: FactorSpec, values: Floats) -> float | None:
+    """Finds a negative amount or a percentage above 100, unless the factor's limits say what is possible."""
+    if factor.limits is not None:
+        return None
+    if values.min() < 0 and (factor.low is None or factor.low >= 0):
+        return values.min()
+    if values.max() > 100 and _looks_like_a_percentage(name, factor):
+        return values.max()
+    return None
+
+
+def _looks_like_a_percentage(name: str, factor: FactorSpec) -> bool:
+    if not factor.high or factor.high > 100:
+        return False
+    return "%" in f"{name} {factor.unit}" or factor.high > _PERCENTAGE_ABOVE
