@@ -23,10 +23,12 @@ import extractml
 
 
 def saturating(x, rate):
+    """Rises towards 1, as a yield does with time."""
     return 1 - np.exp(-rate * (0.15 + x))
 
 
 def peaked(x, at, width):
+    """A bell with its top of 1 at `at`."""
     return np.exp(-(((x - at) / width) ** 2) / 2)
 
 
@@ -55,21 +57,25 @@ SURFACES = {
 
 
 def box_behnken(count: int) -> np.ndarray:
-    runs = np.full((2 * count * (count - 1) + 3, count), 0.5)
-    for run, (pair, ends) in enumerate(product(combinations(range(count), 2), product((0, 1), repeat=2))):
-        runs[run, list(pair)] = ends
-    return runs
+    """Every pair of factors at its four corners, and three centre points."""
+    rows = np.full((2 * count * (count - 1) + 3, count), 0.5)
+    for row, (pair, ends) in enumerate(product(combinations(range(count), 2), product((0, 1), repeat=2))):
+        rows[row, list(pair)] = ends
+    return rows
 
 
 def trial(name: str, seed: int, top: float) -> dict:
+    """Simulates one study, and gives each strategy's shortfall from the true maximum `top`, in percent."""
     count, noise, surface = SURFACES[name]
-    rng, factors = np.random.default_rng([seed, list(SURFACES).index(name)]), list("abcde"[:count])
+    rng = np.random.default_rng([seed, list(SURFACES).index(name)])
+    factors = list("abcde"[:count])
 
     def measured(x: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(x, columns=factors).assign(y=100 * surface(x.T) * (1 + noise * rng.normal(size=len(x))))
 
     with tempfile.TemporaryDirectory() as scratch:
-        config, options = Path(scratch) / "study.yaml", {"runs_dir": scratch, "jobs": 1}
+        config = Path(scratch) / "study.yaml"
+        options = {"runs_dir": scratch, "jobs": 1}
 
         def study(table: pd.DataFrame, family: str) -> Path:
             table.to_csv(config.with_suffix(".csv"), index=False)
@@ -84,9 +90,8 @@ def trial(name: str, seed: int, top: float) -> dict:
         start = grown = measured(box_behnken(count))
         at_random = pd.concat([start, measured(rng.random((6, count)))])
         for _ in range(2):
-            grown = pd.concat(
-                [grown, measured(extractml.suggest(study(grown, "gp"), 3, **options).table[factors].to_numpy())]
-            )
+            suggested = extractml.suggest(study(grown, "gp"), 3, **options).table
+            grown = pd.concat([grown, measured(suggested[factors].to_numpy())])
         return {
             "surface": name,
             "quadratic": shortfall(start, "rsm"),

@@ -40,19 +40,22 @@ class GoalSpec(Limited):
     def _check(self) -> Self:
         if self.goal is not None and (self.goal == "target") != (self.target is not None):
             raise ValueError("`goal: target` and `target: VALUE` go together")
-        if isinstance(self.ramp, tuple) and self.ramp[0] >= self.ramp[1]:
-            raise ValueError("a ramp is [low, high], also for a goal to minimize")
-        if isinstance(self.ramp, tuple) and self.target is not None and not self.ramp[0] <= self.target <= self.ramp[1]:
-            raise ValueError("the target lies outside its ramp")
+        if isinstance(self.ramp, tuple):
+            low, high = self.ramp
+            if low >= high:
+                raise ValueError("a ramp is [low, high], also for a goal to minimize")
+            if self.target is not None and not low <= self.target <= high:
+                raise ValueError("the target lies outside its ramp")
         if self.goal == "range" and (self.at_least, self.at_most, self.ramp) == (None, None, None):
             raise ValueError("`goal: range` needs at_least, at_most or both")
         return self
 
 
 def _unit_weights(value: Any) -> Any:
-    return (
-        dict.fromkeys(value, 1) if isinstance(value, list) and all(isinstance(name, str) for name in value) else value
-    )
+    """Reads a list of factors as their plain sum."""
+    if isinstance(value, list) and all(isinstance(name, str) for name in value):
+        return dict.fromkeys(value, 1)
+    return value
 
 
 class Constraint(Limited):
@@ -106,10 +109,10 @@ class OptimizeSpec(SearchSpec):
     def check_names(
         self, factors: Mapping[str, FactorSpec], responses: Collection[str], labels: Collection[str]
     ) -> None:
+        """Refuses a name that is no factor, response or model label of the config."""
         numeric = [name for name, factor in factors.items() if factor.type == "numeric"]
-        for name, label in (
-            self.model if isinstance(self.model, dict) else dict.fromkeys(responses, self.model)
-        ).items():
+        chosen = self.model if isinstance(self.model, dict) else dict.fromkeys(responses, self.model)
+        for name, label in chosen.items():
             require(name, responses, "response", "optimize", "model", name)
             require(label, [*labels, "best"], "model", "optimize", "model")
         for name, goal in self.goals.items():

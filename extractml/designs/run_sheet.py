@@ -44,6 +44,7 @@ def write_run_sheet(table: pd.DataFrame, path: Path, force: bool = False) -> Non
     """Saves the sheet. Only `force` overwrites a file."""
     if path.exists() and not force:
         raise InputError(
-            f"{path} exists, and may hold measurements. Choose another name, or overwrite it with {argument_named('force')}."
+            f"{path} exists, and may hold measurements. Choose another name, "
+            f"or overwrite it with {argument_named('force')}."
         )
     save_tables({"Runs": table}, path)

@@ -12,6 +12,9 @@ from extractml.experiment.design_structure import blend_columns
 TOLERANCE = 1e-7  # as a share of a factor's range
 # The most distinct settings for which the hull is exact, by dimension. Beyond, its faces run into the millions.
 _EXACT_UP_TO = {2: np.inf, 3: np.inf, 4: 5000, 5: 300, 6: 100, 7: 65}
+_FLAT = 1e-9  # in ranges: the settings do not extend in a direction whose singular value is smaller
+_MOST_FACTORS_FOR_DIAGONALS = 11  # their number doubles with each factor
+_FARTHEST_SETTINGS = 500
 
 
 @dataclass(frozen=True)
@@ -22,46 +25,54 @@ class ExploredRegion:
     offsets: Floats
     planes: Floats  # a blend's total, and any other exact relation between factors
     levels: Floats
-    slack: Floats  # how far the runs themselves are off a plane, by rounding
+    slack: Floats  # how far the rows themselves are off a plane, by rounding
 
     @classmethod
     def of(cls, factors: tuple[Factor, ...], x: Floats, without: Ints | None = None) -> "ExploredRegion":
-        """The factors `without` are left free, apart from their share in a blend."""
+        """Finds the region of the rows `x`. The factors `without` are left free, apart from their share in a blend."""
         span = spans(x)
+        blend = blend_columns(factors, x)
         planes = np.zeros((0, x.shape[1]))
-        if len(blend := blend_columns(factors, x)):
+        if len(blend):
             planes = np.isin(np.arange(x.shape[1]), blend)[None] / np.linalg.norm(span[blend])
-        columns = np.setdiff1d(numeric_columns(factors), [] if without is None else without).astype(int)
+        columns = numeric_columns(factors)
+        if without is not None:
+            columns = np.setdiff1d(columns, without)
+
         normals = np.zeros((0, x.shape[1]))
         if len(columns):
             points = np.unique(x[:, columns], axis=0) / span[columns]
             points -= points.mean(axis=0)
-            flat = (planes * span)[:, columns] if np.isin(blend, columns).all() else np.zeros((0, len(columns)))
-            points -= points @ flat.T @ flat
-            _, singular, axes = np.linalg.svd(
-                np.vstack([points, flat, np.zeros((len(columns),) * 2)]), full_matrices=False
-            )
-            embed = np.eye(x.shape[1])[columns] / span
-            planes = np.vstack([planes, axes[singular <= 1e-9] @ embed])
+            blend_plane = np.zeros((0, len(columns)))
+            if np.isin(blend, columns).all():
+                blend_plane = (planes * span)[:, columns]
+            points -= points @ blend_plane.T @ blend_plane  # rounded blends are slightly off their plane
+            to_actual_units = np.eye(x.shape[1])[columns] / span
+            planes = np.vstack([planes, _flat_directions(points, blend_plane) @ to_actual_units])
             _, singular, axes = np.linalg.svd(points, full_matrices=False)
-            if len(axes := axes[singular > 1e-9]):
-                normals = _face_normals(points, axes) @ embed
+            axes = axes[singular > _FLAT]
+            if len(axes):
+                normals = _face_normals(points, axes) @ to_actual_units
+
+        parts = np.array_split(x, len(x) // 1000 + 1)  # to spare memory
+        offsets = np.max([(part @ normals.T).max(axis=0) for part in parts], axis=0)
         levels = np.median(x @ planes.T, axis=0)
-        reach = np.max([(part @ normals.T).max(axis=0) for part in np.array_split(x, len(x) // 1000 + 1)], axis=0)
-        return cls(normals, reach, planes, levels, np.abs(x @ planes.T - levels).max(axis=0))
+        slack = np.abs(x @ planes.T - levels).max(axis=0)
+        return cls(normals, offsets, planes, levels, slack)
 
     def holds(self, x: Floats) -> Bools:
+        """Tells which points lie in the region."""
         return self.excess(x) <= TOLERANCE
 
     def excess(self, x: Floats) -> Floats:
-        """How far outside each point is, in ranges; negative inside."""
-        off = np.abs(x @ self.planes.T - self.levels) - self.slack
-        return np.maximum(
-            np.where(off > TOLERANCE, off, -1).max(axis=1, initial=-1), overshoot(x, self.normals, self.offsets)
-        )
+        """Measures how far outside each point is, in ranges; negative inside."""
+        off_planes = np.abs(x @ self.planes.T - self.levels) - self.slack
+        farthest_off = np.where(off_planes > TOLERANCE, off_planes, -1).max(axis=1, initial=-1)
+        return np.maximum(farthest_off, overshoot(x, self.normals, self.offsets))
 
 
 def spans(x: Floats) -> Floats:
+    """Gives each column's range, or 1 where it is constant."""
     return np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), 1.0)
 
 
@@ -71,22 +82,40 @@ def overshoot(x: Floats, normals: Floats, offsets: Floats) -> Floats:
     return np.concatenate([(normals @ part.T - offsets[:, None]).max(axis=0, initial=-np.inf) for part in parts])
 
 
-def _face_normals(points: Floats, axes: Floats) -> Floats:
-    """Unit normals within the space that the orthonormal `axes` span."""
-    if len(points) <= _EXACT_UP_TO.get(len(axes), 0):
-        from scipy.spatial import ConvexHull
+def _flat_directions(points: Floats, known: Floats) -> Floats:
+    """Finds the directions in which the centred points do not extend, besides the `known` ones."""
+    count = points.shape[1]
+    padding = np.zeros((count, count))  # so that few points still give every axis
+    _, singular, axes = np.linalg.svd(np.vstack([points, known, padding]), full_matrices=False)
+    return axes[singular <= _FLAT]
 
-        normals = ConvexHull(points @ axes.T, qhull_options="Qt Q12").equations[:, :-1] @ axes
-        return normals[np.unique(normals.round(9) + 0.0, axis=0, return_index=True)[1]]  # one per flat face
-    # Otherwise the runs are boxed in from many directions: along each factor, each pair, each diagonal, each
-    # principal axis, and towards the farthest runs. For the usual designs these include the hull's own faces.
+
+def _face_normals(points: Floats, axes: Floats) -> Floats:
+    """Gives the unit normals of the region's faces, within the space that the orthonormal `axes` span."""
+    if len(points) > _EXACT_UP_TO.get(len(axes), 0):
+        return _bounding_normals(points, axes)
+    from scipy.spatial import ConvexHull
+
+    normals = ConvexHull(points @ axes.T, qhull_options="Qt Q12").equations[:, :-1] @ axes
+    _, one_per_face = np.unique(normals.round(9) + 0.0, axis=0, return_index=True)  # Qhull splits faces into simplices
+    return normals[one_per_face]
+
+
+def _bounding_normals(points: Floats, axes: Floats) -> Floats:
+    """Boxes the points in from many directions, which for the usual designs include the hull's own faces.
+
+    They run along each factor, each pair, each diagonal and each principal axis, and towards the farthest points.
+    """
     count = points.shape[1]
     unit = np.eye(count)
     pairs = [unit[a] + sign * unit[b] for a, b in combinations(range(count), 2) for sign in (1, -1)]
-    signs = np.array(list(product((1, -1), repeat=min(count, 11) - 1)))
-    diagonals = np.hstack([np.ones((len(signs), 1)), signs]) if count <= 11 else unit
+    diagonals = unit
+    if count <= _MOST_FACTORS_FOR_DIAGONALS:
+        signs = np.array(list(product((1, -1), repeat=count - 1)))
+        diagonals = np.hstack([np.ones((len(signs), 1)), signs])
     whitened = np.linalg.pinv(points, rcond=1e-9).T
-    farthest = whitened[np.argsort(-(whitened * points).sum(axis=1), kind="stable")[:500]]
+    leverage = (whitened * points).sum(axis=1)
+    farthest = whitened[np.argsort(-leverage, kind="stable")[:_FARTHEST_SETTINGS]]
     directions = np.vstack([unit, *pairs, diagonals, axes, farthest]) @ axes.T @ axes
     lengths = np.linalg.norm(directions, axis=1, keepdims=True)
     directions = (directions / np.maximum(lengths, 1e-9))[lengths[:, 0] > 1e-9]

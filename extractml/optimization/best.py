@@ -1,27 +1,34 @@
 """Searches a landscape for the best conditions, and for distinct alternatives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from extractml.arrays import Floats
 from extractml.config.optimize import OptimizeSpec
 from extractml.errors import InputError
-from extractml.optimization.goals import UNMET
+from extractml.optimization.conflict import conflict_error
+from extractml.optimization.goals import UNMET, rank_within_limits
 from extractml.optimization.landscape import Landscape
-from extractml.optimization.polish import polish
+from extractml.optimization.polish import climb
 from extractml.optimization.region import SearchRegion
 from extractml.optimization.rounding import rounded, settle
 from extractml.search import minimize
-from extractml.text import plain
 
-_SCAN = 2048
+PEAKS_APART = 0.25  # of a factor's range: closer starts would climb the same peak
+_ALTERNATIVES_APART = 0.15  # closer conditions are no real alternative
+_SAME_OPTIMUM = 1e-3  # closer results of two climbs are one optimum
+_SCAN = 2048  # points, in a region of up to four factors
+_MOST_EFFORT = 32  # times that, in a large one
+_MOST_VISITED = 4 * _SCAN  # of a population search's points, kept as alternatives
 _STARTS = 6
-_DISTINCT = 0.15  # of a factor's range
+_USUAL_SOLUTIONS = 5
 
 
 @dataclass(frozen=True)
 class Best:
+    """What a search found."""
+
     points: Floats  # settable, best first
     exact: Floats  # the best before rounding
     scanned: Floats  # all over the region
@@ -29,58 +36,35 @@ class Best:
 
 
 def find_best(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator) -> Best:
+    """Finds the exact optima by the spec's method, and then the best points that the apparatus can set."""
     region = landscape.region
-    combinations = float(np.prod((region.high - region.low + 1)[region.categorical]))
-    effort = min(max(combinations**0.5, int(region.movable.sum()) / 4, 1), 32)
-    scanned = region.sample(int(_SCAN * effort), rng)
+    scanned = region.sample(_scan_size(region), rng)
     _refuse_unbounded(landscape, scanned)
-    pool, leaders = scanned, None
     if spec.method == "auto":
-        peaks = distinct(region, scanned[np.argsort(landscape.loss(scanned), kind="stable")], _STARTS, 0.25)
-        optima = np.array([_climb(landscape, start) for start in peaks])
+        visited = scanned
+        leaders = None
+        peaks = distinct(region, landscape.best_first(scanned), _STARTS, PEAKS_APART)
+        optima = np.array([climb(landscape, start) for start in peaks])
     else:
-        pool, leaders = _evolve(landscape, spec, rng)
+        visited, leaders = _evolve(landscape, spec, rng)
         optima = leaders[-1:]
         if landscape.loss(optima)[0] >= UNMET:  # whether limits can be met must not depend on the search's luck
             optima = find_best(landscape, OptimizeSpec(), rng).exact[None]
-    optima = distinct(region, optima[np.argsort(landscape.loss(optima), kind="stable")], _STARTS, 1e-3)
+    optima = distinct(region, landscape.best_first(optima), _STARTS, _SAME_OPTIMUM)
     if landscape.loss(optima[:1])[0] >= UNMET:
-        raise _conflict(landscape, optima[0], scanned, "")
-    on_grid = rounded(region, pool)
-    # With coarse steps, the best settable point need not be near an exact optimum.
-    rivals = distinct(region, on_grid[np.argsort(landscape.loss(on_grid), kind="stable")], _STARTS, _DISTINCT)
-    starts = [*optima, *(rivals if region.steps.any() and spec.method == "auto" else ())]
-    settable = np.vstack([*(settle(landscape, point, rng) for point in starts), on_grid])
-    if not len(settable):
-        raise InputError(
-            "optimize: no multiples of the factors' `step` lie in the region"
-            f"{' and add up to what the blend or the constraints ask' if len(region.planes) else ''}. "
-            "Use finer steps, or change `bounds` or `fixed`."
-        )
+        raise conflict_error(landscape, optima[0], scanned)
+
+    settable = _settable_points(landscape, spec, optima, visited, rng)
     losses = landscape.loss(settable)
     if losses.min() >= UNMET:
-        raise _conflict(landscape, settable[losses.argmin()], scanned, " at the factors' steps")
-    ranked = settable[np.argsort(losses, kind="stable")[: (losses < UNMET).sum()]]
-    return Best(distinct(region, ranked, spec.solutions or 5, _DISTINCT), optima[0], scanned, leaders)
-
-
-def _refuse_unbounded(landscape: Landscape, scanned: Floats) -> None:
-    for goal in landscape.goals.goals:
-        model = landscape.models.get(goal.name)
-        if (
-            model
-            and model.transform.power < 0
-            and goal.direction == "maximize"
-            and np.isinf(model.predict(scanned)).any()
-        ):
-            raise InputError(
-                f"optimize: the fitted {model.transform.written(goal.name)} falls to 0 inside the region, so the model "
-                f"puts no upper end to {goal.name}. Use `transform: log` or another model, or narrow the `bounds`."
-            )
+        raise conflict_error(landscape, settable[losses.argmin()], scanned, " at the factors' steps")
+    ranked = settable[rank_within_limits(losses)]
+    points = distinct(region, ranked, spec.solutions or _USUAL_SOLUTIONS, _ALTERNATIVES_APART)
+    return Best(points, optima[0], scanned, leaders)
 
 
 def distinct(region: SearchRegion, ranked: Floats, count: int, apart: float) -> Floats:
-    """The first few points that lie at least so far from each other."""
+    """Picks the first few points that lie at least so far from each other."""
     chosen: list[Floats] = []
     while len(ranked) and len(chosen) < count:
         chosen.append(ranked[0])
@@ -88,23 +72,50 @@ def distinct(region: SearchRegion, ranked: Floats, count: int, apart: float) -> 
     return np.array(chosen)
 
 
-def _climb(landscape: Landscape, point: Floats) -> Floats:
-    """Polishes the numeric factors and tries each other level in turn, until neither gains."""
+def _scan_size(region: SearchRegion) -> int:
+    """Grows the scan with the numeric factors, and with the combinations of categorical levels."""
+    level_counts = (region.high - region.low + 1)[region.categorical]
+    combinations = float(np.prod(level_counts))
+    effort = max(combinations**0.5, int(region.movable.sum()) / 4, 1)
+    return int(_SCAN * min(effort, _MOST_EFFORT))
+
+
+def _refuse_unbounded(landscape: Landscape, scanned: Floats) -> None:
+    """Refuses to maximize a response whose inverse transform has a pole in the region."""
+    for goal in landscape.goals.goals:
+        model = landscape.models.get(goal.name)
+        if not model or model.transform.power >= 0 or goal.direction != "maximize":
+            continue
+        if np.isinf(model.predict(scanned)).any():
+            raise InputError(
+                f"optimize: the fitted {model.transform.written(goal.name)} falls to 0 inside the region, so the model "
+                f"puts no upper end to {goal.name}. Use `transform: log` or another model, or narrow the `bounds`.",
+                key="optimize",
+            )
+
+
+def _settable_points(
+    landscape: Landscape, spec: OptimizeSpec, optima: Floats, visited: Floats, rng: np.random.Generator
+) -> Floats:
+    """Gives the best settable point near each optimum, and then the visited points at their nearest steps."""
     region = landscape.region
-    while True:
-        point = polish(landscape, point, region.movable)
-        others = [point]
-        for column in np.flatnonzero(region.categorical):
-            levels = np.arange(region.low[column], region.high[column] + 1)
-            others += list(np.where(np.arange(len(point)) == column, levels[:, None], point))
-        losses = landscape.loss(np.array(others)) if len(others) > 1 else np.zeros(1)
-        if losses.min() >= losses[0] - 1e-9 * max(abs(losses[0]), 1):
-            return point
-        point = others[losses.argmin()]
+    on_grid = rounded(region, visited)
+    starts = list(optima)
+    if region.steps.any() and spec.method == "auto":
+        # With coarse steps, the best settable point need not be near an exact optimum.
+        starts.extend(distinct(region, landscape.best_first(on_grid), _STARTS, _ALTERNATIVES_APART))
+    settled = [settle(landscape, start, rng) for start in starts]
+    settable = np.vstack([*settled, on_grid])
+    if not len(settable):
+        message = "optimize: no multiples of the factors' `step` lie in the region"
+        if len(region.planes):
+            message += " and add up to what the blend or the constraints ask"
+        raise InputError(f"{message}. Use finer steps, or change `bounds` or `fixed`.", key="optimize")
+    return settable
 
 
 def _evolve(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """The points of the early generations and the leaders, and the leader after each generation."""
+    """Searches with a GA, FOA or IFOA. Gives the early generations and the winner, and each generation's leader."""
     seen: list[Floats] = []
     leaders: list[Floats] = []
     best = np.inf
@@ -113,35 +124,15 @@ def _evolve(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator) 
         nonlocal best
         x = landscape.region.place(unit)
         losses = landscape.loss(x)
-        leaders.append(x[losses.argmin()] if losses.min() < best else leaders[-1])
+        if losses.min() < best:
+            leaders.append(x[losses.argmin()])
+        else:
+            leaders.append(leaders[-1])
         best = min(best, float(losses.min()))
-        if len(seen) * len(x) < 4 * _SCAN:
+        if len(seen) * len(x) < _MOST_VISITED:
             seen.append(x)
         return losses
 
     count = len(landscape.region.low)
     minimize(spec, loss, np.zeros(count), np.ones(count), rng)
     return np.vstack([*seen, leaders[-1]]), np.array(leaders)
-
-
-def _conflict(landscape: Landscape, compromise: Floats, scanned: Floats, where: str) -> InputError:
-    """Names the limits that cannot be met, whether alone or together, and the nearest compromise."""
-    region, goals = landscape.region, landscape.goals
-    values, asked, alone = landscape.values(compromise[None])[0], [], []
-    limited = [(goal, value) for goal, value in zip(goals.goals, values, strict=True) if goal.limited]
-    for goal, _ in limited:
-        asked.append(f"{goal.name} {goal.limits_text}")
-        single = replace(landscape, goals=replace(goals, goals=(replace(goal, direction="none"),)))
-        nearest = _climb(single, scanned[single.loss(scanned).argmin()])[None]
-        if single.loss(nearest)[0] >= UNMET:
-            alone.append(f"{asked[-1]} is out of reach even alone (at best {plain(single.values(nearest)[0, 0])})")
-    settings = (f"{f.name} = {text}" for f, text in zip(region.factors, region.written(compromise), strict=True))
-    gives = (
-        f"{goal.name} = {plain(value if abs(value) > 1e-6 * (goal.high - goal.low) else 0)}" for goal, value in limited
-    )
-    return InputError(
-        f"optimize.goals: no conditions in the region meet {' together with '.join(asked)}{where}. "
-        f"{'; '.join(alone) or 'Each limit can be met alone, but they conflict'}. "
-        f"The nearest compromise is {', '.join(settings)}, which gives {', '.join(gives)}. "
-        "Loosen a limit, or widen the region."
-    )

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from extractml.arrays import Floats
+from extractml.arrays import Floats, Ints
 from extractml.config.optimize import GoalSpec
 from extractml.config.study import Config
 from extractml.errors import InputError
@@ -15,66 +15,88 @@ from extractml.optimization.region import SearchRegion
 # Below this desirability its logarithm goes on as a straight line, so that a search still knows which way is up.
 _FLOOR = 1e-3
 UNMET = 1e9  # a loss above this means that a hard limit is broken
+_LIMIT_TOLERANCE = 1e-10  # of a ramp: a limit that is missed by less is met, but for rounding
+_LEEWAY = 1e-6  # of a ramp: lets a point meet the limits that were set at its own values
 
 
 @dataclass(frozen=True)
 class Goal:
+    """What is asked of one response or factor: a ramp of desirability, hard limits, or both."""
+
     name: str
     direction: str  # maximize, minimize, target or none
     low: float  # the ramp
     high: float
-    target: float
+    target: float  # NaN if there is none
     capped: bool  # whether going past the ramp's good end gains nothing
-    weight: float
+    weight: float  # the ramp's exponent
     importance: float
-    at_least: float
+    at_least: float  # infinite where there is no limit
     at_most: float
 
     @property
     def lines(self) -> list[tuple[float, float]]:
         """Slopes and intercepts. Desirability is the lowest of these lines, raised to `weight`."""
-        top = {"maximize": self.high, "minimize": self.low}.get(self.direction, self.target)
-        feet = {"maximize": [self.low], "minimize": [self.high], "target": [self.low, self.high]}[self.direction]
+        if self.direction == "maximize":
+            top = self.high
+            feet = [self.low]
+        elif self.direction == "minimize":
+            top = self.low
+            feet = [self.high]
+        else:
+            top = self.target
+            feet = [self.low, self.high]
+        # Each line is 0 at its foot and 1 at the top.
         lines = [(1 / (top - foot), -foot / (top - foot)) for foot in feet if foot != top]
-        return [*lines, (0.0, 1.0)] if self.capped and len(lines) == 1 else lines
+        if self.capped and len(lines) == 1:
+            lines.append((0.0, 1.0))
+        return lines
 
     @property
     def limited(self) -> bool:
+        """Whether it has a hard limit."""
         return bool(self.limits_text)
 
     @property
     def limits_text(self) -> str:
+        """The hard limits for a message, as in `≥ 5 and ≤ 8`."""
         ends = (("≥", self.at_least), ("≤", self.at_most))
         return " and ".join(f"{sign} {limit:g}" for sign, limit in ends if np.isfinite(limit))
 
 
 @dataclass(frozen=True)
 class Goals:
-    """Methods take `values`, whose last axis has each goal's response or factor."""
+    """All the goals of a study. Methods take `values`, whose last axis has each goal's response or factor."""
 
     goals: tuple[Goal, ...]
     additive: bool = False  # a weighted sum, as with entropy weights, and not a geometric mean
 
     @classmethod
     def of(cls, config: Config, dataset: Dataset, region: SearchRegion) -> "Goals":
+        """Reads the config's goals. By default, a ramp spans the observed values, and a factor's also the region."""
         observed = {response.name: y for response, y in zip(dataset.responses, dataset.y.T, strict=True)}
         observed |= {factor.name: x for factor, x in zip(dataset.factors, dataset.x.T, strict=True)}
         goals = []
         for name in dict.fromkeys([*config.responses, *config.optimize.goals]):
-            ends = [np.nanmin(observed[name]), np.nanmax(observed[name])]
             spec = config.optimize.goals.get(name, GoalSpec())
+            low = np.nanmin(observed[name])
+            high = np.nanmax(observed[name])
             if name in config.factors and spec.ramp is None:
                 column = list(config.factors).index(name)
-                ends = [min(ends[0], region.low[column]), max(ends[1], region.high[column])]
-            goal = _goal(name, spec, config.responses[name].goal if name in config.responses else "none", *ends)
+                low = min(low, region.low[column])
+                high = max(high, region.high[column])
+            own_direction = config.responses[name].goal if name in config.responses else "none"
+            goal = _goal(name, spec, own_direction, low, high)
             if goal.direction != "none" or goal.limited:
                 goals.append(goal)
         if not goals:
-            raise InputError("optimize: nothing has a goal. Give a response `goal: maximize` or `goal: minimize`.")
+            raise InputError(
+                "optimize: nothing has a goal. Give a response `goal: maximize` or `goal: minimize`.", key="optimize"
+            )
         if config.optimize.combine != "entropy":
             return cls(tuple(goals))
-        weights = [0 if goal.direction == "none" else _entropy_weight(goal, observed[goal.name]) for goal in goals]
-        return cls(tuple(replace(goal, importance=w, weight=1) for goal, w in zip(goals, weights, strict=True)), True)
+        weighted = [replace(goal, importance=_entropy_weight(goal, observed[goal.name]), weight=1) for goal in goals]
+        return cls(tuple(weighted), additive=True)
 
     @cached_property
     def aims(self) -> list[int]:
@@ -85,21 +107,27 @@ class Goals:
     def shares(self) -> Floats:
         """Each aim's exponent in D = ∏ dᵢ^(rᵢ/∑r), or its weight in the sum."""
         aims = [self.goals[index] for index in self.aims]
-        return np.array([aim.importance * aim.weight for aim in aims]) / (sum(aim.importance for aim in aims) or 1)
+        total = sum(aim.importance for aim in aims) or 1
+        return np.array([aim.importance * aim.weight for aim in aims]) / total
 
     def with_importances(self, importances: Floats) -> "Goals":
+        """Gives a copy with another importance for each aim."""
         changed = dict(zip(self.aims, importances, strict=True))
-        return replace(
-            self, goals=tuple(replace(goal, importance=changed.get(i, 0)) for i, goal in enumerate(self.goals))
-        )
+        goals = [replace(goal, importance=changed.get(index, 0)) for index, goal in enumerate(self.goals)]
+        return replace(self, goals=tuple(goals))
 
     def no_worse_than(self, values: Floats) -> "Goals":
         """With hard limits that keep each aim at least as high on its ramp as it is at `values`."""
         goals = list(self.goals)
-        for index, height in zip(self.aims, self.attainment(values) - 1e-6, strict=True):
+        for index, height in zip(self.aims, self.attainment(values) - _LEEWAY, strict=True):
             goal = goals[index]
-            at_least = max([goal.at_least, *((height - at) / slope for slope, at in goal.lines if slope > 0)])
-            at_most = min([goal.at_most, *((height - at) / slope for slope, at in goal.lines if slope < 0)])
+            at_least = goal.at_least
+            at_most = goal.at_most
+            for slope, intercept in goal.lines:
+                if slope > 0:
+                    at_least = max(at_least, (height - intercept) / slope)
+                elif slope < 0:
+                    at_most = min(at_most, (height - intercept) / slope)
             goals[index] = replace(goal, at_least=at_least, at_most=at_most)
         return replace(self, goals=tuple(goals))
 
@@ -107,10 +135,12 @@ class Goals:
         """With open ramps drawn out to the best of `values`. Nothing then ties at 1, and no ranking changes."""
         goals = list(self.goals)
         for index, goal in enumerate(goals):
+            if goal.capped or self.additive:
+                continue
             finite = values[np.isfinite(values[:, index]), index]
-            if not goal.capped and not self.additive and goal.direction == "maximize":
+            if goal.direction == "maximize":
                 goals[index] = replace(goal, high=float(finite.max(initial=goal.high)))
-            elif not goal.capped and not self.additive and goal.direction == "minimize":
+            elif goal.direction == "minimize":
                 goals[index] = replace(goal, low=float(finite.min(initial=goal.low)))
         return replace(self, goals=tuple(goals))
 
@@ -118,81 +148,113 @@ class Goals:
         """How far up its ramp each aim is; below 0 before the ramp starts."""
         heights = np.empty((*values.shape[:-1], len(self.aims)))
         for column, index in enumerate(self.aims):
-            heights[..., column] = np.min(
-                [slope * values[..., index] + at for slope, at in self.goals[index].lines], axis=0
-            )
+            on_lines = [slope * values[..., index] + intercept for slope, intercept in self.goals[index].lines]
+            heights[..., column] = np.min(on_lines, axis=0)
         return heights
 
     def merit(self, attainment: Floats) -> Floats:
         """What a search raises: log D, or the weighted sum."""
         if self.additive:
             return attainment @ self.shares
-        return (np.log(np.maximum(attainment, _FLOOR)) + np.minimum(attainment / _FLOOR - 1, 0)) @ self.shares
+        below_floor = np.minimum(attainment / _FLOOR - 1, 0)
+        return (np.log(np.maximum(attainment, _FLOOR)) + below_floor) @ self.shares
 
     def merit_slopes(self, attainment: Floats) -> Floats:
-        return self.shares if self.additive else self.shares / np.maximum(attainment, _FLOOR)
+        """Gives the derivative of the merit by each aim's attainment."""
+        if self.additive:
+            return self.shares
+        return self.shares / np.maximum(attainment, _FLOOR)
 
     def desirability(self, values: Floats) -> Floats:
+        """Gives the overall desirability D, or the weighted sum."""
         attainment = self.attainment(values)
-        return attainment @ self.shares if self.additive else np.prod(np.maximum(attainment, 0) ** self.shares, axis=-1)
+        if self.additive:
+            return attainment @ self.shares
+        return np.prod(np.maximum(attainment, 0) ** self.shares, axis=-1)
 
     @cached_property
     def limit_lines(self) -> tuple[Floats, Floats]:
         """values @ slopes + intercepts is how far inside each hard limit a point is, in ramps."""
-        lines = [
-            (sign * np.eye(len(self.goals))[index] / (goal.high - goal.low), -sign * limit / (goal.high - goal.low))
-            for index, goal in enumerate(self.goals)
-            for sign, limit in ((1, goal.at_least), (-1, goal.at_most))
-            if np.isfinite(limit)
-        ]
-        return np.array([line[0] for line in lines]).reshape(-1, len(self.goals)).T, np.array(
-            [line[1] for line in lines]
-        )
+        unit = np.eye(len(self.goals))
+        slopes = []
+        intercepts = []
+        for index, goal in enumerate(self.goals):
+            ramp = goal.high - goal.low
+            for sign, limit in ((1, goal.at_least), (-1, goal.at_most)):
+                if np.isfinite(limit):
+                    slopes.append(sign * unit[index] / ramp)
+                    intercepts.append(-sign * limit / ramp)
+        return np.array(slopes).reshape(-1, len(self.goals)).T, np.array(intercepts)
 
     def violation(self, values: Floats) -> Floats:
-        """0 where every hard limit is met, but for rounding."""
+        """Measures how far the hard limits are missed, in ramps; 0 where all are met."""
         slopes, intercepts = self.limit_lines
-        return np.linalg.norm(np.minimum(values @ slopes + intercepts + 1e-10, 0), axis=-1)
+        return np.linalg.norm(np.minimum(values @ slopes + intercepts + _LIMIT_TOLERANCE, 0), axis=-1)
 
     def loss(self, values: Floats) -> Floats:
         """Lower is better, and any point that meets the hard limits beats any that does not."""
         violation = self.violation(values)
-        return np.where(
-            violation > 0, UNMET * (1 + violation), np.minimum(-self.merit(self.attainment(values)), UNMET / 2)
-        )
+        within_limits = np.minimum(-self.merit(self.attainment(values)), UNMET / 2)
+        return np.where(violation > 0, UNMET * (1 + violation), within_limits)
 
 
-def _goal(name: str, spec: GoalSpec, default: str, low: float, high: float) -> Goal:
-    direction = spec.goal or ("target" if spec.target is not None else default)
-    at_least, at_most = spec.at_least, spec.at_most
-    span = (high - low) or abs(high) or 1.0
-    if low == high:
-        low, high = low - span, high + span
-    if isinstance(spec.ramp, tuple):
-        low, high = spec.ramp
-    if spec.target is not None and not isinstance(spec.ramp, tuple):
-        low, high = low if low < spec.target else spec.target - span, high if high > spec.target else spec.target + span
-    if direction == "range" and (at_least, at_most) == (None, None):
-        at_least, at_most = low, high
+def rank_within_limits(losses: Floats) -> Ints:
+    """Gives the indices of the points that meet the hard limits, best first."""
+    return np.argsort(losses, kind="stable")[: (losses < UNMET).sum()]
+
+
+def _goal(name: str, spec: GoalSpec, own_direction: str, low: float, high: float) -> Goal:
+    """Settles a goal's direction, ramp and limits. `low` and `high` are the ends of what was observed."""
+    direction = spec.goal or own_direction
+    if spec.target is not None:
+        direction = "target"
+    low, high = _ramp(spec, low, high)
+    at_least = -np.inf if spec.at_least is None else spec.at_least
+    at_most = np.inf if spec.at_most is None else spec.at_most
+    if direction == "range":
+        direction = "none"
+        if spec.at_least is None and spec.at_most is None:
+            at_least = low
+            at_most = high
     return Goal(
-        name,
-        "none" if direction == "range" else direction,
-        float(low),
-        float(high),
-        np.nan if spec.target is None else spec.target,
-        spec.ramp is not None,
-        spec.weight,
-        spec.importance,
-        -np.inf if at_least is None else at_least,
-        np.inf if at_most is None else at_most,
+        name=name,
+        direction=direction,
+        low=float(low),
+        high=float(high),
+        target=np.nan if spec.target is None else spec.target,
+        capped=spec.ramp is not None,
+        weight=spec.weight,
+        importance=spec.importance,
+        at_least=at_least,
+        at_most=at_most,
     )
 
 
+def _ramp(spec: GoalSpec, low: float, high: float) -> tuple[float, float]:
+    """Gives the spec's own ramp, or else the observed range, widened where it is empty or misses the target."""
+    if isinstance(spec.ramp, tuple):
+        return spec.ramp
+    span = (high - low) or abs(high) or 1.0
+    if low == high:
+        low -= span
+        high += span
+    if spec.target is not None:
+        if low >= spec.target:
+            low = spec.target - span
+        if high <= spec.target:
+            high = spec.target + span
+    return low, high
+
+
 def _entropy_weight(goal: Goal, observed: Floats) -> float:
-    """1 - the normalized entropy of the runs' direction-aware min-max values."""
+    """Weighs a goal by 1 + ∑ p·ln p / ln n, where p is each row's share of the gains over the worst row."""
+    if goal.direction == "none":
+        return 0
     observed = observed[~np.isnan(observed)]
     merit = {"maximize": observed, "minimize": -observed, "target": -np.abs(observed - goal.target)}[goal.direction]
     if not np.ptp(merit):
         return 0.0
-    shares = (merit - merit.min()) / (merit - merit.min()).sum()
-    return 1 + float(shares[shares > 0] @ np.log(shares[shares > 0])) / np.log(len(shares))
+    gains = merit - merit.min()
+    shares = gains / gains.sum()
+    positive = shares[shares > 0]
+    return 1 + float(positive @ np.log(positive)) / np.log(len(shares))

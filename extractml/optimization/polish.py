@@ -12,83 +12,139 @@ from extractml.optimization.goals import UNMET
 from extractml.optimization.landscape import Landscape
 
 _MARGIN = 1e-8  # inside a hard limit, so that the solver's last digits cannot break it
+_ENTRY_MARGIN = 1e-5  # the same, for a point that comes from outside the limits
+_LEAST_GAIN = 1e-9  # of the loss; less is rounding error
 _OPTIONS = {"maxiter": 60, "ftol": 1e-12}
+
+
+def climb(landscape: Landscape, point: Floats) -> Floats:
+    """Polishes the numeric factors and tries each other level in turn, until neither gains."""
+    region = landscape.region
+    while True:
+        point = polish(landscape, point, region.movable)
+        if not region.categorical.any():
+            return point
+        neighbours = [point]
+        for column in np.flatnonzero(region.categorical):
+            for level in np.arange(region.low[column], region.high[column] + 1):
+                neighbour = point.copy()
+                neighbour[column] = level
+                neighbours.append(neighbour)
+        losses = landscape.loss(np.array(neighbours))
+        if losses.min() >= losses[0] - _LEAST_GAIN * max(abs(losses[0]), 1):
+            return point
+        point = neighbours[losses.argmin()]
 
 
 def polish(landscape: Landscape, start: Floats, moving: Bools) -> Floats:
     """Moves only the `moving` factors, and never gives a worse point. Hard limits come first, and then the aims."""
-    walk = _Walk(landscape, start, landscape.region.directions(moving))
-    if not len(walk.directions):
+    problem = _LocalProblem(landscape, start, landscape.region.directions(moving))
+    if not len(problem.directions):
         return start
-    move: Floats = np.zeros(len(walk.directions))
-    if walk.loss(move) >= UNMET:
-        move = min(move, walk.towards_limits(move), key=walk.loss)
-    if walk.loss(move) < UNMET and landscape.goals.aims:
-        move = min(move, walk.towards_aims(move), key=walk.loss)
+    move: Floats = np.zeros(len(problem.directions))
+    if problem.loss(move) >= UNMET:
+        move = min(move, problem.towards_limits(move), key=problem.loss)
+    if problem.loss(move) < UNMET and landscape.goals.aims:
+        move = min(move, problem.towards_aims(move), key=problem.loss)
     region = landscape.region
-    return np.where(moving, region.tidy(walk.point(move)).clip(region.low, region.high), start)
+    return np.where(moving, region.tidy(problem.point(move)).clip(region.low, region.high), start)
 
 
-class _Walk:
-    """A `move` is a step from the start along each of the directions."""
+class _LocalProblem:
+    """The landscape as the solver sees it. A `move` is a step from the start along each of the directions."""
 
     def __init__(self, landscape: Landscape, start: Floats, directions: Floats) -> None:
-        self.landscape, self.goals, self.start, self.directions = landscape, landscape.goals, start, directions
+        self.landscape = landscape
+        self.goals = landscape.goals
+        self.start = start
+        self.directions = directions
+        # The region, as normals·move ≤ room, without the faces that no move comes nearer to.
         normals, offsets = landscape.region.faces
-        self.normals, self.room = normals @ directions.T, offsets - normals @ start
-        matters = np.abs(self.normals).max(axis=1, initial=0) > 1e-12
-        self.normals, self.room = self.normals[matters], self.room[matters]
+        move_normals = normals @ directions.T
+        reachable = np.abs(move_normals).max(axis=1, initial=0) > 1e-12
+        self.normals = move_normals[reachable]
+        self.room = (offsets - normals @ start)[reachable]
+        # The solver asks for the loss, the slack and their slopes at the same move.
         self._evaluate = lru_cache(4)(lambda move: landscape.values_and_slopes(self.point(np.array(move)), directions))
 
     def point(self, move: Floats) -> Floats:
         return self.start + move @ self.directions
 
-    def at(self, move: Floats) -> tuple[Floats, Floats]:
-        return self._evaluate(tuple(move))
+    def values(self, move: Floats) -> Floats:
+        """Gives each goal's value after a move."""
+        return self._evaluate(tuple(move))[0]
+
+    def jacobian(self, move: Floats) -> Floats:
+        """Gives the slopes of those values, as (goals, directions)."""
+        return self._evaluate(tuple(move))[1]
 
     def loss(self, move: Floats) -> float:
-        inside = np.isfinite(move).all() and self.landscape.region.holds(self.point(move)[None])[0]
-        return float(self.goals.loss(self.at(move)[0])) if inside else np.inf
+        """Scores a move; one that leaves the region is infinitely bad."""
+        if not np.isfinite(move).all() or not self.landscape.region.holds(self.point(move)[None])[0]:
+            return np.inf
+        return float(self.goals.loss(self.values(move)))
 
     def towards_limits(self, move: Floats) -> Floats:
+        """Minimizes the squared shortfall from the hard limits."""
         slopes, intercepts = self.goals.limit_lines
 
         def shortfall(move: Floats) -> tuple[float, Floats]:
-            values, jacobian = self.at(move)
-            short = np.minimum(values @ slopes + intercepts - 1e-5, 0)
-            return float(short @ short), 2 * short @ slopes.T @ jacobian
+            short = np.minimum(self.values(move) @ slopes + intercepts - _ENTRY_MARGIN, 0)
+            return float(short @ short), 2 * short @ slopes.T @ self.jacobian(move)
 
         return _solve(shortfall, move, lambda move: self.room - self.normals @ move, lambda move: -self.normals)
 
     def towards_aims(self, move: Floats) -> Floats:
-        """Each aim gets a variable that lies below all its lines, which takes the kinks out of the ramps."""
-        goals, count = self.goals, len(move)
-        lines = [(aim, index, *line) for aim, index in enumerate(goals.aims) for line in goals.goals[index].lines]
-        limit_slopes, limit_intercepts = goals.limit_lines
-        by_value = np.vstack(
-            [*(slope * np.eye(len(goals.goals))[index] for _, index, slope, _ in lines), limit_slopes.T]
-        )
-        by_height = np.zeros((len(by_value) + len(self.room), len(goals.aims)))
-        by_height[np.arange(len(lines)), [line[0] for line in lines]] = -1
-        constants = np.concatenate([[line[3] for line in lines], limit_intercepts - _MARGIN, self.room])
+        """Maximizes the merit within the hard limits.
+
+        Each aim gets a height that must lie below all its lines, which takes the kinks out of the ramps. The solver's
+        `state` is the move and then the heights.
+        """
+        goals = self.goals
+        count = len(move)
+        by_value, by_height, constants = self._inequalities()
 
         def loss(state: Floats) -> tuple[float, Floats]:
             heights = state[count:]
             return -float(goals.merit(heights)), np.append(np.zeros(count), -goals.merit_slopes(heights))
 
         def slack(state: Floats) -> Floats:
-            parts = np.concatenate([by_value @ self.at(state[:count])[0], -self.normals @ state[:count]])
+            parts = np.concatenate([by_value @ self.values(state[:count]), -self.normals @ state[:count]])
             return parts + by_height @ state[count:] + constants
 
         def slack_slopes(state: Floats) -> Floats:
-            return np.hstack([np.vstack([by_value @ self.at(state[:count])[1], -self.normals]), by_height])
+            return np.hstack([np.vstack([by_value @ self.jacobian(state[:count]), -self.normals]), by_height])
 
-        return _solve(loss, np.append(move, goals.attainment(self.at(move)[0])), slack, slack_slopes)[:count]
+        start = np.append(move, goals.attainment(self.values(move)))
+        return _solve(loss, start, slack, slack_slopes)[:count]
+
+    def _inequalities(self) -> tuple[Floats, Floats, Floats]:
+        """Gives the weights of the values, those of the heights, and the constants, in sums that must be ≥ 0.
+
+        The ramps' lines come first, then the hard limits, and last the region's faces, which do not weigh the values.
+        """
+        goals = self.goals
+        unit = np.eye(len(goals.goals))
+        line_aims = []
+        line_slopes = []
+        line_intercepts = []
+        for aim, index in enumerate(goals.aims):
+            for slope, intercept in goals.goals[index].lines:
+                line_aims.append(aim)
+                line_slopes.append(slope * unit[index])
+                line_intercepts.append(intercept)
+        limit_slopes, limit_intercepts = goals.limit_lines
+        by_value = np.vstack([*line_slopes, limit_slopes.T])
+        by_height = np.zeros((len(by_value) + len(self.room), len(goals.aims)))
+        by_height[np.arange(len(line_aims)), line_aims] = -1
+        constants = np.concatenate([line_intercepts, limit_intercepts - _MARGIN, self.room])
+        return by_value, by_height, constants
 
 
 def _solve(
     loss: Callable[..., Any], start: Floats, slack: Callable[..., Floats], slopes: Callable[..., Floats]
 ) -> Floats:
+    """Minimizes `loss`, which also gives its gradient, while `slack` stays at or above 0."""
     constraint = {"type": "ineq", "fun": slack, "jac": slopes}
     with np.errstate(all="ignore"):  # a wild trial step is thrown away afterwards
         return minimize(loss, start, jac=True, method="SLSQP", constraints=constraint, options=_OPTIONS).x

@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import extractml
 from extractml.config.loading import load_config
+from extractml.fitting.study import Study
 
 FACTORS = {
     "temperature": {"low": 50, "high": 70, "unit": "°C"},
@@ -76,3 +78,20 @@ def test_from_a_design_through_simulated_assays_to_the_known_optimum(cli, write,
     best = cli("optimize", config, "--set", "models={rsm: {family: rsm}}", "--jobs", 1).table.iloc[0]
     assert [best.temperature, best.time, best.ethanol] == pytest.approx([64, 27, 58], abs=0.5)
     assert best.tpc_predicted == pytest.approx(30, abs=0.2)
+
+
+def test_a_study_in_memory_is_augmented_like_its_files(write, tmp_path):
+    table = pd.DataFrame({"a": [-1, 1, -1, 1, 0], "b": [-1, -1, 1, 1, 0], "y": [3.0, 4.5, 5.1, 7.2, 6.0]})
+    table.to_csv(tmp_path / "runs.csv", index=False)
+    path = write(2, dataset="runs.csv", type="d-optimal", augment=True, runs=4)
+    keys = yaml.safe_load(path.read_text(encoding="utf-8"))
+    del keys["dataset"]
+    sheet = extractml.design(Study(keys, table), seed=3).table
+    assert sheet["run"].tolist() == [6, 7, 8, 9]
+    pd.testing.assert_frame_equal(sheet, extractml.design(path, seed=3).table)
+
+
+def test_a_refused_design_names_its_key(plan):
+    with pytest.raises(extractml.InputError, match=r"plan\.yaml: design\.runs: ") as refusal:
+        plan(4, type="plackett-burman", runs=13)
+    assert refusal.value.key == "design.runs"
