@@ -233,7 +233,7 @@ def test_windows_and_the_chance_of_meeting_a_limit(best, study, pomelo):
 
 def test_changing_the_goals_does_not_refit(study, pomelo, monkeypatch):
     first = fitted(study(pomelo.assign(y=pomelo["y"] + noise(29, 0.01))))
-    monkeypatch.setattr("extractml.fitting.fit_all.run_trials", None)
+    monkeypatch.setattr("extractml.fitting.fit_all.fit_all", None)
     lowest = extractml.optimize("study.yaml", overrides=["responses.y.goal=minimize", "factors.a.step=10"])
     assert lowest.run.path != first.path and top(lowest, "y_predicted")[0] < 8.2
     assert top(extractml.optimize(first.path, overrides=["optimize.goals.y=minimize"]), "y_predicted")[0] < 8.2
