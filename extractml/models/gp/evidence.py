@@ -55,7 +55,7 @@ def weigh(system: CovarianceSystem, kept: Bools, observed: Observations, warps: 
         observed: The responses at the kept settings.
         warps: The warps' strengths; the first is no warp.
     """
-    left_out = np.flatnonzero(~kept)
+    left_out = np.flatnonzero(~kept).tolist()
     warped = np.zeros((len(warps), len(kept)))
     warped[:, kept] = bend(observed.means, warps[:, None], WARP_WIDTH)
     dual, diagonal, log_determinant = _solve(system.inverse, warped, kept)
@@ -105,7 +105,7 @@ def _solve(inverse: Inverse, warped: Floats, kept: Bools) -> tuple[Floats, Float
     dual = stacked.reshape(-1, setting_count, warp_count).T.copy()
     diagonal = diagonals(inverse.precision).T.copy()
     log_determinant = inverse.log_determinant
-    for setting in np.flatnonzero(~kept):
+    for setting in np.flatnonzero(~kept).tolist():
         column = _precision_column(inverse, setting)
         pivot = column[setting]
         dual -= dual[:, [setting]] * (column / pivot)
