@@ -31,8 +31,13 @@ def fit(tuner: object) -> Regressor:
 
 
 def closed_form_loop(candidates: np.ndarray) -> float:
-    distances, system, targets = cdist(x, x, "sqeuclidean"), np.ones((41, 41)), np.append(0, y)
-    system[0, 0], identity, scores = 0, np.eye(40), []
+    """Finds the lowest leave-one-out RMSE, with one matrix inverse for each candidate."""
+    distances = cdist(x, x, "sqeuclidean")
+    system = np.ones((41, 41))
+    targets = np.append(0, y)
+    system[0, 0] = 0
+    identity = np.eye(40)
+    scores = []
     for gamma, sigma2 in candidates:
         system[1:, 1:] = np.exp(-distances / sigma2) + identity / gamma
         inverse = np.linalg.inv(system)
@@ -41,6 +46,7 @@ def closed_form_loop(candidates: np.ndarray) -> float:
 
 
 def scikit_learn_loop(candidates: np.ndarray) -> None:
+    """Scores each candidate by scikit-learn's 10-fold cross-validation."""
     for gamma, sigma2 in candidates:
         cross_val_score(
             KernelRidge(alpha=1 / gamma, kernel="rbf", gamma=1 / sigma2), x, y, cv=10, scoring="neg_mean_squared_error"
@@ -52,11 +58,13 @@ with patch.object(LeaveOneOut, "rmse", autospec=True, side_effect=LeaveOneOut.rm
 flies = np.vstack([call.args[1] for call in scored.call_args_list])
 assert len(flies) == 8000 and np.isclose(best, closed_form_loop(flies))
 every = 1 if "--all" in sys.argv else 20
-ours, loop = best_of(lambda: fit(IFOA)), best_of(lambda: closed_form_loop(flies))
+ours = best_of(lambda: fit(IFOA))
+loop = best_of(lambda: closed_form_loop(flies))
 theirs = every * best_of(lambda: scikit_learn_loop(flies[::every]), 1)
 print(f"8,000 candidates: {ours:.3f} s; closed-form loop {loop:.3f} s; scikit-learn {theirs:.0f} s")
 verdict("IFOA-LS-SVM against cross_val_score(KernelRidge)", theirs / ours, "x", at_least=500)
 verdict("IFOA-LS-SVM against the closed-form loop", loop / ours, "x", at_least=2)
 for tuner in ("auto", "grid", "ga", "foa", IFOA):
-    score, seconds = fit(tuner).tables_["tuning"]["value"].iloc[-1], best_of(lambda tuner=tuner: fit(tuner))
+    score = fit(tuner).tables_["tuning"]["value"].iloc[-1]
+    seconds = best_of(lambda tuner=tuner: fit(tuner))
     print(f"{'ifoa' if tuner is IFOA else tuner}: leave-one-out RMSE {score:.5f} in {1000 * seconds:.1f} ms")

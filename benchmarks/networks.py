@@ -22,11 +22,15 @@ from extractml.models.network.architecture import Architecture
 from extractml.models.network.starts import nguyen_widrow
 from extractml.sklearn import Regressor
 
-NETWORKS, HIDDEN, GOAL = 900, 7, 1e-4
-GRAPEVINE_ROWS, EPOCHS = 1228, 100
+NETWORKS = 900
+HIDDEN = 7
+GOAL = 1e-4
+GRAPEVINE_ROWS = 1228
+EPOCHS = 100
 
 
 def scaled(values):
+    """Scales each column to [-1, 1]."""
     return 2 * (values - values.min(axis=0)) / np.ptp(values, axis=0) - 1
 
 
@@ -34,7 +38,8 @@ class PlainNetwork:
     """One tansig layer and a linear output, with its analytic Jacobian, as one would write it for scipy."""
 
     def __init__(self, x, y, equations=None):
-        self.x, self.y = np.column_stack([np.ones(len(x)), x]), y
+        self.x = np.column_stack([np.ones(len(x)), x])
+        self.y = y
         self.split = HIDDEN * self.x.shape[1]
         self.equations = equations or len(y)  # MINPACK wants as many as weights; the further ones are 0 = 0
 
@@ -47,11 +52,13 @@ class PlainNetwork:
         return errors
 
     def jacobian(self, weights):
-        hidden, rows = self.hidden(weights), len(self.y)
+        hidden = self.hidden(weights)
+        rows = len(self.y)
         slopes = (1 - hidden * hidden) * weights[-HIDDEN:]
         matrix = np.zeros((self.equations, len(weights)))
         np.multiply(slopes[:, :, None], self.x[:, None], out=matrix[:rows, : self.split].reshape(rows, HIDDEN, -1))
-        matrix[:rows, self.split], matrix[:rows, -HIDDEN:] = 1, hidden
+        matrix[:rows, self.split] = 1
+        matrix[:rows, -HIDDEN:] = hidden
         return matrix
 
 
@@ -60,6 +67,7 @@ class Reached(Exception):
 
 
 def reached_by_scipy(method, x, y, starts):
+    """Counts the starts from which scipy's `least_squares` reaches the goal."""
     network = PlainNetwork(x, y, starts.shape[1] if method == "lm" else None)
 
     def residuals(weights):
@@ -78,6 +86,8 @@ def reached_by_scipy(method, x, y, starts):
 
 
 class StoppingMLP(MLPRegressor):
+    """scikit-learn's network, made to stop at the goal."""
+
     def _loss_grad_lbfgs(self, *arguments):
         loss, gradient = super()._loss_grad_lbfgs(*arguments)
         if 2 * loss <= GOAL:
@@ -86,6 +96,7 @@ class StoppingMLP(MLPRegressor):
 
 
 def reached_by_sklearn(x, y):
+    """Counts the seeds with which scikit-learn reaches the goal."""
     reached = 0
     for seed in range(NETWORKS):
         mlp = StoppingMLP(hidden_layer_sizes=HIDDEN, activation="tanh", solver="lbfgs", alpha=0, tol=0, max_iter=5000)
@@ -102,7 +113,7 @@ def lm_regressor(**keys):
 
 
 def stack():
-    """900 networks of 4-7-1 on 27 rows, each to the same training error."""
+    """Times 900 networks of 4-7-1 on 27 rows, each to the same training error."""
     rng = np.random.default_rng(0)
     x = scaled(rng.random((27, 4)))
     y = scaled(x[:, 0] - x[:, 1] ** 2 + x[:, 2] * x[:, 3] + np.sin(2 * x[:, 2]) + rng.normal(0, 0.1, len(x)))
@@ -141,22 +152,27 @@ def stack():
 
 
 def grapevine_rows():
+    """Draws as many rows as the grapevine paper trains on: their factors, and one scaled response."""
     table = pd.read_csv(ROOT / "data" / "grapevine-simulated.csv").sample(GRAPEVINE_ROWS, random_state=0)
     return table[["cultivar", "organ", "harvest", "trc", "tfc", "taa"]], scaled(table["gal"].to_numpy())
 
 
 def dense_seconds():
-    """Of a step and of an epoch. An epoch forms JᵀJ once, and solves by Cholesky until a step lowers the error."""
+    """Times a dense step, and an epoch, which forms JᵀJ once and solves by Cholesky until the error falls."""
     factors, y = grapevine_rows()
     x = np.hstack([pd.get_dummies(factors.iloc[:, :3]), scaled(factors.iloc[:, 3:].to_numpy(float))])
     architecture = Architecture((x.shape[1], HIDDEN, 1), ("tansig", "purelin"), "feedforward")
-    network, (start,) = PlainNetwork(x, y), nguyen_widrow(architecture, x, 1, np.random.default_rng(0))
+    network = PlainNetwork(x, y)
+    (start,) = nguyen_widrow(architecture, x, 1, np.random.default_rng(0))
 
     def epochs(retry):
-        weights, errors, damping = start, network.residuals(start), 1e-3
+        weights = start
+        errors = network.residuals(start)
+        damping = 1e-3
         for _ in range(EPOCHS):
             jacobian = network.jacobian(weights)
-            normal, gradient = jacobian.T @ jacobian, jacobian.T @ errors
+            normal = jacobian.T @ jacobian
+            gradient = jacobian.T @ errors
             while damping < 1e10:
                 damped = normal.copy()
                 damped.flat[:: len(damped) + 1] += damping
@@ -174,16 +190,18 @@ def dense_seconds():
 
 
 def step():
-    """A step is a Jacobian and one solve. An epoch adds the solves of the steps that were refused before it."""
+    """Times a step (a Jacobian and one solve) and an epoch (which adds the solves of refused steps)."""
     factors, y = grapevine_rows()
 
     def epoch_seconds(**keys):
-        short, long = lm_regressor(epochs=1, **keys), lm_regressor(epochs=1 + 3 * EPOCHS, **keys)
+        short = lm_regressor(epochs=1, **keys)
+        long = lm_regressor(epochs=1 + 3 * EPOCHS, **keys)
         seconds = best_of(partial(long.fit, factors, y)) - best_of(partial(short.fit, factors, y))
         return seconds / (long.tables_["training"]["epochs"][0] - 1)
 
     # Under a high and steady damping no step is refused, so an epoch is one step.
-    our_step, our_epoch = epoch_seconds(mu=100, mu_dec=1), epoch_seconds()
+    our_step = epoch_seconds(mu=100, mu_dec=1)
+    our_epoch = epoch_seconds()
     dense_step, dense_epoch = dense_seconds()
     print(f"  a step: {1000 * our_step:.2f} ms, and {1000 * dense_step:.2f} ms with dense normal equations")
     print(f"  an epoch: {1000 * our_epoch:.2f} ms, and {1000 * dense_epoch:.2f} ms with dense normal equations")
@@ -198,16 +216,20 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platfor
 
 
 def peak_megabytes(*arguments):
+    """Measures the peak memory of an extractml command."""
     with tempfile.TemporaryDirectory() as folder:
         line = [sys.executable, "-c", _MEASURED, "-m", "extractml", *map(str, arguments)]
         return int(subprocess.run(line, cwd=folder, capture_output=True, check=True).stdout) / 1e6
 
 
 def configs():
+    """Times whole fits of the papers' configs."""
+
     def fit(name):
         return "fit", ROOT / "configs" / f"{name}.yaml", "--jobs", 1
 
-    seconds, allowed = command(*fit("grapevine-ann-ga"), repeats=2), 12 * 800 * dense_seconds()[0]
+    seconds = command(*fit("grapevine-ann-ga"), repeats=2)
+    allowed = 12 * 800 * dense_seconds()[0]
     verdict("grapevine-ann-ga, against 12 × 800 dense steps", seconds, "s", at_most=round(allowed, 1))
     verdict("grapevine-ann-ga, peak memory", peak_megabytes(*fit("grapevine-ann-ga")), "MB", at_most=1000)
     unit = baseline()

@@ -6,12 +6,21 @@ from pydantic import Field, model_validator
 
 from extractml.config.base import Spec
 
+# A larger search is a slip of the keyboard, and would run for hours.
 MOST_CANDIDATES = 10_000_000
 
+# The keys that only some methods read.
 _METHODS_OF_KEY = {
-    **dict.fromkeys(["selection", "tournament_size", "elites", "crossover", "mutation"], ("ga",)),
-    **dict.fromkeys(["start", "flight_range"], ("foa", "ifoa")),
-    **dict.fromkeys(["a", "w_max", "w_min"], ("ifoa",)),
+    "selection": ("ga",),
+    "tournament_size": ("ga",),
+    "elites": ("ga",),
+    "crossover": ("ga",),
+    "mutation": ("ga",),
+    "start": ("foa", "ifoa"),
+    "flight_range": ("foa", "ifoa"),
+    "a": ("ifoa",),
+    "w_max": ("ifoa",),
+    "w_min": ("ifoa",),
     "step": ("foa", "ifoa"),
 }
 
@@ -48,7 +57,8 @@ class SearchSpec(Spec):
     @model_validator(mode="after")
     def _check_search(self) -> Self:
         for key, methods in _METHODS_OF_KEY.items():
-            if self.method not in methods and getattr(self, key) != type(self).model_fields[key].default:
+            is_changed = getattr(self, key) != type(self).model_fields[key].default
+            if is_changed and self.method not in methods:
                 raise ValueError(f"'{key}' is a setting of {' and '.join(methods)}, but the method is {self.method}")
         if self.population * self.generations > MOST_CANDIDATES:
             raise ValueError(f"population × generations is past the limit of {MOST_CANDIDATES:,}; lower one of them")

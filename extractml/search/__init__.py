@@ -18,28 +18,47 @@ _METHODS = {"ga": genetic, "foa": fruit_flies, "ifoa": fruit_flies}
 
 @dataclass(frozen=True)
 class Found:
+    """The result of a search, and how it got there."""
+
     point: Floats  # the best that was ever scored
     score: float
     best: Floats  # per generation: the best score so far
     mean: Floats  # per generation: the mean of its finite scores
 
     def convergence(self) -> Columns:
+        """Lists the best and the mean score of each generation."""
         return {"generation": np.arange(1, len(self.best) + 1), "best": self.best, "mean": self.mean}
 
 
 def minimize(spec: SearchSpec, objective: Objective, low: Floats, high: Floats, rng: np.random.Generator) -> Found:
-    """Scores `population` × `generations` candidates inside the bounds. A NaN score counts as the worst."""
+    """Searches a box for the lowest score, by scoring `population` × `generations` candidates.
+
+    Args:
+        spec: The method and its settings.
+        objective: Scores a whole population at once. A NaN score counts as the worst.
+        low: The lower bound in each dimension.
+        high: The upper bound in each dimension.
+        rng: The source of all random draws.
+
+    Returns:
+        The best point, its score, and the scores of each generation.
+    """
     method = _METHODS[spec.method](spec, len(low), rng)
-    best, mean = np.empty(spec.generations), np.empty(spec.generations)
-    point, score = (low + high) / 2, np.inf
-    unit = next(method)
+    best = np.empty(spec.generations)
+    mean = np.full(spec.generations, np.nan)
+    best_point = (low + high) / 2
+    best_score = np.inf
+    unit_points = next(method)
     for generation in range(spec.generations):
-        candidates = np.minimum(low + unit * (high - low), high)
-        scores = np.fmin(objective(candidates), np.inf)
+        candidates = np.minimum(low + unit_points * (high - low), high)
+        scores = np.fmin(objective(candidates), np.inf)  # NaN becomes ∞
         leader = scores.argmin()
-        if scores[leader] < score:
-            point, score = candidates[leader], float(scores[leader])
+        if scores[leader] < best_score:
+            best_point = candidates[leader]
+            best_score = float(scores[leader])
+        best[generation] = best_score
         finite = scores[np.isfinite(scores)]
-        best[generation], mean[generation] = score, finite.sum() / len(finite) if len(finite) else np.nan
-        unit = method.send(scores)
-    return Found(point, score, best, mean)
+        if len(finite):
+            mean[generation] = finite.sum() / len(finite)
+        unit_points = method.send(scores)
+    return Found(best_point, best_score, best, mean)

@@ -1,5 +1,6 @@
 """Cuts a model's fits into batches, the same way wherever they run, and runs one."""
 
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from extractml.arrays import Floats, seed_of
+from extractml.arrays import Bools, Floats, seed_of
 from extractml.config.models.families import ModelSpec, family_of
-from extractml.config.models.polynomial import PolynomialSpec
 from extractml.experiment.data import Data
 from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Model, Task
@@ -17,7 +17,10 @@ from extractml.models.transform import Transform
 from extractml.threads import one_thread
 from extractml.validation.splits import Split
 
-_SMALL_TABLE = 100  # rows
+# Up to this many rows, a batch holds as many fits as the family asks for.
+_SMALL_TABLE = 100
+# Past this many rows, only the baseline and polynomials still fit in less time than workers take to start.
+_LARGE_TABLE = 400
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Batch:
+    """Some fits of one model to one response, which run together in one process."""
+
     label: str
     spec: ModelSpec
     data: Data
@@ -51,42 +56,57 @@ class Batch:
     @property
     def heavy(self) -> bool:
         """Whether this is sure to take longer than starting a pool of workers."""
-        tuner = getattr(self.spec, "tuner", None)
-        searching = self.spec.family in ("ann", "svr") and getattr(tuner, "method", None) in ("ga", "foa", "ifoa")
-        simple = isinstance(self.spec, PolynomialSpec) or self.spec.family == "mean"
-        return searching or (len(self.data.y) > 4 * _SMALL_TABLE and not simple)
+        if self.spec.has_slow_search:
+            return True
+        family = family_of(self.spec)
+        if family.is_polynomial or family.is_baseline:
+            return False
+        return len(self.data.y) > _LARGE_TABLE
 
     def __call__(self) -> Outcome:
+        """Fits the model on each split, and predicts the rows that will be scored."""
         tasks = [self._task(split) for split in self.splits]
         with one_thread():
             start = time.perf_counter()
             models = fit_models(self.spec, self.data, tasks, self.transform)
             seconds = time.perf_counter() - start
             predictions = tuple(map(self._predictions, models, self.splits))
-        final = models[0] if self.splits[0] is None and isinstance(models[0], Model) else None
+        final = None
+        if self.splits[0] is None and isinstance(models[0], Model):
+            final = models[0]
         return Outcome(predictions, final, seconds)
 
     def _task(self, split: Split | None) -> Task:
+        """Makes a split's task, with a seed that does not depend on how the batches were cut."""
         identity = (self.seed, self.data.response, self.label)
         if split is None:
             return Task(np.ones(len(self.data.y), bool), seed_of(*identity), details=True)
         return Task(split.train, seed_of(*identity, split.name, split.repeat, split.fold), split.validation)
 
     def _predictions(self, model: Model | Failure, split: Split | None) -> Floats | Failure:
+        """Predicts the rows that will be scored, and leaves NaN in the others."""
         if isinstance(model, Failure):
             return model
-        everything = split is None or (self.score_training and split.name == "test")
-        rows = slice(None) if split is None or everything else split.test
+        rows = self._scored_rows(split)
         predictions = np.full(len(self.data.y), np.nan)
         predictions[rows] = model.transformed(self.data.x[rows], self.data.blocks[rows])
         if not np.isfinite(predictions[rows]).all():
             return Failure("diverged", "The fit gave no finite predictions. Try another `normalization`.")
         return predictions
 
+    def _scored_rows(self, split: Split | None) -> Bools | slice:
+        """Selects a split's test rows, or all rows where the training rows are scored too."""
+        if split is None or (self.score_training and split.name == "test"):
+            return slice(None)
+        return split.test
+
 
 def cut(spec: ModelSpec, rows: int, splits: Sequence[Split | None]) -> list[tuple[Split | None, ...]]:
-    """Evenly, into as few batches as the family's stack allows. Large tables gain nothing from stacking."""
-    stack = max(family_of(spec).batch_size * _SMALL_TABLE**2 // max(rows, _SMALL_TABLE) ** 2, 1)
-    count = -(-len(splits) // stack)
-    ends = [len(splits) * index // count for index in range(count + 1)] if count else []
+    """Cuts the splits evenly into as few batches as the family allows."""
+    if not splits:
+        return []
+    # Large tables gain nothing from being fitted together, so a batch shrinks with the square of the rows.
+    batch_size = family_of(spec).batch_size * _SMALL_TABLE**2 // max(rows, _SMALL_TABLE) ** 2
+    count = math.ceil(len(splits) / max(batch_size, 1))
+    ends = [len(splits) * index // count for index in range(count + 1)]
     return [tuple(splits[start:end]) for start, end in pairwise(ends)]

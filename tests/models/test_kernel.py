@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import linear_kernel, polynomial_kernel, rbf_kernel
 from sklearn.svm import SVR
 
+from extractml.config.models.kernel import LssvmSpec, SvrSpec
 from extractml.models.kernel.leave_one_out import LeaveOneOut
 from extractml.sklearn import Regressor
 
@@ -17,7 +18,8 @@ KERNELS = {
 
 def direct(kernel, x, y, new, gamma, sigma2):
     """Suykens's two-solve form, which shares no step with the product's."""
-    ones, system = np.ones(len(y)), KERNELS[kernel](x, x, sigma2) + np.eye(len(y)) / gamma
+    ones = np.ones(len(y))
+    system = KERNELS[kernel](x, x, sigma2) + np.eye(len(y)) / gamma
     bias = ones @ np.linalg.solve(system, y) / (ones @ np.linalg.solve(system, ones))
     return KERNELS[kernel](new, x, sigma2) @ np.linalg.solve(system, y - bias) + bias
 
@@ -30,14 +32,16 @@ def sample(seed, rows=14):
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_lssvm_equals_a_direct_solve(kernel):
-    (x, y), (new, _) = sample(0), sample(1)
+    (x, y) = sample(0)
+    (new, _) = sample(1)
     model = Regressor({"family": "lssvm", "kernel": kernel, "gamma": 50, "sigma2": 2, "normalization": "none"})
     np.testing.assert_allclose(model.fit(x, y).predict(new), direct(kernel, x, y, new, 50, 2), atol=1e-9)
 
 
 @pytest.mark.parametrize(("kernel", "name"), [("rbf", "rbf"), ("polynomial", "poly"), ("linear", "linear")])
 def test_svr_equals_scikit_learns(kernel, name):
-    (x, y), (new, _) = sample(0), sample(1)
+    (x, y) = sample(0)
+    (new, _) = sample(1)
     spec = {"family": "svr", "kernel": kernel, "c": 5, "epsilon": 0.05, "sigma2": 2, "normalization": "none"}
     theirs = SVR(kernel=name, C=5, epsilon=0.05, gamma=0.5, degree=2, coef0=1).fit(x, y)
     np.testing.assert_allclose(Regressor(spec).fit(x, y).predict(new), theirs.predict(new), atol=theirs.tol)
@@ -46,7 +50,8 @@ def test_svr_equals_scikit_learns(kernel, name):
 @settings(max_examples=20)
 @given(st.sampled_from(list(KERNELS)), st.integers(0, 1000))
 def test_closed_form_leave_one_out_equals_refitting(kernel, seed):
-    (x, y), rng = sample(seed), np.random.default_rng(seed)
+    (x, y) = sample(seed)
+    rng = np.random.default_rng(seed)
     groups = rng.permutation([0, 0, 0, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 8])
     candidates = 10 ** rng.uniform([-1, -0.5], [4, 2], (3, 2))
     scorer = LeaveOneOut(kernel, 2, x, y, groups, groups != 8)
@@ -84,3 +89,9 @@ def test_an_unsolvable_system_is_a_failure_with_advice():
     spec = {"family": "lssvm", "kernel": "linear", "gamma": 1e6, "normalization": "none"}
     with pytest.raises(ValueError, match="normalization: minmax"):
         Regressor(spec).fit(np.repeat([[1e9], [2e9]], 3, axis=0), np.arange(6.0))
+
+
+def test_only_a_population_search_that_refits_each_candidate_is_slow():
+    assert SvrSpec(family="svr", tuner="ifoa").has_slow_search
+    assert not SvrSpec(family="svr", tuner="grid").has_slow_search
+    assert not LssvmSpec(family="lssvm", tuner="ifoa").has_slow_search

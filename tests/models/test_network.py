@@ -80,7 +80,8 @@ def test_a_hand_calculation_from_the_tables_gives_the_prediction(keys):
 
 @pytest.mark.parametrize("keys", SPECS)
 def test_a_model_depends_on_its_own_rows_and_on_no_other_task(keys, monkeypatch):
-    data, spec = study(20), AnnSpec(family="ann", **keys)
+    data = study(20)
+    spec = AnnSpec(family="ann", **keys)
     tasks = [Task(np.arange(20) != row, seed=row) for row in range(3)]
     together = fit_models(spec, data, tasks)[1].predict(data.x)
     changed = replace(data, y=np.where(np.arange(20) == 1, 500, data.y))
@@ -90,7 +91,8 @@ def test_a_model_depends_on_its_own_rows_and_on_no_other_task(keys, monkeypatch)
 
 
 def test_lm_follows_a_plain_levenberg_marquardt_loop(monkeypatch):
-    data, start = study(12), np.random.default_rng(1).uniform(-1, 1, 11)
+    data = study(12)
+    start = np.random.default_rng(1).uniform(-1, 1, 11)
     monkeypatch.setattr(sample, "nguyen_widrow", lambda *_: start[None])
     model = fitted(data, **LM, hidden=2, epochs=6)
     feed = np.column_stack([np.ones(12), model.scaling.inputs(data.x)])
@@ -98,7 +100,8 @@ def test_lm_follows_a_plain_levenberg_marquardt_loop(monkeypatch):
     def errors(w):
         return w[8] + np.tanh(feed @ w[:8].reshape(2, 4).T) @ w[9:] - model.scaling.targets(data.y)
 
-    weights, mu = start, 0.001
+    weights = start
+    mu = 0.001
     for _ in range(6):
         jacobian = np.array([errors(weights + 1e-20j * nudge).imag / 1e-20 for nudge in np.eye(11)]).T
         while True:
@@ -112,7 +115,8 @@ def test_lm_follows_a_plain_levenberg_marquardt_loop(monkeypatch):
 
 @pytest.mark.parametrize("keys", [LM, {"training": "br"}, {"restarts": 2, "wiring": "cascade"}])
 def test_eliminating_levels_changes_no_prediction(keys, monkeypatch):
-    data, calls = survey(), []
+    data = survey()
+    calls = []
     system = training.LevelSystem
     monkeypatch.setattr(training, "LevelSystem", lambda *arguments: calls.append(1) or system(*arguments))
     eliminated = fitted(data, **keys, hidden=3, epochs=8).predict(data.x)
@@ -161,20 +165,22 @@ def test_a_fit_says_why_it_stopped(keys, reason):
 
 
 def test_early_stopping_keeps_the_best_weights_on_the_validation_rows():
-    data, validation = study(40, noise=2), np.arange(40) >= 30
+    data = study(40, noise=2)
+    validation = np.arange(40) >= 30
     model = fitted(data, validation, training="lm")
-    (summary,), curve = table(model, "training").itertuples(), table(model, "learning_curves")["validation"]
+    (summary,) = table(model, "training").itertuples()
+    curve = table(model, "learning_curves")["validation"]
     assert (summary.stopped, summary.rows, summary.epochs) == ("validation", 30, curve.idxmin() + 6)
     assert curve.min() == pytest.approx(np.mean((model.predict(data.x) - data.y)[validation] ** 2))
 
 
-def test_early_stopping_watches_whole_groups():
+def test_early_stopping_holds_out_whole_groups():
     data = study(10)
     model = fitted(Data.of(np.repeat(data.x, 3, axis=0), np.repeat(data.y, 3)), training="lm", early_stopping=0.2)
     assert table(model, "training")["rows"].item() == 24
 
 
-def test_best_keeps_the_restart_with_the_least_watched_error():
+def test_best_keeps_the_restart_with_the_least_validation_error():
     model = fitted(study(), training="lm", restarts=6, combine="best")
     summary = table(model, "training")
     assert summary["kept"].tolist() == (summary["validation_mse"] == summary["validation_mse"].min()).tolist()
@@ -196,7 +202,8 @@ def test_a_bounded_output_can_predict_beyond_the_best_run(output):
 
 
 def test_the_default_finds_a_peak_and_counts_its_effective_weights():
-    model, new = fitted(study(20)), study(200).x[100:]
+    model = fitted(study(20))
+    new = study(200).x[100:]
     assert np.sqrt(np.mean((model.predict(new) - surface(new)) ** 2)) < 0.6
     assert table(model, "training")["effective_weights"].between(4, 16).all()
     assert "effective weights" in model.findings[0].message

@@ -22,7 +22,8 @@ def fitted(data=WAVE, **keys):
 
 def jobs_of(module, monkeypatch):
     """Collects every job that a search trains."""
-    jobs, train = [], module.train
+    jobs = []
+    train = module.train
     monkeypatch.setattr(module, "train", lambda batch: jobs.extend(batch) or train(batch))
     return jobs
 
@@ -60,7 +61,7 @@ def test_the_ga_trains_each_topology_once_and_never_on_the_rows_that_score_it(mo
     tuner = {"method": "ga", "population": 50, "generations": 20}
     model = fitted(training="lm", hidden={"min": 3, "max": 10}, epochs=2, tuner=tuner)
     assert sorted(job.architecture.sizes[1] for job in jobs) == list(range(3, 11))
-    assert ((~(jobs[0].fitted | jobs[0].watched)).sum(axis=0) == 1).all()
+    assert ((~(jobs[0].fitted | jobs[0].validation)).sum(axis=0) == 1).all()
     assert model.tables["convergence"]["best"][-1] == model.tables["topologies"]["mse"][0]
 
 

@@ -59,25 +59,27 @@ def test_every_system_gives_the_plain_dense_step(wiring, hidden, rows, with_prio
     architecture = Architecture((7, *hidden, 1), tuple(rng.choice(ACTIVATIONS, len(hidden) + 1)), wiring)
     weights = rng.normal(0, 0.7, (3, architecture.weight_count))
     mask = (rng.random((3, rows)) < 0.8).astype(float)
-    residuals, damping = rng.normal(size=(3, rows)) * mask, np.array([0.01, 0.3, 5.0])
+    residuals = rng.normal(size=(3, rows)) * mask
+    damping = np.array([0.01, 0.3, 5.0])
     shrinkage = rng.normal(size=weights.shape) * with_prior
     jacobian = jacobian_at(architecture, weights, inputs, mask)
     if with_prior:
         feeds = [feed * rng.uniform(0.5, 2, (feed.shape[1], 1)) for feed in jacobian.feeds]
         jacobian = Jacobian(architecture, jacobian.deltas, feeds)
-    steps, effective = [], []
+    steps = []
+    effective = []
     for index, matrix in enumerate(outer_products(jacobian.deltas, jacobian.feeds).mT):
         normal = matrix.T @ matrix + damping[index] * np.eye(matrix.shape[1])
         steps.append(np.linalg.solve(normal, matrix.T @ residuals[index] - shrinkage[index]))
         squares = np.linalg.svd(matrix, compute_uv=False) ** 2
         effective.append((squares / (squares + damping[index])).sum())
 
-    pull = Gradient(jacobian, residuals, shrinkage if with_prior else None)
-    eliminated = partial(LevelSystem, Levels.of(inputs, np.arange(1, 6)).split(architecture))
+    gradient = Gradient(jacobian, residuals, shrinkage if with_prior else None)
+    eliminated = partial(LevelSystem, Levels.of(inputs, np.arange(1, 6)).partition(architecture))
     for build in (WeightSystem, RowSystem, partial(WeightSystem, many=True), partial(RowSystem, many=True), eliminated):
         system = build(jacobian)
         for networks in (slice(None), np.array([0, 2])):
-            step = system.step(networks, pull, damping[networks])
+            step = system.step(networks, gradient, damping[networks])
             np.testing.assert_allclose(step, np.array(steps)[networks], rtol=1e-6, atol=1e-6)
         np.testing.assert_allclose(system.effective_weights(damping), effective, atol=1e-6)
 

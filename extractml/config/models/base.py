@@ -14,6 +14,11 @@ class FamilySpec(Spec):
     normalization: Normalization | None = None
     """Overrides the config's normalization."""
 
+    @property
+    def has_slow_search(self) -> bool:
+        """Whether each fit runs a search that is slow even on a small table."""
+        return False
+
 
 class MeanSpec(FamilySpec):
     """The baseline that any model has to beat."""

@@ -49,3 +49,8 @@ class SvrSpec(KernelSpec):
     """The weight of the errors against smoothness."""
     epsilon: float | None = Field(None, ge=0)
     """Errors below this, in scaled units, cost nothing."""
+
+    @property
+    def has_slow_search(self) -> bool:
+        """Whether a population search is used, which refits the machine for every candidate."""
+        return self.tuner.method in ("ga", "foa", "ifoa")

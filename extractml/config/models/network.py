@@ -8,6 +8,7 @@ from extractml.config.base import Spec, one_or_more, short_for
 from extractml.config.models.base import FamilySpec
 from extractml.config.search import SearchSpec
 
+# Far past what an extraction study needs, so that a slip of the keyboard is refused instead of running for hours.
 MOST_LAYERS = 10
 MOST_NEURONS = 500
 MOST_RESTART_EPOCHS = 20_000_000
@@ -70,20 +71,25 @@ class NetworkTunerSpec(SearchSpec):
 
 
 def _shape(value: Any) -> str:
-    return "mapping" if isinstance(value, dict | Spec) else "list"
+    """Tells which of a key's two forms is written, so that an error speaks of that form alone."""
+    if isinstance(value, dict | Spec):
+        return "mapping"
+    return "list"
+
+
+SizesOrRange = Annotated[Annotated[Sizes, Tag("list")] | Annotated[HiddenRange, Tag("mapping")], Discriminator(_shape)]
+ActivationsOrChoices = Annotated[
+    Annotated[Activations, Tag("list")] | Annotated[ActivationChoices, Tag("mapping")], Discriminator(_shape)
+]
 
 
 class AnnSpec(FamilySpec):
     """A neural network. Naming a `training` gives MATLAB's defaults. Ranges and lists of choices are searched."""
 
     family: Literal["ann"]
-    hidden: (
-        Annotated[Annotated[Sizes, Tag("list")] | Annotated[HiddenRange, Tag("mapping")], Discriminator(_shape)] | None
-    ) = None
+    hidden: SizesOrRange | None = None
     """The sizes of the hidden layers, or {min, max, layers} to search. Default: 10."""
-    activations: Annotated[
-        Annotated[Activations, Tag("list")] | Annotated[ActivationChoices, Tag("mapping")], Discriminator(_shape)
-    ] = Field(default_factory=ActivationChoices)
+    activations: ActivationsOrChoices = Field(default_factory=ActivationChoices)
     """One per layer, the output last, or {hidden, output} with the choices to search."""
     wiring: Annotated[tuple[Wiring, ...], Field(min_length=1), one_or_more(Wiring)] = ("feedforward",)
     """In a cascade every layer sees the inputs and all earlier layers."""
@@ -117,7 +123,7 @@ class AnnSpec(FamilySpec):
     ] = Field(default_factory=NetworkTunerSpec)
 
     @model_validator(mode="after")
-    def _check_network(self) -> Self:
+    def _check_activations(self) -> Self:
         if isinstance(self.activations, tuple):
             for depth in self.depths:
                 if len(self.activations) not in (1, depth, depth + 1):
@@ -125,10 +131,18 @@ class AnnSpec(FamilySpec):
                         f"{len(self.activations)} activations do not suit {depth} hidden layer(s): give one for each "
                         "and then the output's, or write {hidden: [...], output: [...]}"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _check_tuner(self) -> Self:
         if self.tuner.method == "ga" and self.tuner.target == "topology" and not self.searches_topology:
             raise ValueError("the GA has no topology to choose: write `hidden: {min: 3, max: 10}` or `target: weights`")
         if self.tuner.target == "weights" and (self.restarts or 1) > self.tuner.population:
             raise ValueError("GA-BPNN keeps its `restarts` fittest networks, so that cannot be above its population")
+        return self
+
+    @model_validator(mode="after")
+    def _check_training(self) -> Self:
         if self.prior and "br" not in self.trainings:
             raise ValueError("prior is a setting of `training: br`")
         if (self.restarts or 1) * (self.epochs or 1) > MOST_RESTART_EPOCHS:
@@ -140,22 +154,36 @@ class AnnSpec(FamilySpec):
         """The numbers of hidden layers that are allowed."""
         if isinstance(self.hidden, HiddenRange):
             return tuple(sorted(set(self.hidden.layers)))
-        return (len(self.hidden) if self.hidden else 1,)
+        if self.hidden:
+            return (len(self.hidden),)
+        return (1,)
 
     @property
     def trainings(self) -> tuple[Training, ...]:
-        """As given; else lm where a setting that belongs to it is given, and otherwise br."""
-        classic = (self.early_stopping or self.tuner.target == "weights") and not self.prior
-        return self.training or ("lm" if classic else "br",)
+        """The training methods: as given; else lm where a key that belongs to it is given, and otherwise br."""
+        if self.training:
+            return self.training
+        has_lm_key = self.early_stopping or self.tuner.target == "weights"
+        if has_lm_key and not self.prior:
+            return ("lm",)
+        return ("br",)
 
     @property
     def smooth(self) -> bool:
         """Whether br has the smooth prior."""
-        return self.prior == "smooth" if self.prior else self.training is None and self.trainings == ("br",)
+        if self.prior:
+            return self.prior == "smooth"
+        return self.training is None and self.trainings == ("br",)
 
     @property
     def searches_topology(self) -> bool:
+        """Whether the spec leaves a choice of sizes, activations, wiring or training."""
         choices: list[tuple[str, ...]] = [self.wiring, self.trainings]
         if isinstance(self.activations, ActivationChoices):
             choices += [self.activations.hidden, self.activations.output]
         return isinstance(self.hidden, HiddenRange) or any(len(set(options)) > 1 for options in choices)
+
+    @property
+    def has_slow_search(self) -> bool:
+        """Whether a genetic algorithm is used, which trains a network for every individual."""
+        return self.tuner.method == "ga"

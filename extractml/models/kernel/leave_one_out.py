@@ -13,69 +13,92 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.models.kernel.machine import gram, pairs
 
 _MOST_REMEMBERED = 5_000_000  # numbers, 40 MB
+_MOST_WIDTHS = 512  # more than the values of σ² that a search usually meets
+# Candidates are scored all at once while a copy of the eigenvectors for each stays within this many numbers.
+_MOST_COPIED = 1_000_000
 
 
 class LeaveOneOut:
+    """Scores candidates on one table, and keeps the eigendecomposition of each width σ² in a slot."""
+
     def __init__(self, kernel: str, degree: int, inputs: Floats, targets: Floats, groups: Ints, free: Bools) -> None:
         """Each group leaves as a whole; only `free` rows are scored."""
-        self.kernel, self.degree = kernel, degree
+        self.kernel = kernel
+        self.degree = degree
         _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         size_of_row = np.where(free, sizes[group], len(groups) + 1)
         order = np.lexsort((group, size_of_row))  # scored rows come first, and groups of one size lie together
-        self.sizes, self.counts = np.unique(size_of_row[free], return_counts=True)
-        self.scored, self.targets = int(free.sum()), targets[order]
+        self.group_sizes, self.rows_per_size = np.unique(size_of_row[free], return_counts=True)
+        self.scored_rows = int(free.sum())
+        self.targets = targets[order]
         self.paired = pairs(kernel, inputs[order], inputs[order])
-        self.basis = np.linalg.qr(np.ones((len(order), 1)), mode="complete")[0][:, 1:]
+        self.basis = np.linalg.qr(np.ones((len(order), 1)), mode="complete")[0][:, 1:]  # Q
         rows = len(order)
-        self.capacity = min(max(_MOST_REMEMBERED // rows**2, 1), 512)
+        self.capacity = min(max(_MOST_REMEMBERED // rows**2, 1), _MOST_WIDTHS)
         self.slots: dict[float, int] = {}
-        self.values = np.empty((self.capacity, rows - 1))
-        self.projections = np.empty((self.capacity, rows - 1))
-        self.vectors = np.empty((self.capacity, self.scored, rows - 1))
+        self.eigenvalues = np.empty((self.capacity, rows - 1))  # λ
+        self.projections = np.empty((self.capacity, rows - 1))  # Vᵀy
+        self.vectors = np.empty((self.capacity, self.scored_rows, rows - 1))  # the scored rows of V
 
     def rmse(self, candidates: Floats) -> Floats:
-        """For rows of (γ, σ²)."""
-        widths, which = np.unique(candidates[:, 1], return_inverse=True)
+        """Computes the leave-one-out RMSE for each row of (γ, σ²)."""
+        gammas = candidates[:, 0]
+        widths, width_index = np.unique(candidates[:, 1], return_inverse=True)
+        all_at_once = len(candidates) * self.vectors[0].size <= _MOST_COPIED
         scores = np.empty(len(candidates))
         for start in range(0, len(widths), self.capacity):
-            slots = self._slots(widths[start : start + self.capacity])
-            inside = (which == start + index for index in range(len(slots)))
-            # Small problems are scored all at once; a large one by width, so that its vectors are never copied.
-            together = len(candidates) * self.vectors[0].size <= _MOST_REMEMBERED / 5
-            for chosen in [(which >= start) & (which < start + len(slots))] if together else inside:
-                own = slots[which[chosen] - start]
-                scores[chosen] = self._rmse(candidates[chosen, 0], own if together else own[:1])
+            slots = self._slots_of(widths[start : start + self.capacity])
+            if all_at_once:
+                chosen = (width_index >= start) & (width_index < start + len(slots))
+                scores[chosen] = self._rmse(gammas[chosen], slots[width_index[chosen] - start])
+            else:
+                for offset in range(len(slots)):
+                    chosen = width_index == start + offset
+                    scores[chosen] = self._rmse(gammas[chosen], slots[[offset]])
         return scores
 
-    def _slots(self, widths: Floats) -> Ints:
+    def _slots_of(self, widths: Floats) -> Ints:
+        """Finds each width's slot, and decomposes the new ones. If they do not fit, all slots are cleared first."""
         wanted = widths.tolist()
         new = [width for width in wanted if width not in self.slots]
         if len(self.slots) + len(new) > self.capacity:
-            self.slots, new = {}, wanted
+            self.slots = {}
+            new = wanted
         if new:
-            place = slice(len(self.slots), len(self.slots) + len(new))
-            kernels = gram(self.kernel, self.paired[None], np.array(new)[:, None, None], self.degree)
-            values, vectors = np.linalg.eigh(self.basis.T @ kernels @ self.basis)
-            vectors = self.basis @ vectors
-            self.values[place], self.projections[place] = np.maximum(values, 0), self.targets @ vectors
-            self.vectors[place] = vectors[:, : self.scored]
-            self.slots.update(zip(new, range(place.start, place.stop), strict=True))
+            self._decompose(new)
         return np.array([self.slots[width] for width in wanted])
 
+    def _decompose(self, widths: list[float]) -> None:
+        """Puts the widths' eigendecompositions into the next free slots."""
+        place = slice(len(self.slots), len(self.slots) + len(widths))
+        kernels = gram(self.kernel, self.paired[None], np.array(widths)[:, None, None], self.degree)
+        eigenvalues, eigenvectors = np.linalg.eigh(self.basis.T @ kernels @ self.basis)
+        vectors = self.basis @ eigenvectors
+        self.eigenvalues[place] = np.maximum(eigenvalues, 0)
+        self.projections[place] = self.targets @ vectors
+        self.vectors[place] = vectors[:, : self.scored_rows]
+        self.slots.update(zip(widths, range(place.start, place.stop), strict=True))
+
     def _rmse(self, gammas: Floats, slots: Ints) -> Floats:
-        """`slots` has one for each γ, or one for them all."""
-        errors: Floats
-        shrink = 1 / (self.values[slots] + 1 / gammas[:, None])  # (candidates, n - 1)
-        vectors = self.vectors[slots]  # (candidates, scored, n - 1)
-        alphas = vectors @ (shrink * self.projections[slots])[:, :, None]
-        squares, start = np.zeros(len(gammas)), 0
-        for size, count in zip(self.sizes.tolist(), self.counts.tolist(), strict=True):
-            rows, start = slice(start, start + count), start + count
-            if size == 1:
-                errors = alphas[:, rows] / (np.square(vectors[:, rows]) @ shrink[:, :, None])
-            else:
-                grouped = vectors[:, rows].reshape(len(slots), count // size, size, -1)
-                blocks = (grouped * shrink[:, None, None]) @ grouped.swapaxes(2, 3)
-                errors = np.linalg.solve(blocks, alphas[:, rows].reshape(len(gammas), -1, size, 1))
+        """Computes the RMSE for each γ. `slots` has one for each γ, or one for them all."""
+        shrinkage = 1 / (self.eigenvalues[slots] + 1 / gammas[:, None])  # (candidates, n - 1)
+        vectors = self.vectors[slots]  # (candidates, scored rows, n - 1)
+        alphas = vectors @ (shrinkage * self.projections[slots])[:, :, None]
+        squares = np.zeros(len(gammas))
+        start = 0
+        for size, count in zip(self.group_sizes.tolist(), self.rows_per_size.tolist(), strict=True):
+            rows = slice(start, start + count)
+            errors = _left_out_errors(vectors[:, rows], shrinkage, alphas[:, rows], size)
             squares += np.square(errors).reshape(len(gammas), -1).sum(axis=1)
-        return np.sqrt(squares / self.scored)
+            start += count
+        return np.sqrt(squares / self.scored_rows)
+
+
+def _left_out_errors(vectors: Floats, shrinkage: Floats, alphas: Floats, group_size: int) -> Floats:
+    """Computes A_gg⁻¹·α_g for consecutive groups g of one size."""
+    if group_size == 1:
+        return alphas / (np.square(vectors) @ shrinkage[:, :, None])
+    slots, rows, _ = vectors.shape
+    grouped = vectors.reshape(slots, rows // group_size, group_size, -1)
+    blocks = (grouped * shrinkage[:, None, None]) @ grouped.swapaxes(2, 3)
+    return np.linalg.solve(blocks, alphas.reshape(len(alphas), -1, group_size, 1))

@@ -4,35 +4,52 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from extractml.arrays import Bools
+from extractml.arrays import Bools, Floats
 from extractml.config.models.kernel import LssvmSpec
 from extractml.experiment.data import Data
 from extractml.models.kernel.leave_one_out import LeaveOneOut
 from extractml.models.kernel.machine import Machine, gram, pairs, too_large
-from extractml.models.kernel.tuning import TuningRange, sigma2_knob, tune
+from extractml.models.kernel.tuning import TuningRange, sigma2_range, tune
 from extractml.models.model import Failure, Model, Task
 from extractml.models.problem import Problem
 from extractml.search import Objective
 
+# One eigendecomposition serves every γ, so its grid can be wide and fine.
+_GAMMA_RANGE = TuningRange("gamma", default=10, low=1e-2, high=1e6, points=25)
+
 
 def fit(spec: LssvmSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
-    return [too_large(len(data.y)) or _fit_one(spec, Problem.of(data, task, spec.normalization)) for task in tasks]
+    """Tunes and fits a machine to each task's rows, and returns a model or a failure for each."""
+    refusal = too_large(len(data.y))
+    if refusal:
+        return [refusal for _ in tasks]
+    return [_fit_one(spec, Problem.of(data, task, spec.normalization)) for task in tasks]
 
 
 def _fit_one(spec: LssvmSpec, problem: Problem) -> Model:
-    inputs, targets = problem.inputs, problem.targets
+    """Tunes γ and σ² by leave-one-out error, and then fits all training rows."""
 
-    def scorer(rows: Bools) -> Objective:
-        sample = inputs[rows], targets[rows], problem.training.groups[rows], problem.free[rows]
-        return LeaveOneOut(spec.kernel, spec.degree, *sample).rmse
+    def objective_on(rows: Bools) -> Objective:
+        groups = problem.training.groups[rows]
+        free = problem.free[rows]
+        return LeaveOneOut(spec.kernel, spec.degree, problem.inputs[rows], problem.targets[rows], groups, free).rmse
 
-    knobs = [TuningRange("gamma", 10, 1e-2, 1e6, 25), sigma2_knob(spec, problem, 9)]
-    values, tables = tune(spec, knobs, problem, scorer, refinements=3)
-    # [[0, 1ᵀ], [1, K + I/γ]]·[b, α] = [0, y]
-    system = np.ones((len(targets) + 1, len(targets) + 1))
-    system[0, 0] = 0
-    system[1:, 1:] = gram(spec.kernel, pairs(spec.kernel, inputs, inputs), values["sigma2"], spec.degree)
-    system[1:, 1:] += np.eye(len(targets)) / values["gamma"]
-    solution = np.linalg.solve(system, np.append(0, targets))
-    machine = Machine(spec.kernel, values["sigma2"], spec.degree, inputs, solution[1:], float(solution[0]))
+    ranges = [_GAMMA_RANGE, sigma2_range(spec, problem, points=9)]
+    values, tables = tune(spec, ranges, problem, objective_on, refinements=3)
+    machine = _solve(spec, problem.inputs, problem.targets, values["gamma"], values["sigma2"])
     return problem.model(machine, tables)
+
+
+def _solve(spec: LssvmSpec, inputs: Floats, targets: Floats, gamma: float, sigma2: float) -> Machine:
+    """Solves for the bias b and the weights α.
+
+    [0  1ᵀ     ] [b]   [0]
+    [1  K + I/γ] [α] = [y]
+    """
+    rows = len(targets)
+    system = np.ones((rows + 1, rows + 1))
+    system[0, 0] = 0
+    system[1:, 1:] = gram(spec.kernel, pairs(spec.kernel, inputs, inputs), sigma2, spec.degree)
+    system[1:, 1:] += np.eye(rows) / gamma
+    solution = np.linalg.solve(system, np.append(0, targets))
+    return Machine(spec.kernel, sigma2, spec.degree, support=inputs, alphas=solution[1:], bias=float(solution[0]))

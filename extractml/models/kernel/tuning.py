@@ -15,10 +15,21 @@ from extractml.stats.folds import draw_rows
 _SIGMA2_STEPS = 48
 # The best values hardly move with further rows, while the cost of trying them grows as the cube.
 _MOST_TUNING_ROWS = 600
+# Other values move in steps so fine that they are as good as continuous.
+_FINE_STEPS = 1e9
+# With fewer groups to hold out, a score says nothing, and the defaults are used.
+_LEAST_GROUPS = 3
+# A draw of tuning rows with fewer groups cannot stand for the table.
+_LEAST_DRAWN_GROUPS = 20
+# A value with more grid points than this is a cheap one, and may follow a slanting valley for this many steps.
+_MANY_POINTS = 15
+_LONG_REACH = 6
 
 
 @dataclass(frozen=True)
 class TuningRange:
+    """Where a hyperparameter is sought."""
+
     name: str
     default: float  # where nothing is tuned
     low: float
@@ -26,79 +37,126 @@ class TuningRange:
     points: int  # of the first grid
 
 
-def sigma2_knob(spec: KernelSpec, problem: Problem, points: int) -> TuningRange:
-    """Its range follows the spread of the inputs, so that it suits every normalization."""
+def sigma2_range(spec: KernelSpec, problem: Problem, points: int) -> TuningRange:
+    """Gives the range of σ². It follows the spread of the inputs, so that it suits every normalization."""
     if spec.kernel == "linear":
-        return TuningRange("sigma2", 1, 1, 1, 1)
+        return TuningRange("sigma2", default=1, low=1, high=1, points=1)
     spread = 2 * float(problem.inputs.var(axis=0).sum()) or 1.0  # the mean squared distance between rows
-    return TuningRange("sigma2", spread, spread / 30, spread * 300, points)
+    return TuningRange("sigma2", default=spread, low=spread / 30, high=spread * 300, points=points)
 
 
 def tune(
-    spec: KernelSpec, knobs: list[TuningRange], problem: Problem, scorer: Callable[[Bools], Objective], refinements: int
+    spec: KernelSpec,
+    ranges: list[TuningRange],
+    problem: Problem,
+    objective_on: Callable[[Bools], Objective],
+    refinements: int,
 ) -> tuple[dict[str, float], dict[str, Columns]]:
-    """The values to use, and tables about them.
+    """Chooses the hyperparameters that the spec leaves open.
 
-    `scorer` takes the rows to tune on. Its objective gives held-out RMSEs for rows of the knobs' values.
+    Args:
+        spec: Gives the fixed values and the tuner.
+        ranges: One for each hyperparameter. One without width does not apply to this kernel.
+        problem: The training rows.
+        objective_on: Takes the rows to tune on. Its objective gives held-out RMSEs for rows of values, as in `ranges`.
+        refinements: How often the `auto` tuner refines its grid.
+
+    Returns:
+        The value of every hyperparameter by name, and tables about the tuning.
     """
-    given = [getattr(spec, knob.name) for knob in knobs]
-    values = np.array(
-        [knob.default if value is None else value for knob, value in zip(knobs, given, strict=True)], float
-    )
-    open_ = [index for index, knob in enumerate(knobs) if given[index] is None and knob.low < knob.high]
-    shown = [index for index, knob in enumerate(knobs) if knob.low < knob.high]
+    values = np.array([limits.default for limits in ranges], float)
+    open_ranges = {}
+    for index, limits in enumerate(ranges):
+        given = getattr(spec, limits.name)
+        if given is not None:
+            values[index] = given
+        elif limits.low < limits.high:
+            open_ranges[index] = limits
+
     tables: dict[str, Columns] = {}
-    scores: dict[str, float] = {}
-    if open_ and spec.tuner.method != "none" and len(np.unique(problem.training.groups[problem.free])) >= 3:
-        bounds: dict[str, tuple[float, float]] = {str(name): ends for name, ends in spec.tuner.bounds.items()}
-        ends = np.array([bounds.get(knobs[index].name, (knobs[index].low, knobs[index].high)) for index in open_])
-        low, high = np.log10(ends).T
-        steps = np.array([_SIGMA2_STEPS if knobs[index].name == "sigma2" else 1e9 for index in open_])
-        objective, fixed = scorer(_tuning_rows(problem)), values
+    scores = {}
+    free_groups = np.unique(problem.training.groups[problem.free])
+    if open_ranges and spec.tuner.method != "none" and len(free_groups) >= _LEAST_GROUPS:
+        space = _LogSpace(spec, values, open_ranges)
+        found = _search(spec, space, problem, objective_on(_tuning_rows(problem)), refinements)
+        values = space.values_at(found.point[None])[0]
+        tables["convergence"] = found.convergence()
+        scores["inner held-out RMSE"] = found.score
 
-        def candidates(logs: Floats) -> Floats:
-            filled = np.tile(fixed, (len(logs), 1))
-            filled[:, open_] = (10 ** (np.rint(logs * steps) / steps)).clip(ends[:, 0], ends[:, 1])
-            return filled
-
-        def score(logs: Floats) -> Floats:
-            return objective(candidates(logs)) * problem.scaling.y_scale
-
-        if spec.tuner.method in ("auto", "grid"):
-            points = np.array([knobs[index].points for index in open_])
-            plain = spec.tuner.method == "grid"
-            found = _grid(score, low, high, 2 * points - 1 if plain else points, 0 if plain else refinements)
-        else:
-            found = minimize(spec.tuner, score, low, high, problem.rng)
-        values = candidates(found.point[None])[0]
-        tables["convergence"], scores["inner held-out RMSE"] = found.convergence(), found.score
-    reported = {knobs[index].name: float(values[index]) for index in shown} | scores
+    chosen = {limits.name: float(value) for limits, value in zip(ranges, values, strict=True)}
+    reported = {limits.name: chosen[limits.name] for limits in ranges if limits.low < limits.high} | scores
     tables["tuning"] = {"parameter": list(reported), "value": list(reported.values())}
-    return {knob.name: float(value) for knob, value in zip(knobs, values, strict=True)}, tables
+    return chosen, tables
+
+
+class _LogSpace:
+    """The box that a search sees: the base-10 logarithms of the open hyperparameters."""
+
+    def __init__(self, spec: KernelSpec, values: Floats, open_ranges: dict[int, TuningRange]) -> None:
+        """`open_ranges` are keyed by their places in `values`; the other values stay fixed."""
+        given_bounds = {str(name): ends for name, ends in spec.tuner.bounds.items()}
+        ranges = list(open_ranges.values())
+        self.values = values
+        self.open_places = list(open_ranges)
+        self.bounds = np.array([given_bounds.get(limits.name, (limits.low, limits.high)) for limits in ranges])
+        self.low, self.high = np.log10(self.bounds).T
+        self.steps = np.array([_SIGMA2_STEPS if limits.name == "sigma2" else _FINE_STEPS for limits in ranges])
+        self.points = np.array([limits.points for limits in ranges])
+
+    def values_at(self, logs: Floats) -> Floats:
+        """Turns points of the box into rows of all values, rounded to their steps."""
+        rounded = 10 ** (np.rint(logs * self.steps) / self.steps)
+        values = np.tile(self.values, (len(logs), 1))
+        values[:, self.open_places] = rounded.clip(self.bounds[:, 0], self.bounds[:, 1])
+        return values
+
+
+def _search(spec: KernelSpec, space: _LogSpace, problem: Problem, objective: Objective, refinements: int) -> Found:
+    """Runs the spec's tuner, on scores in the response's units."""
+
+    def score(logs: Floats) -> Floats:
+        return objective(space.values_at(logs)) * problem.scaling.y_scale
+
+    if spec.tuner.method == "auto":
+        return _grid_search(score, space.low, space.high, space.points, refinements)
+    if spec.tuner.method == "grid":
+        # A single grid, twice as fine.
+        return _grid_search(score, space.low, space.high, 2 * space.points - 1, refinements=0)
+    return minimize(spec.tuner, score, space.low, space.high, problem.rng)
 
 
 def _tuning_rows(problem: Problem) -> Bools:
-    groups, rows = problem.training.groups, np.ones(len(problem.targets), bool)
-    if len(rows) <= _MOST_TUNING_ROWS:
-        return rows
+    """Chooses the rows to tune on: all of them or, of a large table, a draw of whole groups."""
+    all_rows = np.ones(len(problem.targets), bool)
+    if len(all_rows) <= _MOST_TUNING_ROWS:
+        return all_rows
+    groups = problem.training.groups
     drawn = draw_rows(groups, problem.free, _MOST_TUNING_ROWS, problem.rng)
-    return drawn if len(np.unique(groups[drawn])) >= 20 else rows
+    if len(np.unique(groups[drawn])) < _LEAST_DRAWN_GROUPS:
+        return all_rows
+    return drawn
 
 
-def _grid(score: Objective, low: Floats, high: Floats, points: Ints, refinements: int) -> Found:
-    """A full grid, and then ever finer ones around its best point."""
+def _grid_search(score: Objective, low: Floats, high: Floats, points: Ints, refinements: int) -> Found:
+    """Scores a full grid, and then ever finer ones around the best point."""
     axes = [np.linspace(start, end, int(count)) for start, end, count in zip(low, high, points, strict=True)]
     spacing = (high - low) / (points - 1)
-    point, best, means = (low + high) / 2, [np.inf], []
+    reach = np.where(points > _MANY_POINTS, _LONG_REACH, 1)
+    best_point = (low + high) / 2
+    best_score = np.inf
+    best = []
+    means = []
     for _ in range(refinements + 1):
         grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(axes)).clip(low, high)
-        scores = np.fmin(score(grid), np.inf)
-        if scores.min() < best[-1]:
-            point = grid[scores.argmin()]
-        best.append(min(float(scores.min()), best[-1]))
+        scores = np.fmin(score(grid), np.inf)  # NaN becomes ∞
+        if scores.min() < best_score:
+            best_point = grid[scores.argmin()]
+            best_score = float(scores.min())
+        best.append(best_score)
         means.append(scores.mean())
         spacing = spacing / 2
-        # A knob with many points is a cheap one, and can follow a slanting valley further.
-        reach = np.where(points > 15, 6, 1)
-        axes = [at + gap * np.arange(-far, far + 1) for at, gap, far in zip(point, spacing, reach, strict=True)]
-    return Found(point, best[-1], np.array(best[1:]), np.array(means))
+        axes = [
+            centre + gap * np.arange(-steps, steps + 1)
+            for centre, gap, steps in zip(best_point, spacing, reach, strict=True)
+        ]
+    return Found(best_point, best_score, np.array(best), np.array(means))

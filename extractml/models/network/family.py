@@ -21,14 +21,20 @@ from extractml.models.problem import Problem
 
 # An lm or br step takes time with the cube of the weights; gdm is bounded by memory only.
 MOST_WEIGHTS = {"lm": 5_000, "br": 5_000, "gdm": 1_000_000}
+# The weights of all of a task's networks are held together: 160 MB at this limit.
 MOST_WEIGHTS_AT_ONCE = 20_000_000
+# With fewer settings than this, inner folds leave too little to train on.
+_LEAST_SETTINGS_TO_SEARCH = 4
+# With the smooth prior the model is an average of this many networks, which steadies it.
 _SMOOTH_RESTARTS = 10
 # Averaged networks take turns among this many draws of the rows on which they stop early.
 _MOST_DRAWS = 10
 
 
 @dataclass
-class _Plan:
+class _NetworkPlan:
+    """A task whose topology is settled, with the tables of its searches."""
+
     sample: Sample
     topology: Topology
     details: bool
@@ -36,32 +42,54 @@ class _Plan:
 
 
 def fit(spec: AnnSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
+    """Fits networks to each task's rows, and returns a model or a failure for each."""
     # The smooth prior speaks of weights on data in [-1, 1].
     normalization = "minmax" if spec.smooth else spec.normalization
-    outcomes = [_plan(Sample(spec, Problem.of(data, task, normalization)), task.details) for task in tasks]
-    plans = [plan for plan in outcomes if isinstance(plan, _Plan)]
-    trained = map(_evolved, plans) if spec.tuner.target == "weights" else iter(train(list(map(_job, plans))))
-    return [plan if isinstance(plan, Failure) else _model(plan, next(trained)) for plan in outcomes]
+    outcomes = []
+    for task in tasks:
+        sample = Sample(spec, Problem.of(data, task, normalization))
+        outcomes.append(_plan(sample, task.details))
+
+    plans = [outcome for outcome in outcomes if isinstance(outcome, _NetworkPlan)]
+    if spec.tuner.target == "weights":
+        trained = iter([_train_by_weight_search(plan) for plan in plans])
+    else:
+        trained = iter(train([_job(plan) for plan in plans]))
+
+    models: list[Model | Failure] = []
+    for outcome in outcomes:
+        if isinstance(outcome, Failure):
+            models.append(outcome)
+        else:
+            models.append(_model(outcome, next(trained)))
+    return models
 
 
-def _plan(sample: Sample, details: bool) -> _Plan | Failure:
+def _plan(sample: Sample, details: bool) -> _NetworkPlan | Failure:
+    """Settles a task's topology, by a search if the spec leaves a choice."""
     spec = sample.spec
     space = TopologySpace(spec, sample.inputs.shape[1])
-    if refusal := _too_large(space) or _too_few_rows(sample):
+    refusal = _too_large(space) or _too_few_rows(sample)
+    if refusal:
         return refusal
     if not spec.searches_topology:
-        return _Plan(sample, space.first, details)
-    board, tables = Scoreboard(sample), {}
+        return _NetworkPlan(sample, space.first, details)
+    board = Scoreboard(sample)
+    tables = {}
     if spec.tuner.method == "ga" and spec.tuner.target == "topology":
         tables["convergence"] = evolve(space, board).convergence()
     else:
         grow(space, board)
     topology = board.best(board.scored)
-    return _Plan(sample, topology, details, tables | {"topologies": board.table(), "tuning": tuning_table(topology)})
+    tables["topologies"] = board.table()
+    tables["tuning"] = tuning_table(topology)
+    return _NetworkPlan(sample, topology, details, tables)
 
 
 def _too_large(space: TopologySpace) -> Failure | None:
-    spec, weights = space.spec, space.most_weights
+    """Refuses networks that would take too long or too much memory."""
+    spec = space.spec
+    weights = space.most_weights
     training = min(spec.trainings, key=MOST_WEIGHTS.__getitem__)
     if weights > MOST_WEIGHTS[training]:
         message = (
@@ -69,7 +97,9 @@ def _too_large(space: TopologySpace) -> Failure | None:
             f"{MOST_WEIGHTS[training]:,}. Lower `hidden`, or use fewer factors or levels."
         )
         return Failure("too-many-weights", message)
-    networks = spec.tuner.population if spec.tuner.target == "weights" else spec.restarts or 1
+    networks = spec.restarts or 1
+    if spec.tuner.target == "weights":
+        networks = spec.tuner.population
     if networks * weights > MOST_WEIGHTS_AT_ONCE:
         message = (
             f"{networks:,} networks of {weights:,} weights are past the limit of {MOST_WEIGHTS_AT_ONCE:,} weights in "
@@ -80,45 +110,65 @@ def _too_large(space: TopologySpace) -> Failure | None:
 
 
 def _too_few_rows(sample: Sample) -> Failure | None:
-    if not sample.spec.searches_topology or len(np.unique(sample.problem.training.groups[sample.problem.free])) >= 4:
+    """Refuses a topology search that has too few settings to hold out."""
+    if not sample.spec.searches_topology:
+        return None
+    free_groups = np.unique(sample.problem.training.groups[sample.problem.free])
+    if len(free_groups) >= _LEAST_SETTINGS_TO_SEARCH:
         return None
     message = (
-        "A topology search needs at least 4 settings (or groups) to hold out among its training rows. "
+        f"A topology search needs at least {_LEAST_SETTINGS_TO_SEARCH} settings (or groups) to hold out "
+        "among its training rows. "
         "Give one value each for `hidden`, `activations`, `wiring` and `training`."
     )
     return Failure("too-few-runs", message)
 
 
-def _restarts(plan: _Plan) -> int:
-    return plan.sample.spec.restarts or (_SMOOTH_RESTARTS if plan.sample.is_smooth(plan.topology.training) else 1)
+def _restarts(plan: _NetworkPlan) -> int:
+    """How many networks a task trains."""
+    if plan.sample.spec.restarts:
+        return plan.sample.spec.restarts
+    if plan.sample.is_smooth(plan.topology.training):
+        return _SMOOTH_RESTARTS
+    return 1
 
 
-def _job(plan: _Plan) -> TrainingJob:
-    sample, count, rng = plan.sample, _restarts(plan), plan.sample.problem.rng
+def _job(plan: _NetworkPlan) -> TrainingJob:
+    """Draws the starting weights and the validation rows of a task's networks."""
+    sample = plan.sample
+    rng = sample.problem.rng
+    count = _restarts(plan)
     starts = sample.starts(plan.topology, count, rng)
     # To pick the best network, all must be judged on the same rows.
     draws = min(count, _MOST_DRAWS) if sample.spec.combine == "average" else 1
-    watched = np.array([sample.watch(plan.topology.training, sample.training, rng) for _ in range(draws)])
-    return sample.job(plan.topology, starts, sample.training, watched[np.arange(count) % draws])
+    validation = np.array([sample.validation_rows(plan.topology.training, sample.training, rng) for _ in range(draws)])
+    return sample.job(plan.topology, starts, sample.training, validation[np.arange(count) % draws])
 
 
-def _evolved(plan: _Plan) -> Trained:
+def _train_by_weight_search(plan: _NetworkPlan) -> Trained:
+    """Trains by GA-BPNN, and adds the search's tables to the plan."""
     trained, found = evolve_weights(plan.sample, plan.topology, _restarts(plan))
     plan.tables |= {"convergence": found.convergence(), "tuning": tuning_table(plan.topology)}
     return trained
 
 
 def _kept(spec: AnnSpec, trained: Trained) -> Ints:
+    """Picks the networks that make the predictions: all of them, or the best."""
     if spec.combine == "average":
         return np.arange(len(trained.weights))
     if spec.tuner.target == "weights":
+        # The weight search puts its fittest network first.
         return np.zeros(1, int)
-    fitted, watched = trained.errors.T
-    return np.argsort(np.where(np.isnan(watched), fitted, watched), kind="stable")[:1]
+    training_error, validation_error = trained.errors.T
+    error = np.where(np.isnan(validation_error), training_error, validation_error)
+    return np.argsort(error, kind="stable")[:1]
 
 
-def _model(plan: _Plan, trained: Trained) -> Model:
-    sample, topology, kept = plan.sample, plan.topology, _kept(plan.sample.spec, trained)
+def _model(plan: _NetworkPlan, trained: Trained) -> Model:
+    """Makes a task's model of its trained networks, with tables and findings if it asks for details."""
+    sample = plan.sample
+    topology = plan.topology
+    kept = _kept(sample.spec, trained)
     problem = replace(sample.problem, scaling=sample.scaling(topology.architecture))
     predictor = Networks.of(topology.architecture, trained.weights[kept])
     if not plan.details:

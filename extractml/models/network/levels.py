@@ -23,27 +23,34 @@ class Levels:
 
     columns: Ints  # (levels,): their places in the first feed
     rows: Ints  # (levels · longest,)
-    real: Floats  # like `rows`: 0 where it is padding
+    is_real: Floats  # like `rows`: 0 where it is padding
 
     @classmethod
     def of(cls, inputs: Floats, columns: Ints) -> "Levels":
-        hot = inputs[:, columns].T == 1
-        counts = hot.sum(axis=1)
-        real = np.arange(counts.max()) < counts[:, None]
-        rows = np.zeros(real.shape, int)
-        rows[real] = np.nonzero(hot)[1]
-        return cls(columns + 1, rows.ravel(), real.ravel().astype(float))
+        """Sorts the rows of `inputs` by the one-hot factor in `columns`."""
+        has_level = inputs[:, columns].T == 1  # (levels, rows)
+        counts = has_level.sum(axis=1)
+        is_real = np.arange(counts.max()) < counts[:, None]
+        rows = np.zeros(is_real.shape, int)
+        rows[is_real] = np.nonzero(has_level)[1]
+        return cls(columns + 1, rows.ravel(), is_real.ravel().astype(float))
 
-    def split(self, architecture: Architecture) -> "LevelPartition":
-        places = [layer[0] for layer in architecture.layers(np.arange(architecture.weight_count, dtype=float)[None])]
-        readers = len(places) if architecture.wiring == "cascade" else 1
-        kept = [
-            np.delete(np.arange(layer.shape[1]), self.columns if index < readers else [])
-            for index, layer in enumerate(places)
-        ]
-        own = np.vstack([layer[:, self.columns] for layer in places[:readers]]).T
-        rest = np.concatenate([layer[:, columns].ravel() for layer, columns in zip(places, kept, strict=True)])
-        return LevelPartition(self, readers, kept, own.astype(int), rest.astype(int))
+    def partition(self, architecture: Architecture) -> "LevelPartition":
+        """Parts a network's weights into those that leave a level and the rest."""
+        numbered = np.arange(architecture.weight_count, dtype=float)[None]
+        places = [layer[0].astype(int) for layer in architecture.layers(numbered)]
+        input_layers = len(places) if architecture.wiring == "cascade" else 1
+        other_columns = []
+        own = []
+        rest = []
+        for index, layer in enumerate(places):
+            columns = np.arange(layer.shape[1])
+            if index < input_layers:
+                own.append(layer[:, self.columns])
+                columns = np.delete(columns, self.columns)
+            other_columns.append(columns)
+            rest.append(layer[:, columns].ravel())
+        return LevelPartition(self, input_layers, other_columns, np.vstack(own).T, np.concatenate(rest))
 
 
 @dataclass(frozen=True)
@@ -51,53 +58,74 @@ class LevelPartition:
     """A network's weights, parted into those that leave a level and the rest."""
 
     levels: Levels
-    readers: int  # how many layers see the inputs
-    kept: list[Ints]  # per layer: the places in its feed that are not levels
+    input_layers: int  # how many layers see the inputs
+    other_columns: list[Ints]  # per layer: the places in its feed that are not levels
     own: Ints  # (levels, neurons that see the inputs): places in the flat weights
-    rest: Ints
+    rest: Ints  # the places of all other weights
 
 
 class LevelSystem:
-    def __init__(self, split: LevelPartition, jacobian: Jacobian) -> None:
-        rows, count = split.levels.rows, len(split.own)
-        deltas: list[Floats] = [delta.take(rows, axis=2) * split.levels.real for delta in jacobian.deltas]
-        feeds = [feed[:, kept].take(rows, axis=2) for feed, kept in zip(jacobian.feeds, split.kept, strict=True)]
-        rest = outer_products(deltas, feeds)
+    """The normal equations as the blocks A, B and C."""
+
+    def __init__(self, partition: LevelPartition, jacobian: Jacobian) -> None:
+        levels = partition.levels
+        level_count = len(levels.columns)
+        deltas: list[Floats] = [delta.take(levels.rows, axis=2) * levels.is_real for delta in jacobian.deltas]
+        other_feeds = [
+            feed[:, columns].take(levels.rows, axis=2)
+            for feed, columns in zip(jacobian.feeds, partition.other_columns, strict=True)
+        ]
+        rest = outer_products(deltas, other_feeds)
+
         # A level's feed is 1 in its own rows, unless a prior has scaled it.
-        hot = np.repeat(split.levels.columns, len(rows) // count)
-        readers = zip(deltas[: split.readers], jacobian.feeds, strict=False)
-        own = np.concatenate([delta * feed[:, None, hot, rows] for delta, feed in readers], axis=1)
-        own_by_level, rest_by_level = (part.reshape(*part.shape[:2], count, -1).swapaxes(1, 2) for part in (own, rest))
-        self.split = split
+        column_of_row = np.repeat(levels.columns, len(levels.rows) // level_count)
+        input_layers = zip(deltas[: partition.input_layers], jacobian.feeds, strict=False)
+        own_parts = [delta * feed[:, None, column_of_row, levels.rows] for delta, feed in input_layers]
+        own_by_level = _by_level(np.concatenate(own_parts, axis=1), level_count)
+
+        self.partition = partition
         self.a = own_by_level @ own_by_level.mT  # (networks, levels, own, own)
-        self.b = own_by_level @ rest_by_level.mT  # (networks, levels, own, rest)
+        self.b = own_by_level @ _by_level(rest, level_count).mT  # (networks, levels, own, rest)
         self.c = rest @ rest.mT  # (networks, rest, rest)
 
     def _eliminate(self, networks: Ints | slice, damping: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """A⁻¹, A⁻¹B as (networks, levels · own, rest), S, and the damping that is in them."""
-        a, b, schur = self.a[networks].copy(), self.b[networks], self.c[networks].copy()
-        damping = safe_damping(damping, diagonal(a).sum(axis=(1, 2)) + diagonal(schur).sum(axis=1))
+        """Computes A⁻¹, A⁻¹B as (networks, levels · own, rest), S, and the damping that is in them."""
+        a = self.a[networks].copy()
+        b = self.b[networks]
+        schur = self.c[networks].copy()
+        trace = diagonal(a).sum(axis=(1, 2)) + diagonal(schur).sum(axis=1)
+        damping = safe_damping(damping, trace)
         diagonal(a)[:] += damping[:, None, None]
         diagonal(schur)[:] += damping[:, None]
-        inverse = np.linalg.inv(a)
+        a_inverse = np.linalg.inv(a)
         flat = (len(b), -1, b.shape[3])
-        carried = (inverse @ b).reshape(flat)
-        schur -= b.reshape(flat).mT @ carried
-        return inverse, carried, schur, damping
+        a_inverse_b = (a_inverse @ b).reshape(flat)
+        schur -= b.reshape(flat).mT @ a_inverse_b
+        return a_inverse, a_inverse_b, schur, damping
 
-    def step(self, networks: Ints | slice, pull: Gradient, damping: Floats) -> Floats:
-        inverse, carried, schur, _ = self._eliminate(networks, damping)
-        gradient = pull.total[networks]
-        own, rest = (gradient.take(places, axis=1)[..., None] for places in (self.split.own, self.split.rest))
-        rest = np.linalg.solve(schur, rest - carried.mT @ own.reshape(len(own), -1, 1))
-        step = np.empty_like(gradient)
-        step[:, self.split.rest] = rest[..., 0]
-        step[:, self.split.own] = (inverse @ own - (carried @ rest).reshape(own.shape))[..., 0]
+    def step(self, networks: Ints | slice, gradient: Gradient, damping: Floats) -> Floats:
+        """Solves S·Δrest = g_rest − (A⁻¹B)ᵀ·g_own, and then takes Δown = A⁻¹·g_own − A⁻¹B·Δrest."""
+        a_inverse, a_inverse_b, schur, _ = self._eliminate(networks, damping)
+        right = gradient.total[networks]
+        own = right.take(self.partition.own, axis=1)[..., None]
+        rest = right.take(self.partition.rest, axis=1)[..., None]
+        rest_step = np.linalg.solve(schur, rest - a_inverse_b.mT @ own.reshape(len(own), -1, 1))
+        own_step = a_inverse @ own - (a_inverse_b @ rest_step).reshape(own.shape)
+        step = np.empty_like(right)
+        step[:, self.partition.rest] = rest_step[..., 0]
+        step[:, self.partition.own] = own_step[..., 0]
         return step
 
     def effective_weights(self, decay: Floats) -> Floats:
-        """The trace of the inverse is tr A⁻¹ + tr S⁻¹·(I + (A⁻¹B)ᵀ·A⁻¹B)."""
-        inverse, carried, schur, decay = self._eliminate(slice(None), decay)
-        right = carried.mT @ carried + np.eye(schur.shape[1])
-        trace = diagonal(inverse).sum(axis=(1, 2)) + diagonal(np.linalg.solve(schur, right)).sum(axis=1)
-        return self.split.own.size + self.split.rest.size - decay * trace
+        """Computes γ = weights − decay·tr (JᵀJ + decay·I)⁻¹, where that trace is tr A⁻¹ + tr S⁻¹·(I + (A⁻¹B)ᵀ·A⁻¹B)."""
+        a_inverse, a_inverse_b, schur, decay = self._eliminate(slice(None), decay)
+        right = a_inverse_b.mT @ a_inverse_b + np.eye(schur.shape[1])
+        trace = diagonal(a_inverse).sum(axis=(1, 2)) + diagonal(np.linalg.solve(schur, right)).sum(axis=1)
+        weight_count = self.partition.own.size + self.partition.rest.size
+        return weight_count - decay * trace
+
+
+def _by_level(jacobian: Floats, level_count: int) -> Floats:
+    """Views (networks, weights, levels · longest) as (networks, levels, weights, longest)."""
+    networks, weights, _ = jacobian.shape
+    return jacobian.reshape(networks, weights, level_count, -1).swapaxes(1, 2)

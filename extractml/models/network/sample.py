@@ -22,7 +22,17 @@ from extractml.stats.folds import draw_rows
 _USED_RANGE = 0.8
 # Below this many levels, eliminating them costs more than it saves.
 _MANY_LEVELS = 12
+# Padding the levels to one length may make the table at most this many times as long.
+_MOST_PADDING = 4
+# From this many settings for each term of a quadratic, the data can show a shape that is far from one.
 _SETTINGS_PER_TERM = 3
+# MATLAB's share of validation rows for early stopping.
+_VALIDATION_SHARE = 0.15
+# The usual limits and first dampings of the published methods; gdm ignores its μ.
+_DEFAULT_EPOCHS = {"lm": 1000, "br": 2000, "gdm": 1000}
+_DEFAULT_MU = {"lm": 0.001, "br": 0.005, "gdm": 0.001}
+# With the smooth prior, training needs far fewer epochs.
+_SMOOTH_EPOCHS = 100
 
 
 @dataclass(frozen=True)
@@ -49,20 +59,23 @@ class Sample:
 
     @cached_property
     def inputs(self) -> Floats:
+        """The scaled inputs of all rows."""
         return np.vstack([self.problem.inputs, self.problem.validation_inputs])
 
     @cached_property
     def responses(self) -> Floats:
+        """The responses of all rows, before scaling."""
         validation = self.problem.scaling.responses(self.problem.validation_targets)
         return np.concatenate([self.problem.training.y, validation])
 
     @cached_property
     def training(self) -> Bools:
+        """The mask of the training rows."""
         return np.arange(len(self.inputs)) < len(self.problem.inputs)
 
     @cached_property
     def settings(self) -> int:
-        """How many distinct ones the training rows hold."""
+        """How many distinct settings the training rows hold."""
         return int(settings_of(self.problem.training.x).max()) + 1
 
     @cached_property
@@ -70,14 +83,15 @@ class Sample:
         """The factor with the most levels, if they are many, and even enough that padding them wastes little."""
         owners = self.problem.scaling.owners
         columns = np.flatnonzero(owners == np.bincount(owners).argmax())
-        if len(columns) < _MANY_LEVELS or self.inputs[:, columns].sum(axis=0).max() > 4 * len(self.inputs) / len(
-            columns
-        ):
+        if len(columns) < _MANY_LEVELS:
+            return None
+        largest_level = self.inputs[:, columns].sum(axis=0).max()
+        if largest_level > _MOST_PADDING * len(self.inputs) / len(columns):
             return None
         return Levels.of(self.inputs, columns)
 
     def scaling(self, architecture: Architecture) -> Scaling:
-        """The problem's own, with the responses moved inside the range of a bounded output."""
+        """Gives the problem's scaling, with the responses moved inside the range of a bounded output."""
         if architecture.activations[-1] not in OUTPUT_RANGE:
             return self.problem.scaling
         low, high = OUTPUT_RANGE[architecture.activations[-1]]
@@ -87,52 +101,88 @@ class Sample:
         return replace(self.problem.scaling, y_offset=offset, y_scale=scale)
 
     def padded(self, masks: Bools) -> Bools:
-        """Masks of the training rows, as masks of all rows."""
-        return np.concatenate(
-            [masks, np.zeros((*masks.shape[:-1], len(self.problem.validation_inputs)), bool)], axis=-1
-        )
+        """Extends masks of the training rows to masks of all rows."""
+        padding = np.zeros((*masks.shape[:-1], len(self.problem.validation_inputs)), bool)
+        return np.concatenate([masks, padding], axis=-1)
 
-    def draw(self, share: float, among: Bools, rng: np.random.Generator) -> Bools:
-        """Whole groups that make about `share` of the training rows `among`; none, if fewer than two would be left."""
-        among, groups = among[self.training], self.problem.training.groups
+    def hold_out(self, share: float, among: Bools, rng: np.random.Generator) -> Bools:
+        """Draws whole groups that make about `share` of the rows `among`; none, if fewer than two would be left."""
+        among = among[self.training]
+        groups = self.problem.training.groups
         drawn = draw_rows(groups, among & self.problem.free, round(share * among.sum()), rng)
-        return self.padded(drawn & (len(np.unique(groups[among & ~drawn])) >= 2))
+        groups_left = len(np.unique(groups[among & ~drawn]))
+        if groups_left < 2:
+            return np.zeros_like(self.training)
+        return self.padded(drawn)
 
-    def stopping_share(self, training: str) -> float:
-        return (0 if training == "br" else 0.15) if self.spec.early_stopping is None else self.spec.early_stopping
+    def validation_share(self, training: str) -> float:
+        """The share of the rows that a training method sets aside for early stopping."""
+        if self.spec.early_stopping is not None:
+            return self.spec.early_stopping
+        if training == "br":
+            return 0
+        return _VALIDATION_SHARE
 
-    def watch(self, training: str, among: Bools, rng: np.random.Generator) -> Bools:
-        """The rows on which to stop early: the validation rows if there are any, else some of `among`."""
-        if not (share := self.stopping_share(training)):
+    def validation_rows(self, training: str, among: Bools, rng: np.random.Generator) -> Bools:
+        """Chooses the rows on which to stop early: the task's own validation rows, or else some of `among`."""
+        share = self.validation_share(training)
+        if not share:
             return np.zeros_like(among)
-        return self.draw(share, among, rng) if self.training.all() else ~self.training
+        if self.training.all():
+            return self.hold_out(share, among, rng)
+        return ~self.training
 
     def is_smooth(self, training: str) -> bool:
+        """Whether a training method uses the smooth prior."""
         return training == "br" and self.spec.smooth
 
     def starts(self, topology: Topology, count: int, rng: np.random.Generator) -> Floats:
-        """Near the smooth prior, unless there are settings enough to show a shape that is far from a quadratic."""
+        """Draws starting weights: near the smooth prior where settings are few, and otherwise by Nguyen-Widrow."""
         quadratic_terms = math.comb(self.inputs.shape[1] + 2, 2)
         if self.is_smooth(topology.training) and self.settings < _SETTINGS_PER_TERM * quadratic_terms:
             return Prior.smooth(topology.architecture).draw(count, rng)
         return nguyen_widrow(topology.architecture, self.problem.inputs, count, rng)
 
-    def job(self, topology: Topology, starts: Floats, fitted: Bools, watched: Bools) -> TrainingJob:
-        """A mask is either one for all networks, or one for each. Watched rows are not fitted."""
-        spec, smooth, scaling = self.spec, self.is_smooth(topology.training), self.scaling(topology.architecture)
-        epochs = spec.epochs or (100 if smooth else 2000 if topology.training == "br" else 1000)
-        damping = (spec.mu or (0.005 if topology.training == "br" else 0.001), spec.mu_dec, spec.mu_inc)
-        data = self.problem.training
+    def job(self, topology: Topology, starts: Floats, fitted: Bools, validation: Bools) -> TrainingJob:
+        """Makes the job of training one network from each start.
+
+        A mask is either one for all networks, or one for each. Validation rows are never fitted.
+        """
+        scaling = self.scaling(topology.architecture)
         shape = (len(starts), len(self.inputs))
         return TrainingJob(
-            topology.architecture,
-            Schedule(topology.training, epochs, smooth, spec.max_fail, *damping, spec.learning_rate, spec.momentum),
-            first_feed(self.inputs),
-            scaling.targets(self.responses),
-            starts,
-            np.broadcast_to(fitted & ~watched, shape),
-            np.broadcast_to(watched, shape),
-            spec.goal / scaling.y_scale / scaling.y_scale,
-            self.levels,
-            len(np.unique(data.groups)) / len(data.groups) if data.declared_groups else 1.0,
+            architecture=topology.architecture,
+            schedule=self._schedule(topology.training),
+            feed=first_feed(self.inputs),
+            targets=scaling.targets(self.responses),
+            starts=starts,
+            fitted=np.broadcast_to(fitted & ~validation, shape),
+            validation=np.broadcast_to(validation, shape),
+            goal=self.spec.goal / scaling.y_scale / scaling.y_scale,
+            levels=self.levels,
+            independent_share=self._independent_share(),
         )
+
+    def _schedule(self, training: str) -> Schedule:
+        """Fills in what the spec leaves open with the training method's defaults."""
+        spec = self.spec
+        smooth = self.is_smooth(training)
+        epochs = _SMOOTH_EPOCHS if smooth else _DEFAULT_EPOCHS[training]
+        return Schedule(
+            training=training,
+            epochs=spec.epochs or epochs,
+            smooth=smooth,
+            max_fail=spec.max_fail,
+            mu=spec.mu or _DEFAULT_MU[training],
+            mu_dec=spec.mu_dec,
+            mu_inc=spec.mu_inc,
+            learning_rate=spec.learning_rate,
+            momentum=spec.momentum,
+        )
+
+    def _independent_share(self) -> float:
+        """How much of an independent measurement a row is. A declared group counts as one measurement."""
+        data = self.problem.training
+        if not data.declared_groups:
+            return 1.0
+        return len(np.unique(data.groups)) / len(data.groups)

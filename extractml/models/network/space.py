@@ -10,11 +10,13 @@ from extractml.config.models.network import ActivationChoices, AnnSpec, HiddenRa
 from extractml.models.network.architecture import Architecture
 from extractml.models.network.sample import Topology
 
-_DEFAULT_NEURONS = 10
+_DEFAULT_NEURONS = 10  # as in MATLAB
 
 
 @dataclass(frozen=True)
 class TopologySpace:
+    """The choices that a spec leaves open, for a table with so many inputs."""
+
     spec: AnnSpec
     inputs: int
 
@@ -31,38 +33,53 @@ class TopologySpace:
         given = self.spec.activations
         if isinstance(given, ActivationChoices):
             return [*[given.hidden] * depth, given.output]
-        names = given if len(given) > depth else (*(given if len(given) == depth else given * depth), "purelin")
+        names = given
+        if len(names) < depth:
+            # One name stands for every hidden layer.
+            names = names * depth
+        if len(names) == depth:
+            names = (*names, "purelin")
         return [(name,) for name in names]
 
     def topology(self, wiring: str, training: str, hidden: list[int], activations: list[str]) -> Topology:
         return Topology(Architecture((self.inputs, *hidden, 1), tuple(activations), wiring), training)
 
     def smallest(self, wiring: str, training: str, depth: int) -> Topology:
-        """With the first choice of activation in every layer."""
+        """Makes the smallest topology of a depth, with the first choice of activation in every layer."""
         hidden = [self.sizes(layer)[0] for layer in range(depth)]
         return self.topology(wiring, training, hidden, [names[0] for names in self.activations(depth)])
 
     @property
     def first(self) -> Topology:
-        """The only one, where nothing is searched."""
+        """The first topology, which is the only one where nothing is searched."""
         return self.smallest(self.spec.wiring[0], self.spec.trainings[0], self.spec.depths[0])
 
     @property
     def most_weights(self) -> int:
-        depth, wiring = self.spec.depths[-1], "cascade" if "cascade" in self.spec.wiring else "feedforward"
-        return Architecture((self.inputs, *(self.sizes(n)[-1] for n in range(depth)), 1), (), wiring).weight_count
+        """The number of weights in the largest topology."""
+        wiring = "cascade" if "cascade" in self.spec.wiring else "feedforward"
+        hidden = [self.sizes(layer)[-1] for layer in range(self.spec.depths[-1])]
+        return Architecture((self.inputs, *hidden, 1), (), wiring).weight_count
 
     @cached_property
     def genes(self) -> Ints:
         """How many choices each gene has: wiring, training, depth, output; then each layer's size and activation."""
         spec = self.spec
         *hidden, output = self.activations(spec.depths[-1])
-        layers = [len(choices) for layer, names in enumerate(hidden) for choices in (self.sizes(layer), names)]
-        return np.array([len(spec.wiring), len(spec.trainings), len(spec.depths), len(output), *layers])
+        counts = [len(spec.wiring), len(spec.trainings), len(spec.depths), len(output)]
+        for layer, names in enumerate(hidden):
+            counts += [len(self.sizes(layer)), len(names)]
+        return np.array(counts)
 
     def decode(self, choices: tuple[int, ...]) -> Topology:
-        wiring, training, depth, output, *layers = choices
-        *hidden, outputs = self.activations(self.spec.depths[depth])
-        sizes = [self.sizes(layer)[layers[2 * layer]] for layer in range(len(hidden))]
-        activations = [*(names[layers[2 * layer + 1]] for layer, names in enumerate(hidden)), outputs[output]]
+        """Makes the topology that has one choice for each of the `genes`. Genes of absent layers are ignored."""
+        wiring, training, depth, output, *layer_genes = choices
+        *hidden_names, output_names = self.activations(self.spec.depths[depth])
+        sizes = []
+        activations = []
+        for layer, names in enumerate(hidden_names):
+            size, activation = layer_genes[2 * layer : 2 * layer + 2]
+            sizes.append(self.sizes(layer)[size])
+            activations.append(names[activation])
+        activations.append(output_names[output])
         return self.topology(self.spec.wiring[wiring], self.spec.trainings[training], sizes, activations)

@@ -14,6 +14,9 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.models.network.architecture import Architecture, of_networks
 from extractml.models.network.levels import Levels
 
+# Bayesian regularization starts with this weak decay, until the evidence can be judged.
+_FIRST_DECAY = 0.01
+
 
 class Stop(IntEnum):
     """Why training ended."""
@@ -45,7 +48,7 @@ class Schedule:
 
 @dataclass(frozen=True)
 class TrainingJob:
-    """Networks of one shape on one table. Each has its own start, and fits and watches its own rows."""
+    """Networks of one shape on one table. Each has its own start, fitted rows and validation rows."""
 
     architecture: Architecture
     schedule: Schedule
@@ -53,10 +56,10 @@ class TrainingJob:
     targets: Floats  # (rows,)
     starts: Floats  # (networks, weights)
     fitted: Bools  # (networks, rows)
-    watched: Bools  # (networks, rows): for early stopping
+    validation: Bools  # (networks, rows): for early stopping
     goal: float = 0.0  # in the units of `targets`
     levels: Levels | None = None
-    independent: float = 1.0  # how much of an independent measurement a row is: 1/3 for assays in triplicate
+    independent_share: float = 1.0  # how much of an independent measurement a row is: 1/3 for assays in triplicate
 
 
 @dataclass
@@ -64,20 +67,27 @@ class PerNetwork:
     """Arrays whose first axis runs over networks."""
 
     def take(self, networks: Bools | Ints | slice) -> Self:
+        """Selects some of the networks."""
         return type(self)(*(of_networks(values, networks) for values in vars(self).values()))
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+        """Puts the networks of all parts one after another."""
+        joined = {}
+        for name in vars(parts[0]):
+            joined[name] = np.concatenate([getattr(part, name) for part in parts])
+        return cls(**joined)
 
 
 @dataclass
 class Trained(PerNetwork):
+    """Networks whose training has ended, and how it went."""
+
     weights: Floats
     epochs: Ints
     stopped: Ints  # of `Stop`
     kept_epoch: Ints  # the epoch that `weights` come from
-    errors: Floats  # (networks, 2): the MSE on fitted and on watched rows; NaN where none are watched
+    errors: Floats  # (networks, 2): the MSE on fitted and on validation rows; NaN where there are none
     effective_weights: Floats  # NaN but for Bayesian regularization
     fitted_rows: Ints
     curves: np.ndarray  # of objects: each network's `errors` at every epoch from 0
@@ -91,8 +101,8 @@ class Stack(PerNetwork):
     feed: Floats
     targets: Floats
     fitted: Floats  # 1 or 0
-    watched: Floats
-    rows: Floats  # (networks, 2): how many are fitted, and watched
+    validation: Floats  # 1 or 0
+    row_counts: Floats  # (networks, 2): how many fitted rows, and how many validation rows
     independent_rows: Floats
     goal: Floats
     weights: Floats
@@ -100,35 +110,39 @@ class Stack(PerNetwork):
     damping: Floats  # μ
     decay: Floats  # α/β
     effective_weights: Floats
-    velocity: Floats
-    lowest: Floats  # the error by which weights are kept
-    fails: Ints
+    velocity: Floats  # gdm's last change of the weights
+    lowest_error: Floats  # so far: on the validation rows or, without any, on the fitted rows
+    validation_failures: Ints  # epochs since the lowest validation error
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
+        """Puts stacks together. They may be of different tables, so each network gets its own first feed."""
         if len(parts) == 1:
             return parts[0]
         return super().join([replace(part, feed=part.feed.repeat(len(part.number), axis=0)) for part in parts])
 
     @classmethod
     def of(cls, job: TrainingJob, networks: slice) -> "Stack":
-        fitted, watched, weights = job.fitted[networks], job.watched[networks], job.starts[networks]
+        """Sets some of a job's networks up for their first epoch."""
+        fitted = job.fitted[networks]
+        validation = job.validation[networks]
+        weights = job.starts[networks]
         count, size = weights.shape
         return cls(
             number=np.arange(count),
             feed=job.feed[None],
             targets=np.repeat(job.targets[None], count, axis=0),
             fitted=fitted.astype(float),
-            watched=watched.astype(float),
-            rows=np.column_stack([fitted.sum(axis=1), watched.sum(axis=1)]).astype(float),
-            independent_rows=job.independent * fitted.sum(axis=1),
+            validation=validation.astype(float),
+            row_counts=np.column_stack([fitted.sum(axis=1), validation.sum(axis=1)]).astype(float),
+            independent_rows=job.independent_share * fitted.sum(axis=1),
             goal=np.full(count, job.goal),
             weights=weights.copy(),
             stopped=np.zeros(count, int),
             damping=np.full(count, job.schedule.mu, float),
-            decay=np.full(count, 0.01),
+            decay=np.full(count, _FIRST_DECAY),
             effective_weights=np.full(count, size if job.schedule.training == "br" else np.nan, float),
             velocity=np.zeros(weights.shape if job.schedule.training == "gdm" else count),
-            lowest=np.full(count, np.inf),
-            fails=np.zeros(count, int),
+            lowest_error=np.full(count, np.inf),
+            validation_failures=np.zeros(count, int),
         )

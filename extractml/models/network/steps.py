@@ -15,99 +15,124 @@ from extractml.models.network.systems import DampedSystem, Gradient
 # For some of a stack's networks: the weights after a step at their present damping, and the penalty on those weights.
 Proposal = Callable[[Ints | slice], tuple[Floats, Floats | float]]
 
-_LEAST_DAMPING, _MOST_DAMPING = 1e-12, 1e10
-_LEAST_DECAY, _MOST_DECAY = 1e-9, 1e6
+# μ stays above 0, so that multiplying can raise it again. Training gives up at MATLAB's largest μ.
+_LEAST_DAMPING = 1e-12
+_MOST_DAMPING = 1e10
+# MATLAB's `min_grad`, for lm and br and for gdm.
+_LEAST_GRADIENT = 1e-7
+_LEAST_MOMENTUM_GRADIENT = 1e-5
+# The decay stays positive and finite, even for a perfect fit or for pure noise.
+_LEAST_DECAY = 1e-9
+_MOST_DECAY = 1e6
+# These keep MacKay's divisors, n − γ (as a share of n) and |u|², above 0.
+_LEAST_RESIDUAL_SHARE = 0.01
+_LEAST_WEIGHT_SQUARES = 1e-30
 # The evidence is judged only once a network fits roughly; at a random start it would call everything noise.
-_WARM_UP = 5
+_WARM_UP_EPOCHS = 5
 # Bayesian regularization has converged when an epoch changes its objective, and its decay, by less than these shares.
-_OBJECTIVE_TOLERANCE, _DECAY_TOLERANCE = 1e-3, 1e-2
+_OBJECTIVE_TOLERANCE = 1e-3
+_DECAY_TOLERANCE = 1e-2
 
 
 @dataclass(frozen=True)
 class Stepper:
+    """Takes the steps of one training method, for networks of one architecture."""
+
     architecture: Architecture
     schedule: Schedule
     prior: Prior
     system_of: Callable[[Jacobian], DampedSystem]
 
     def step(self, stack: Stack, signals: Signals, epoch: int) -> None:
-        """Changes the stack in place, and keeps `signals` true to its weights."""
+        """Trains the stack for one epoch in place, and keeps `signals` true to its weights."""
         deltas = self.architecture.backward(stack.weights, signals, stack.fitted)
-        pull = Gradient(
-            Jacobian(self.architecture, deltas, signals.feeds), (stack.targets - signals.outputs) * stack.fitted
-        )
+        residuals = (stack.targets - signals.outputs) * stack.fitted
+        gradient = Gradient(Jacobian(self.architecture, deltas, signals.feeds), residuals)
         if self.schedule.training == "br":
-            self._bayesian(stack, signals, pull, epoch)
+            self._bayesian(stack, signals, gradient, epoch)
         elif self.schedule.training == "lm":
-            self._levenberg_marquardt(stack, signals, pull)
+            self._levenberg_marquardt(stack, signals, gradient)
         else:
-            self._momentum(stack, signals, pull)
+            self._momentum(stack, signals, gradient)
 
-    def _momentum(self, stack: Stack, signals: Signals, pull: Gradient) -> None:
-        """Δw = m·Δw + rate·(1 − m)·(−∇MSE), as in MATLAB's traingdm."""
-        _stop_where_flat(stack, pull, 1e-5)
-        descent, momentum = pull.total * (2 / stack.rows[:, :1]), self.schedule.momentum
+    def _momentum(self, stack: Stack, signals: Signals, gradient: Gradient) -> None:
+        """Descends by Δw = m·Δw + rate·(1 − m)·(−∇MSE), as in MATLAB's traingdm."""
+        _stop_where_flat(stack, gradient, _LEAST_MOMENTUM_GRADIENT)
+        descent = gradient.total * (2 / stack.row_counts[:, :1])
+        momentum = self.schedule.momentum
         stack.velocity = momentum * stack.velocity + self.schedule.learning_rate * (1 - momentum) * descent
         stack.weights += stack.velocity
         signals.put(slice(None), self.architecture.forward(stack.weights, stack.feed))
 
-    def _levenberg_marquardt(self, stack: Stack, signals: Signals, pull: Gradient) -> None:
-        """Δw = (JᵀJ + μ·I)⁻¹·Jᵀr."""
-        _stop_where_flat(stack, pull, 1e-7)
-        system = self.system_of(pull.jacobian)
+    def _levenberg_marquardt(self, stack: Stack, signals: Signals, gradient: Gradient) -> None:
+        """Steps by Δw = (JᵀJ + μ·I)⁻¹·Jᵀr."""
+        _stop_where_flat(stack, gradient, _LEAST_GRADIENT)
+        system = self.system_of(gradient.jacobian)
 
         def propose(networks: Ints | slice) -> tuple[Floats, float]:
-            return stack.weights[networks] + system.step(networks, pull, stack.damping[networks]), 0.0
+            step = system.step(networks, gradient, stack.damping[networks])
+            return stack.weights[networks] + step, 0.0
 
-        self._damp_until_lower(stack, signals, propose, _squares(pull.residuals))
+        self._damp_until_lower(stack, signals, propose, _squares(gradient.residuals))
 
-    def _bayesian(self, stack: Stack, signals: Signals, pull: Gradient, epoch: int) -> None:
-        """Levenberg-Marquardt on |r|² + λ·|u|², where u = (w − mean) / spread and λ = α/β follows the evidence.
+    def _bayesian(self, stack: Stack, signals: Signals, gradient: Gradient, epoch: int) -> None:
+        """Takes a Levenberg-Marquardt step with Bayesian regularization.
 
+        The objective is |r|² + λ·|u|², where u = (w − mean) / spread and λ = α/β follows the evidence.
         Δu = (JᵀJ + (λ + μ)·I)⁻¹·(Jᵀr − λ·u), with J taken by u.
         """
-        mean, spread = self.prior.mean, self.prior.spread
-        scales = (layer[:, 0, :, None] for layer in self.architecture.layers(spread[None]))
-        feeds: list[Floats] = [feed * scale for feed, scale in zip(signals.feeds, scales, strict=True)]
-        jacobian = Jacobian(self.architecture, pull.jacobian.deltas, feeds)
-        system, standard = self.system_of(jacobian), (stack.weights - mean) / spread
-        misfit, size, earlier = _squares(pull.residuals), _squares(standard), stack.decay
+        jacobian = self._by_standardized_weights(gradient.jacobian)
+        system = self.system_of(jacobian)
+        standardized = (stack.weights - self.prior.mean) / self.prior.spread
+        residual_squares = _squares(gradient.residuals)
+        weight_squares = _squares(standardized)
+        earlier_decay = stack.decay
         stack.effective_weights = system.effective_weights(stack.decay).clip(0)
-        if epoch >= _WARM_UP:
-            # MacKay: α = γ / |u|² and β = (n − γ) / |r|². Replicate assays count once in n, or their closeness
-            # would be taken for the noise level.
-            rows = stack.independent_rows
-            noise = misfit / np.maximum(rows - stack.effective_weights, 0.01 * rows)
-            stack.decay = (noise * stack.effective_weights / np.maximum(size, 1e-30)).clip(_LEAST_DECAY, _MOST_DECAY)
-        pull = Gradient(jacobian, pull.residuals, stack.decay[:, None] * standard)
-        _stop_where_flat(stack, pull, 1e-7)
+        if epoch >= _WARM_UP_EPOCHS:
+            stack.decay = _decay_by_evidence(stack, residual_squares, weight_squares)
+        gradient = Gradient(jacobian, gradient.residuals, stack.decay[:, None] * standardized)
+        _stop_where_flat(stack, gradient, _LEAST_GRADIENT)
 
         def propose(networks: Ints | slice) -> tuple[Floats, Floats]:
             decay = stack.decay[networks]
-            moved = standard[networks] + system.step(networks, pull, decay + stack.damping[networks])
-            return mean + spread * moved, decay * _squares(moved)
+            moved = standardized[networks] + system.step(networks, gradient, decay + stack.damping[networks])
+            return self.prior.mean + self.prior.spread * moved, decay * _squares(moved)
 
-        before = misfit + stack.decay * size
+        before = residual_squares + stack.decay * weight_squares
         after = self._damp_until_lower(stack, signals, propose, before)
-        if epoch >= _WARM_UP:
-            steady = np.abs(stack.decay - earlier) < _DECAY_TOLERANCE * earlier
-            stack.stopped[steady & (before - after < _OBJECTIVE_TOLERANCE * before)] = Stop.CONVERGED
+        if epoch >= _WARM_UP_EPOCHS:
+            steady_decay = np.abs(stack.decay - earlier_decay) < _DECAY_TOLERANCE * earlier_decay
+            steady_objective = before - after < _OBJECTIVE_TOLERANCE * before
+            stack.stopped[steady_decay & steady_objective] = Stop.CONVERGED
+
+    def _by_standardized_weights(self, jacobian: Jacobian) -> Jacobian:
+        """Turns J by w into J by u. A layer's neurons share their spreads, so scaling its feed is enough."""
+        spreads = self.architecture.layers(self.prior.spread[None])
+        feeds = [feed * spread[:, 0, :, None] for feed, spread in zip(jacobian.feeds, spreads, strict=True)]
+        return Jacobian(self.architecture, jacobian.deltas, feeds)
 
     def _damp_until_lower(self, stack: Stack, signals: Signals, propose: Proposal, before: Floats) -> Floats:
-        """Takes each step that lowers the objective, and tries the others again with more damping."""
+        """Takes each step that lowers the objective, and tries the others again with more damping.
+
+        Returns each network's objective afterwards.
+        """
         after = before.copy()
         trying = np.flatnonzero(stack.stopped == Stop.RUNNING)
         while len(trying):
+            # A slice selects all networks without copying their arrays.
             networks = slice(None) if len(trying) == len(before) else trying
             weights, penalty = propose(networks)
-            trial = self.architecture.forward(weights, of_networks(stack.feed, networks))
-            objective = _squares((stack.targets[networks] - trial.outputs) * stack.fitted[networks]) + penalty
+            proposed = self.architecture.forward(weights, of_networks(stack.feed, networks))
+            residuals = (stack.targets[networks] - proposed.outputs) * stack.fitted[networks]
+            objective = _squares(residuals) + penalty
             lower = objective < before[networks]
-            moved, trying = trying[lower], trying[~lower]
+            moved = trying[lower]
             if len(moved):
-                stack.weights[moved], after[moved] = weights[lower], objective[lower]
+                stack.weights[moved] = weights[lower]
                 stack.damping[moved] = np.maximum(self.schedule.mu_dec * stack.damping[moved], _LEAST_DAMPING)
-                signals.put(moved, trial.take(lower))
+                signals.put(moved, proposed.take(lower))
+                after[moved] = objective[lower]
+            trying = trying[~lower]
             if len(trying):
                 stack.damping[trying] *= self.schedule.mu_inc
                 stuck = stack.damping[trying] > _MOST_DAMPING
@@ -116,10 +141,21 @@ class Stepper:
         return after
 
 
-def _stop_where_flat(stack: Stack, pull: Gradient, least: float) -> None:
-    """Where |∇MSE| is below `least`."""
-    stack.stopped[_squares(pull.total) < (least / 2 * stack.rows[:, 0]) ** 2] = Stop.GRADIENT
+def _decay_by_evidence(stack: Stack, residual_squares: Floats, weight_squares: Floats) -> Floats:
+    """Updates λ = α/β by MacKay's α = γ / |u|² and β = (n − γ) / |r|²."""
+    # Replicate assays count once in n, or their closeness would be taken for the noise level.
+    rows = stack.independent_rows
+    noise_variance = residual_squares / np.maximum(rows - stack.effective_weights, _LEAST_RESIDUAL_SHARE * rows)
+    decay = noise_variance * stack.effective_weights / np.maximum(weight_squares, _LEAST_WEIGHT_SQUARES)
+    return decay.clip(_LEAST_DECAY, _MOST_DECAY)
+
+
+def _stop_where_flat(stack: Stack, gradient: Gradient, least: float) -> None:
+    """Stops the networks whose |∇MSE| = 2·|Jᵀr − s| / n is below `least`."""
+    limit = least / 2 * stack.row_counts[:, 0]
+    stack.stopped[_squares(gradient.total) < limit**2] = Stop.GRADIENT
 
 
 def _squares(values: Floats) -> Floats:
+    """Sums the squares along the last axis."""
     return np.vecdot(values, values)

@@ -20,57 +20,65 @@ class Gradient:
 
     jacobian: Jacobian
     residuals: Floats  # r: (networks, rows)
-    shrinkage: Floats | None = None  # s: (networks, weights), the pull of a prior
+    shrinkage: Floats | None = None  # s: (networks, weights), the prior's part of the gradient
 
     @cached_property
     def total(self) -> Floats:
         """Jᵀr − s, which is minus half the objective's gradient."""
-        pull = self.jacobian.transposed_times(self.residuals)
-        return pull if self.shrinkage is None else pull - self.shrinkage
+        from_residuals = self.jacobian.transposed_times(self.residuals)
+        if self.shrinkage is None:
+            return from_residuals
+        return from_residuals - self.shrinkage
 
     @cached_property
     def shrinkage_in_rows(self) -> Floats:
+        """J·s: (networks, rows)."""
         assert self.shrinkage is not None
         return self.jacobian.times(self.shrinkage)
 
 
 class DampedSystem(Protocol):
-    def step(self, networks: Ints | slice, pull: Gradient, damping: Floats) -> Floats:
-        """(networks, weights), for some of the networks, each with its damping."""
+    """The normal equations of a stack at its present weights."""
+
+    def step(self, networks: Ints | slice, gradient: Gradient, damping: Floats) -> Floats:
+        """Solves for the step (networks, weights) of some networks, each with its own damping."""
 
     def effective_weights(self, decay: Floats) -> Floats:
-        """γ = tr JᵀJ·(JᵀJ + decay·I)⁻¹ for all of them."""
+        """Computes MacKay's γ = tr JᵀJ·(JᵀJ + decay·I)⁻¹ for every network."""
 
 
-class _Square:
+class _DenseSystem:
+    """A system that holds JᵀJ or JJᵀ whole. The two have the same eigenvalues but for zeros, and so the same γ."""
+
     def __init__(self, matrix: Floats, many: bool) -> None:
-        """`matrix` is JᵀJ or JJᵀ, which have the same eigenvalues but for zeros."""
-        self.matrix, self.trace = matrix, diagonal(matrix).sum(axis=1)
+        self.matrix = matrix
+        self.trace = diagonal(matrix).sum(axis=1)
         self.solve = solve_many if many else solve
 
     def effective_weights(self, decay: Floats) -> Floats:
-        decay, size = safe_damping(decay, self.trace), self.matrix.shape[1]
-        return size - decay * diagonal(np.linalg.inv(self.matrix + decay[:, None, None] * np.eye(size))).sum(axis=1)
+        """Computes γ = size − decay·tr (matrix + decay·I)⁻¹."""
+        decay = safe_damping(decay, self.trace)
+        size = self.matrix.shape[1]
+        inverse = np.linalg.inv(self.matrix + decay[:, None, None] * np.eye(size))
+        return size - decay * diagonal(inverse).sum(axis=1)
 
 
-class WeightSystem(_Square):
+class WeightSystem(_DenseSystem):
     """The plain normal equations, weights × weights."""
 
     def __init__(self, jacobian: Jacobian, many: bool = False) -> None:
-        def part(rows: slice) -> Floats:
-            block = outer_products([d[..., rows] for d in jacobian.deltas], [f[..., rows] for f in jacobian.feeds])
-            return block @ block.mT
-
-        matrix = part(slice(ROWS_AT_ONCE))
-        for start in range(ROWS_AT_ONCE, jacobian.feeds[0].shape[2], ROWS_AT_ONCE):
-            matrix += part(slice(start, start + ROWS_AT_ONCE))
+        row_count = jacobian.feeds[0].shape[2]
+        matrix = _weight_products(jacobian, slice(ROWS_AT_ONCE))
+        for start in range(ROWS_AT_ONCE, row_count, ROWS_AT_ONCE):
+            matrix += _weight_products(jacobian, slice(start, start + ROWS_AT_ONCE))
         super().__init__(matrix, many)
 
-    def step(self, networks: Ints | slice, pull: Gradient, damping: Floats) -> Floats:
-        return self.solve(self.matrix[networks], safe_damping(damping, self.trace[networks]), pull.total[networks])
+    def step(self, networks: Ints | slice, gradient: Gradient, damping: Floats) -> Floats:
+        damping = safe_damping(damping, self.trace[networks])
+        return self.solve(self.matrix[networks], damping, gradient.total[networks])
 
 
-class RowSystem(_Square):
+class RowSystem(_DenseSystem):
     """For fewer rows than weights: the step is Jᵀ·(JJᵀ + c·I)⁻¹·(r + J·s/c) − s/c.
 
     J is never written out, since JJᵀ = ∑ over layers of (δᵀδ) ∘ (feedᵀfeed).
@@ -82,15 +90,28 @@ class RowSystem(_Square):
             matrix += other
         super().__init__(matrix, many)
 
-    def step(self, networks: Ints | slice, pull: Gradient, damping: Floats) -> Floats:
-        damping, right = safe_damping(damping, self.trace[networks]), pull.residuals[networks]
-        if pull.shrinkage is not None:
-            right = right + pull.shrinkage_in_rows[networks] / damping[:, None]
-        step = pull.jacobian.take(networks).transposed_times(self.solve(self.matrix[networks], damping, right))
-        return step if pull.shrinkage is None else step - pull.shrinkage[networks] / damping[:, None]
+    def step(self, networks: Ints | slice, gradient: Gradient, damping: Floats) -> Floats:
+        damping = safe_damping(damping, self.trace[networks])
+        right = gradient.residuals[networks]
+        if gradient.shrinkage is not None:
+            right = right + gradient.shrinkage_in_rows[networks] / damping[:, None]
+        solution = self.solve(self.matrix[networks], damping, right)
+        step = gradient.jacobian.take(networks).transposed_times(solution)
+        if gradient.shrinkage is None:
+            return step
+        return step - gradient.shrinkage[networks] / damping[:, None]
+
+
+def _weight_products(jacobian: Jacobian, rows: slice) -> Floats:
+    """Computes the part of JᵀJ that comes from some rows."""
+    deltas = [delta[..., rows] for delta in jacobian.deltas]
+    feeds = [feed[..., rows] for feed in jacobian.feeds]
+    transposed = outer_products(deltas, feeds)
+    return transposed @ transposed.mT
 
 
 def _row_products(delta: Floats, feed: Floats) -> Floats:
+    """Computes the part of JJᵀ that comes from one layer."""
     # With a copy for one factor numpy calls BLAS's general product, which at these sizes beats the symmetric one.
     if delta.shape[1] == 1:
         return (feed * delta).mT @ (feed * delta)

@@ -14,58 +14,76 @@ _REASONS = np.array([reason.name.lower() for reason in Stop])
 
 
 def network_tables(sample: Sample, topology: Topology, trained: Trained, kept: Ints) -> dict[str, Columns]:
-    """`kept` are the networks that make the predictions. Errors are in the response's units."""
-    architecture, count = topology.architecture, len(trained.weights)
-    scaling, data = sample.scaling(architecture), sample.problem.training
-    numbers = np.arange(1, count + 1)
+    """Makes the tables of a fit. `kept` are the networks that make the predictions."""
+    scaling = sample.scaling(topology.architecture)
+    data = sample.problem.training
+    # Errors are shown in the response's own units.
     squared_scale = scaling.y_scale * scaling.y_scale
-    errors, curves = trained.errors * squared_scale, np.concatenate(list(trained.curves)) * squared_scale
-    lengths = trained.epochs + 1
     return {
-        "training": {
-            "network": numbers,
-            "wiring": np.full(count, architecture.wiring),
-            "training": np.full(count, topology.training),
-            "topology": np.full(count, str(architecture)),
-            "functions": np.full(count, "-".join(architecture.activations)),
-            "weights": np.full(count, architecture.weight_count),
-            "rows": trained.fitted_rows,
-            "epochs": trained.epochs,
-            "best_epoch": trained.kept_epoch,
-            "stopped": _REASONS[trained.stopped],
-            "mse": errors[:, 0],
-            "validation_mse": errors[:, 1],
-            "effective_weights": trained.effective_weights,
-            "kept": np.isin(numbers, kept + 1),
-        },
-        "learning_curves": {
-            "network": np.repeat(numbers, lengths),
-            "epoch": np.arange(len(curves)) - np.repeat(np.cumsum(lengths) - lengths, lengths),
-            "train": curves[:, 0],
-            "validation": curves[:, 1],
-        },
-        "weights": _weights(architecture, scaling.input_names(data.factors), trained, kept),
-        "scaling": _scaling(scaling, data),
+        "training": _training_table(topology, trained, kept, squared_scale),
+        "learning_curves": _learning_curves(trained, squared_scale),
+        "weights": _weights_table(topology.architecture, scaling.input_names(data.factors), trained, kept),
+        "scaling": _scaling_table(scaling, data),
+    }
+
+
+def _training_table(topology: Topology, trained: Trained, kept: Ints, squared_scale: float) -> Columns:
+    """Lists each network's shape, and how its training went."""
+    architecture = topology.architecture
+    count = len(trained.weights)
+    numbers = np.arange(1, count + 1)
+    errors = trained.errors * squared_scale
+    return {
+        "network": numbers,
+        "wiring": np.full(count, architecture.wiring),
+        "training": np.full(count, topology.training),
+        "topology": np.full(count, str(architecture)),
+        "functions": np.full(count, architecture.functions),
+        "weights": np.full(count, architecture.weight_count),
+        "rows": trained.fitted_rows,
+        "epochs": trained.epochs,
+        "best_epoch": trained.kept_epoch,
+        "stopped": _REASONS[trained.stopped],
+        "mse": errors[:, 0],
+        "validation_mse": errors[:, 1],
+        "effective_weights": trained.effective_weights,
+        "kept": np.isin(numbers, kept + 1),
+    }
+
+
+def _learning_curves(trained: Trained, squared_scale: float) -> Columns:
+    """Lists each network's errors at every epoch from 0."""
+    curves = np.concatenate(list(trained.curves)) * squared_scale
+    lengths = trained.epochs + 1
+    first_rows = np.cumsum(lengths) - lengths
+    return {
+        "network": np.repeat(np.arange(1, len(lengths) + 1), lengths),
+        "epoch": np.arange(len(curves)) - np.repeat(first_rows, lengths),
+        "train": curves[:, 0],
+        "validation": curves[:, 1],
     }
 
 
 def tuning_table(topology: Topology) -> Columns:
+    """Lists what a search chose."""
     architecture = topology.architecture
     chosen = {
         "wiring": architecture.wiring,
         "training": topology.training,
         "topology": str(architecture),
-        "functions": "-".join(architecture.activations),
+        "functions": architecture.functions,
     }
     return {"parameter": np.array(list(chosen)), "value": np.array(list(chosen.values()))}
 
 
-def _weights(architecture: Architecture, inputs: list[str], trained: Trained, kept: Ints) -> Columns:
-    """Neuron 2 of layer 1 is the source `layer1[2]` of later layers."""
-    labels, sources = [], inputs
+def _weights_table(architecture: Architecture, inputs: list[str], trained: Trained, kept: Ints) -> Columns:
+    """Lists every weight of the kept networks. Neuron 2 of layer 1 is the source `layer1[2]` of later layers."""
+    labels = []
+    sources = inputs
     for layer, (size, activation) in enumerate(zip(architecture.sizes[1:], architecture.activations, strict=True), 1):
         neurons = range(1, size + 1)
-        labels += [(layer, neuron, source, activation) for neuron in neurons for source in ["(bias)", *sources]]
+        for neuron in neurons:
+            labels += [(layer, neuron, source, activation) for source in ["(bias)", *sources]]
         own = [f"layer{layer}[{neuron}]" for neuron in neurons]
         sources = sources + own if architecture.wiring == "cascade" else own
     layers, numbers, names, activations = (np.tile(column, len(kept)) for column in zip(*labels, strict=True))
@@ -79,8 +97,8 @@ def _weights(architecture: Architecture, inputs: list[str], trained: Trained, ke
     }
 
 
-def _scaling(scaling: Scaling, data: Data) -> Columns:
-    """scaled = (actual − offset) / scale, where a level's actual value is 1 or 0. The response comes last."""
+def _scaling_table(scaling: Scaling, data: Data) -> Columns:
+    """Lists scaled = (actual − offset) / scale for each input, then the response. A level's actual value is 1 or 0."""
     owners = scaling.owners
     is_level = np.array([factor.categorical for factor in data.factors])[owners]
     return {
@@ -91,12 +109,13 @@ def _scaling(scaling: Scaling, data: Data) -> Columns:
 
 
 def network_findings(sample: Sample, topology: Topology, trained: Trained) -> tuple[Finding, ...]:
-    """Of the networks that make the predictions."""
+    """Warns of overfitting and divergence in the networks that make the predictions."""
     findings = []
-    weights, runs = topology.architecture.weight_count, len(sample.problem.inputs)
-    if weights > runs:
+    weights = topology.architecture.weight_count
+    rows = len(sample.problem.inputs)
+    if weights > rows:
         message = (
-            f"The {topology.architecture} network has {weights} weights for {runs} runs ({sample.settings} settings)"
+            f"The {topology.architecture} network has {weights} weights for {rows} runs ({sample.settings} settings)"
         )
         if topology.training == "br":
             message += (

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -12,72 +11,91 @@ from extractml.arrays import Bools, Columns, Floats, seed_of
 from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.space import TopologySpace
+from extractml.models.network.stack import Trained, TrainingJob
 from extractml.models.network.training import train
 from extractml.search import Found, minimize
 from extractml.stats.folds import deal_folds
 from extractml.stats.metrics import metrics
+
+# A GA meets the same individuals again and again; this many are kept decoded.
+_MOST_DECODED = 10_000
 
 
 class Scoreboard:
     """Scores topologies on the same inner folds, and each only once."""
 
     def __init__(self, sample: Sample) -> None:
-        tuner, problem = sample.spec.tuner, sample.problem
+        tuner = sample.spec.tuner
+        problem = sample.problem
         self.sample = sample
         self.seed = int(problem.rng.integers(2**62))
         if tuner.folds == 1:
-            self.held_out: Bools = sample.draw(tuner.test_size, sample.training, problem.rng)[None]
+            self.held_out: Bools = sample.hold_out(tuner.test_size, sample.training, problem.rng)[None]
         else:
             self.held_out = sample.padded(deal_folds(problem.training.groups, problem.free, tuner.folds, problem.rng))
         self.fitted = sample.training & ~self.held_out
-        self.watched: dict[str, Bools] = {
-            training: np.array([sample.watch(training, rows, problem.rng) for rows in self.fitted])
+        self.validation: dict[str, Bools] = {
+            training: np.array([sample.validation_rows(training, rows, problem.rng) for rows in self.fitted])
             for training in sample.spec.trainings
         }
         self.scored: dict[Topology, dict[str, float]] = {}
 
     def scores(self, topologies: Iterable[Topology]) -> list[float]:
-        """Held-out MSEs. The topologies that are new are trained as one batch."""
-        sample, wanted = self.sample, list(topologies)
+        """Gives each topology's held-out MSE. Those that are new are trained as one batch."""
+        wanted = list(topologies)
         new = [topology for topology in dict.fromkeys(wanted) if topology not in self.scored]
-        jobs = []
-        for topology in new:
-            # Seeded by what it is, so that its score does not depend on when the search came to it.
-            starts = sample.starts(
-                topology, len(self.fitted), np.random.default_rng(seed_of(self.seed, topology.seed_text))
-            )
-            jobs.append(sample.job(topology, starts, self.fitted, self.watched[topology.training]))
+        jobs = [self._job(topology) for topology in new]
         for topology, trained in zip(new, train(jobs), strict=True):
-            outputs = Networks.of(topology.architecture, trained.weights).outputs(sample.inputs)
-            scaling = sample.scaling(topology.architecture)
-            observed = np.broadcast_to(sample.responses, outputs.shape)[self.held_out]
-            measures = metrics(observed, scaling.responses(outputs[self.held_out]))
-            self.scored[topology] = {
-                "epochs": round(trained.epochs.mean()),
-                **{name: measures[name] for name in ("r2", "mse", "max_error")},
-                "train_mse": float(trained.errors[:, 0].mean()) * scaling.y_scale**2,
-            }
+            self.scored[topology] = self._measure(topology, trained)
         return [self.scored[topology]["mse"] for topology in wanted]
 
+    def _job(self, topology: Topology) -> TrainingJob:
+        """Makes the job of training one network for each fold."""
+        # Seeded by what it is, so that its score does not depend on when the search came to it.
+        rng = np.random.default_rng(seed_of(self.seed, topology.seed_text))
+        starts = self.sample.starts(topology, len(self.fitted), rng)
+        return self.sample.job(topology, starts, self.fitted, self.validation[topology.training])
+
+    def _measure(self, topology: Topology, trained: Trained) -> dict[str, float]:
+        """Measures the folds' networks on their held-out rows, pooled."""
+        sample = self.sample
+        scaling = sample.scaling(topology.architecture)
+        outputs = Networks.of(topology.architecture, trained.weights).outputs(sample.inputs)
+        observed = np.broadcast_to(sample.responses, outputs.shape)[self.held_out]
+        measures = metrics(observed, scaling.responses(outputs[self.held_out]))
+        return {
+            "epochs": round(trained.epochs.mean()),
+            "r2": measures["r2"],
+            "mse": measures["mse"],
+            "max_error": measures["max_error"],
+            "train_mse": float(trained.errors[:, 0].mean()) * scaling.y_scale**2,
+        }
+
     def best(self, topologies: Iterable[Topology]) -> Topology:
+        """Picks the topology with the lowest held-out MSE; of equals, the first."""
         rivals = list(topologies)
         return rivals[int(np.argmin(self.scores(rivals)))]
 
     def table(self) -> Columns:
+        """Lists every topology that was scored, the best first."""
         ranked = sorted(self.scored, key=lambda topology: self.scored[topology]["mse"])
-        return {
+        table: dict[str, np.ndarray] = {
             "rank": np.arange(1, len(ranked) + 1),
             "wiring": np.array([topology.architecture.wiring for topology in ranked]),
             "training": np.array([topology.training for topology in ranked]),
             "topology": np.array([str(topology.architecture) for topology in ranked]),
-            "functions": np.array(["-".join(topology.architecture.activations) for topology in ranked]),
+            "functions": np.array([topology.architecture.functions for topology in ranked]),
             "weights": np.array([topology.architecture.weight_count for topology in ranked]),
-            **{name: np.array([self.scored[topology][name] for topology in ranked]) for name in self.scored[ranked[0]]},
         }
+        for measure in self.scored[ranked[0]]:
+            table[measure] = np.array([self.scored[topology][measure] for topology in ranked])
+        return table
 
 
 def evolve(space: TopologySpace, board: Scoreboard) -> Found:
-    genes, decode = space.genes, lru_cache(10_000)(space.decode)
+    """Scores the topologies that a genetic algorithm proposes. A gene's whole part is its choice."""
+    genes = space.genes
+    decode = lru_cache(_MOST_DECODED)(space.decode)
 
     def objective(population: Floats) -> Floats:
         choices = np.minimum(population.astype(int), genes - 1).tolist()
@@ -87,23 +105,37 @@ def evolve(space: TopologySpace, board: Scoreboard) -> Found:
 
 
 def grow(space: TopologySpace, board: Scoreboard) -> None:
-    """For each wiring, training and depth: grows the layers in turn, then tries each layer's other activations."""
+    """Grows the layers in turn and then tries their other activations, for each wiring, training and depth."""
     for wiring, training, depth in product(space.spec.wiring, space.spec.trainings, space.spec.depths):
         leader = board.best([space.smallest(wiring, training, depth)])
         for layer in range(depth):
-            failures = 0
-            for size in space.sizes(layer)[1:]:
-                larger = _changed(leader, "sizes", layer + 1, size)
-                leader = board.best([leader, larger])
-                failures = 0 if leader == larger else failures + 1
-                if failures == space.spec.tuner.patience:
-                    break
+            leader = _grow_layer(space, board, leader, layer)
         for layer, names in enumerate(space.activations(depth)):
-            leader = board.best([_changed(leader, "activations", layer, name) for name in names])
+            leader = board.best([_with_activation(leader, layer, name) for name in names])
 
 
-def _changed(topology: Topology, field: str, place: int, value: int | str) -> Topology:
-    values = list(getattr(topology.architecture, field))
-    values[place] = value
-    changes: dict[str, Any] = {field: tuple(values)}
-    return replace(topology, architecture=replace(topology.architecture, **changes))
+def _grow_layer(space: TopologySpace, board: Scoreboard, leader: Topology, layer: int) -> Topology:
+    """Adds neurons to a hidden layer until `patience` sizes in a row bring no gain, and returns the best topology."""
+    failures = 0
+    for size in space.sizes(layer)[1:]:
+        larger = _with_size(leader, layer, size)
+        leader = board.best([leader, larger])
+        if leader == larger:
+            failures = 0
+        else:
+            failures += 1
+        if failures == space.spec.tuner.patience:
+            break
+    return leader
+
+
+def _with_size(topology: Topology, layer: int, size: int) -> Topology:
+    sizes = list(topology.architecture.sizes)
+    sizes[1 + layer] = size  # the inputs come first
+    return replace(topology, architecture=replace(topology.architecture, sizes=tuple(sizes)))
+
+
+def _with_activation(topology: Topology, layer: int, activation: str) -> Topology:
+    activations = list(topology.architecture.activations)
+    activations[layer] = activation
+    return replace(topology, architecture=replace(topology.architecture, activations=tuple(activations)))

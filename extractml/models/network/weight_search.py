@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from extractml.arrays import Floats
+from extractml.arrays import Bools, Floats
 from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.stack import Trained
@@ -11,35 +11,67 @@ from extractml.search import Found, minimize
 
 
 def evolve_weights(sample: Sample, topology: Topology, count: int) -> tuple[Trained, Found]:
-    """The `count` fittest networks that the search trained, the fittest first.
+    """Searches for starting weights. Returns the `count` fittest networks, the fittest first, and the search."""
+    tuner = sample.spec.tuner
+    fitness = _Fitness(sample, topology, count)
+    reach = np.full(topology.architecture.weight_count, tuner.weight_range)
+    found = minimize(tuner, fitness, -reach, reach, sample.problem.rng)
+    assert fitness.fittest is not None
+    return fitness.fittest, found
 
-    The fitness is the larger of the maximum errors on the fitted rows and on an inner test set.
+
+class _Fitness:
+    """The GA's objective: the larger of the maximum errors on the fitted rows and on an inner test set.
+
+    It keeps the `count` fittest networks that it has trained.
     """
-    tuner, rng, architecture = sample.spec.tuner, sample.problem.rng, topology.architecture
-    test = sample.draw(tuner.test_size, sample.training, rng)
-    watched = np.zeros_like(test)
-    if sample.stopping_share(topology.training):
-        # A small table has no rows to spare for a third set.
-        watched = test if sample.training.all() else ~sample.training
-    scaling = sample.scaling(architecture)
-    fitness: dict[bytes, float] = {}  # of the last generation, whose elites and copies need no training
-    fittest: list[Trained] = []
-    records = np.empty(0)
 
-    def objective(population: Floats) -> Floats:
-        nonlocal fitness, fittest, records
-        new = {start.tobytes(): start for start in population if start.tobytes() not in fitness}
+    def __init__(self, sample: Sample, topology: Topology, count: int) -> None:
+        self.sample = sample
+        self.topology = topology
+        self.count = count
+        self.scaling = sample.scaling(topology.architecture)
+        test = sample.hold_out(sample.spec.tuner.test_size, sample.training, sample.problem.rng)
+        self.fitted = sample.training & ~test
+        self.validation = _validation_rows(sample, topology.training, test)
+        self.last_generation: dict[bytes, float] = {}  # its elites and copies need no training
+        self.fittest: Trained | None = None
+        self.fittest_errors: Floats = np.empty(0)
+
+    def __call__(self, population: Floats) -> Floats:
+        """Gives the fitness of each individual of (individuals, weights); lower is better."""
+        keys = [start.tobytes() for start in population]
+        known = self.last_generation
+        new = {key: start for key, start in zip(keys, population, strict=True) if key not in known}
         if new:
-            (trained,) = train([sample.job(topology, np.array(list(new.values())), sample.training & ~test, watched)])
-            outputs = Networks.of(architecture, trained.weights).outputs(sample.problem.inputs)
-            errors = np.abs(scaling.responses(outputs) - sample.problem.training.y).max(axis=1)
-            fitness.update(zip(new, errors, strict=True))
-            records = np.concatenate([records, errors])
-            order = np.argsort(records, kind="stable")[:count]
-            fittest, records = [Trained.join([*fittest, trained]).take(order)], records[order]
-        fitness = {start.tobytes(): fitness[start.tobytes()] for start in population}
-        return np.array([fitness[start.tobytes()] for start in population])
+            errors = self._train(np.array(list(new.values())))
+            known.update(zip(new, errors, strict=True))
+        self.last_generation = {key: known[key] for key in keys}
+        return np.array([known[key] for key in keys])
 
-    reach = np.full(architecture.weight_count, tuner.weight_range)
-    found = minimize(tuner, objective, -reach, reach, rng)
-    return fittest[0], found
+    def _train(self, starts: Floats) -> Floats:
+        """Trains a network from each start, and returns their maximum errors."""
+        problem = self.sample.problem
+        (trained,) = train([self.sample.job(self.topology, starts, self.fitted, self.validation)])
+        outputs = Networks.of(self.topology.architecture, trained.weights).outputs(problem.inputs)
+        errors = np.abs(self.scaling.responses(outputs) - problem.training.y).max(axis=1)
+        self._keep_fittest(trained, errors)
+        return errors
+
+    def _keep_fittest(self, trained: Trained, errors: Floats) -> None:
+        if self.fittest is not None:
+            trained = Trained.join([self.fittest, trained])
+            errors = np.concatenate([self.fittest_errors, errors])
+        order = np.argsort(errors, kind="stable")[: self.count]
+        self.fittest = trained.take(order)
+        self.fittest_errors = errors[order]
+
+
+def _validation_rows(sample: Sample, training: str, test: Bools) -> Bools:
+    """Chooses the rows on which to stop early: the task's own validation rows, or else the inner test set."""
+    if not sample.validation_share(training):
+        return np.zeros_like(test)
+    if sample.training.all():
+        # A small table has no rows to spare for a third set.
+        return test
+    return ~sample.training
