@@ -102,9 +102,9 @@ class AnnSpec(FamilySpec):
     goal: float = Field(0, ge=0)
     """Training stops at this mean squared error, in the response's own units, squared."""
     early_stopping: float | None = Field(None, ge=0, le=0.5)
-    """The share of the training rows that is watched instead of fitted; 0 is off. Default: 0.15, but 0 for br."""
+    """The share of the training rows set aside as validation rows; 0 is off. Default: 0.15, but 0 for br."""
     max_fail: int = Field(6, ge=1)
-    """Early stopping: how many epochs the watched error may stay above its lowest."""
+    """Early stopping: how many epochs the validation error may stay above its lowest."""
     mu: float | None = Field(None, ge=1e-12, le=1e10)
     """The first damping of lm and br. Default: 0.001 for lm, 0.005 for br."""
     mu_dec: float = Field(0.1, gt=0, le=1)

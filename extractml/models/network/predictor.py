@@ -52,7 +52,7 @@ class Networks:
         network's shares add up to 1.
         """
         layers = [layer[:, :, 1:] for layer in self.architecture.layers(self.weights)]
-        shares = []
+        shares: list[Floats] = []
         for layer in layers:
             total = np.abs(layer).sum(axis=2, keepdims=True)
             shares.append(np.abs(layer) / np.where(total > 0, total, 1))

@@ -108,7 +108,9 @@ class Stepper:
     def _by_standardized_weights(self, jacobian: Jacobian) -> Jacobian:
         """Turns J by w into J by u. A layer's neurons share their spreads, so scaling its feed is enough."""
         spreads = self.architecture.layers(self.prior.spread[None])
-        feeds = [feed * spread[:, 0, :, None] for feed, spread in zip(jacobian.feeds, spreads, strict=True)]
+        feeds: list[Floats] = [
+            feed * spread[:, 0, :, None] for feed, spread in zip(jacobian.feeds, spreads, strict=True)
+        ]
         return Jacobian(self.architecture, jacobian.deltas, feeds)
 
     def _damp_until_lower(self, stack: Stack, signals: Signals, propose: Proposal, before: Floats) -> Floats:

@@ -79,7 +79,7 @@ class Scoreboard:
     def table(self) -> Columns:
         """Lists every topology that was scored, the best first."""
         ranked = sorted(self.scored, key=lambda topology: self.scored[topology]["mse"])
-        table: dict[str, np.ndarray] = {
+        table: Columns = {
             "rank": np.arange(1, len(ranked) + 1),
             "wiring": np.array([topology.architecture.wiring for topology in ranked]),
             "training": np.array([topology.training for topology in ranked]),
