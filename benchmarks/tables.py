@@ -19,10 +19,12 @@ import extractml
 from extractml.config.study import Config
 from extractml.tables.study.reading import read_study
 
-FACTORS, RESPONSES = ["temperature", "time", "ethanol", "ratio"], ["tpc", "tfc"]
+FACTORS = ["temperature", "time", "ethanol", "ratio"]
+RESPONSES = ["tpc", "tfc"]
 
 
 def write_table(path: Path, rows: int, kind: str) -> Config:
+    """Writes a simulated table of this kind, and gives the config that reads it."""
     generator = np.random.default_rng(0)
     table = pd.DataFrame(generator.uniform(10, 90, (rows, 6)).round(3), columns=FACTORS + RESPONSES)
     if kind == "five levels":
@@ -34,23 +36,28 @@ def write_table(path: Path, rows: int, kind: str) -> Config:
 
 
 def reading(folder: Path) -> None:
+    """Times the reader against pandas, and on ten times the rows."""
     path = folder / "runs.csv"
     for kind in ("five levels", "all settings different"):
         config = write_table(path, 100_000, kind)
         ratio = best_of(partial(read_study, config), 9) / best_of(partial(pd.read_csv, path), 9)
         verdict(f"100,000 clean rows, {kind}", ratio, "x pandas.read_csv", at_most=3)
     for kind, rows in (("five levels", 100_000), ("mean ± SD", 10_000)):
-        small, large = (best_of(partial(read_study, write_table(path, size, kind)), 3) for size in (rows, 10 * rows))
+        small = best_of(partial(read_study, write_table(path, rows, kind)), 3)
+        large = best_of(partial(read_study, write_table(path, 10 * rows, kind)), 3)
         verdict(f"{rows:,} to {10 * rows:,} rows, {kind} ({large:.2f} s)", large / small, "x the time", at_most=15)
 
 
 def guessing(studies: Path, folder: Path) -> None:
-    metas, hits = sorted(studies.glob("*/meta.json")), 0
+    """Counts the studies whose factors and responses `init` finds."""
+    metas = sorted(studies.glob("*/meta.json"))
+    hits = 0
     for meta in metas:
         known = json.loads(meta.read_text(encoding="utf-8"))
         guess = extractml.init(meta.with_name("data.csv"), output=folder / f"{meta.parent.name}.yaml").table
         guessed = {role: set(guess.column[guess.role == role]) for role in ("factor", "response")}
-        if guessed == {role: {column["name"] for column in known[f"{role}s"]} for role in guessed}:
+        expected = {role: {column["name"] for column in known[f"{role}s"]} for role in guessed}
+        if guessed == expected:
             hits += 1
         else:
             print(f"{meta.parent.name}: guessed the factors {sorted(guessed['factor'])}")

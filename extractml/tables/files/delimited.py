@@ -5,9 +5,9 @@ import io
 import locale
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import IO
 
 import numpy as np
@@ -15,8 +15,17 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from extractml.errors import InputError
-from extractml.tables.cells.grammar import is_number
-from extractml.tables.files.grid import HEAD_ROWS, MOST_BYTES, MOST_CELLS, Block, Entry, Grid, check_size, is_numeric
+from extractml.tables.files.grid import (
+    HEAD_ROWS,
+    MOST_BYTES,
+    MOST_CELLS,
+    TOO_MANY_CELLS,
+    Block,
+    Grid,
+    check_size,
+    is_numeric,
+)
+from extractml.tables.files.separators import dialect, find_separator, tabbed
 
 # A table is mostly digits and signs, and judged by its few letters even plain UTF-8 passes for Cyrillic or Korean.
 # So only likely encodings compete, and by whether they decode it rather than by how a sample of it looks.
@@ -26,54 +35,99 @@ _best_encodings = partial(
 )
 _PIECE = 2_000_000  # characters
 _SAVE_AS_UTF8 = "Save it as 'CSV UTF-8' or .xlsx, or name its encoding in the config (`dataset.encoding: cp1250`)."
-TOO_MANY_CELLS = (
-    "has more cells than the header. If a number has a decimal comma or a text has the separator, "
-    "put it in double quotes, or save the table as .xlsx."
-)
+
+
+@dataclass(frozen=True)
+class _Lines:
+    """Whole lines of a text file, ready for pandas."""
+
+    name: str
+    data: bytes
+    separator: str
+    width: int
+    first_line: int  # counted from 1
+
+    @cached_property
+    def as_text(self) -> pd.DataFrame:
+        """Every cell as text. This is slower than reading numbers, so it is done only on demand."""
+        return _read(self, object).fillna("")
+
+
+@dataclass(frozen=True)
+class _TextBlock(Block):
+    lines: _Lines
+
+    @property
+    def as_typed(self) -> pd.DataFrame:
+        return self.lines.as_text
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TextGrid(Grid):
+    """A text file, of which only the first piece has been read so far."""
+
+    separator: str
+    width: int
+    row_ends: list[int]  # the line on which each row of the head ends
+    first_piece: str
+    later_pieces: Iterator[str]
+
+    def blocks(self, start: int, *, as_text: bool, in_pieces: bool) -> Iterator[Block]:
+        lines_read = self.row_ends[start - 1]
+        below_header = "".join(self.first_piece.split("\n", lines_read)[lines_read:])
+        for text in _joined(self.name, below_header, self.later_pieces, in_pieces):
+            if len(text) * self.width > MOST_CELLS:  # short lines are padded to the full width
+                check_size(self.name, text.count("\n"), self.width)
+            lines = _Lines(self.name, tabbed(text, self.separator).encode(), self.separator, self.width, lines_read + 1)
+            cells = _cells(lines, as_text)
+            yield _TextBlock(cells, lines)
+            lines_read += len(cells)
 
 
 def text_grid(name: str, file: IO[bytes], encoding: str | None) -> Grid:
-    sample = file.read(_PIECE)
-    if file.read(1):
-        sample = sample[: sample.rfind(b"\n")]  # not within a character
-    if not encoding and not (encoding := getattr(_best_encodings(sample).best(), "encoding", None)):
-        raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}")
-    file.seek(0)
-    pieces = _pieces(name, io.TextIOWrapper(file, encoding))
+    """Decodes a text file, finds its separator, and splits its first rows."""
+    pieces = _pieces(name, _decoded(name, file, encoding))
     first = next(pieces, "").removeprefix("\ufeff")
     lines = [f"{line}\n" for line in first.split("\n", HEAD_ROWS)[:HEAD_ROWS]]
+    head: list[list] = []
+    row_ends = []
     try:
-        separator = _separator(lines)
-        reader = csv.reader((_tabbed(line, separator) for line in lines), **_dialect(separator))
-        head, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
+        separator = find_separator(lines)
+        reader = csv.reader((tabbed(line, separator) for line in lines), **dialect(separator))
+        for row in reader:
+            head.append(row)
+            row_ends.append(reader.line_num)
     except csv.Error as error:
         raise InputError(f"{name} is not a table: {error}. Look for a quotation mark that is never closed.") from None
     width = max(1, *map(len, head))
     check_size(name, len(head), width)
+    return _TextGrid(
+        name=name,
+        head=head,
+        separator=separator,
+        width=width,
+        row_ends=row_ends,
+        first_piece=first,
+        later_pieces=pieces,
+    )
 
-    def blocks(start: int, as_text: bool, in_pieces: bool) -> Iterator[Block]:
-        line = ends[start - 1]
-        below = "".join(first.split("\n", line)[line:])
-        for text in _joined(name, below, pieces, in_pieces):
-            if len(text) * width > MOST_CELLS:  # short lines are padded to the full width
-                check_size(name, text.count("\n"), width)
-            read = partial(_read, name, _tabbed(text, separator).encode(), separator, width, line + 1)
-            as_typed = cache(partial(read, object))
-            cells = as_typed() if as_text else read(None)
-            for index, column in cells.items():
-                if column.dtype == "str":
-                    cells[index] = column.fillna("").astype(object)
-                elif not is_numeric(column) or np.isinf(column).any():  # pandas also reads True and inf
-                    cells[index] = as_typed()[index]
-            yield Block(cells, as_typed)
-            line += len(cells)
 
-    rows: list[list[Entry]] = [list(row) for row in head]
-    return Grid(name, rows, blocks, separator)
+def _decoded(name: str, file: IO[bytes], encoding: str | None) -> io.TextIOWrapper:
+    """Opens the file as text, in the given encoding or else the likeliest."""
+    if not encoding:
+        sample = file.read(_PIECE)
+        if file.read(1):
+            sample = sample[: sample.rfind(b"\n")]  # not within a character
+        best = _best_encodings(sample).best()
+        if best is None:
+            raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}", key="dataset.encoding")
+        encoding = best.encoding
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding)
 
 
 def _pieces(name: str, stream: io.TextIOWrapper) -> Iterator[str]:
-    """The text, cut at the ends of rows."""
+    """Reads the text in pieces, cut at the ends of rows."""
     try:
         while piece := stream.read(_PIECE):
             lines = [piece, stream.readline(_PIECE)]
@@ -83,12 +137,15 @@ def _pieces(name: str, stream: io.TextIOWrapper) -> Iterator[str]:
                 quotes += lines[-1].count('"')
             yield "".join(lines).replace("\0", "")
     except UnicodeError:
-        raise InputError(f"{name} holds bytes that are not {stream.encoding} text. {_SAVE_AS_UTF8}") from None
+        raise InputError(
+            f"{name} holds bytes that are not {stream.encoding} text. {_SAVE_AS_UTF8}", key="dataset.encoding"
+        ) from None
     finally:
         stream.close()
 
 
 def _joined(name: str, first: str, rest: Iterator[str], in_pieces: bool) -> Iterator[str]:
+    """Gives the pieces one by one, or else as one text, up to the limit of size."""
     if in_pieces:
         yield first
         yield from rest
@@ -101,72 +158,55 @@ def _joined(name: str, first: str, rest: Iterator[str], in_pieces: bool) -> Iter
     yield "".join(pieces)
 
 
-def _separator(lines: list[str]) -> str:
-    """Of those that split a header and most rows, the one that sets the most numbers free."""
-    lines = [line for line in lines if line.strip()][:40]
-    scores: dict[str, tuple[int, int]] = {}
-    for separator in "\t;|, ":
-        rows = list(csv.reader((_tabbed(line, separator) for line in lines), **_dialect(separator)))
-        numbers = [sum(map(is_number, row[:50])) for row in rows]
-        width, count = (Counter(len(row) for row in rows if len(row) > 1).most_common(1) or [(0, 0)])[0]
-        named = (len(row) > 1 and found < len(row[:50]) / 2 for row, found in zip(rows, numbers, strict=True))
-        headed = width > 0 and (len(rows[0]) == width or any(named))
-        if separator == " ":
-            if not any(count >= len(lines) / 2 for _, count in scores.values()) and headed and max(numbers) > 1:
-                return separator
-        elif headed:
-            scores[separator] = (sum(numbers), count)
-    return max(scores, key=scores.__getitem__, default="\t")
+def _cells(lines: _Lines, as_text: bool) -> pd.DataFrame:
+    """Splits lines into columns of finite numbers, and columns of text."""
+    if as_text:
+        return lines.as_text
+    cells = _read(lines, None)
+    for place, column in cells.items():
+        if column.dtype == "str":
+            cells[place] = column.fillna("").astype(object)
+        elif not is_numeric(column) or np.isinf(column).any():  # pandas also reads True and inf
+            cells[place] = lines.as_text[place]
+    return cells
 
 
-def _dialect(separator: str) -> dict:
-    return {"delimiter": separator.replace(" ", "\t"), "skipinitialspace": True}
-
-
-def _tabbed(text: str, separator: str) -> str:
-    """Puts tabs between columns that only spaces keep apart, as in a table copied from a PDF."""
-    if separator != " ":
-        return text
-    # Where a line is aligned by wider gaps, a single space is part of a header.
-    lines = (line.strip(" ") for line in text.split("\n"))
-    gaps = r'("[^"\n]*"|\([^()\n]{0,40}\)| ?± ?| (?=[(%°]|[a-h]{1,3}\b(?! ?[^\W\d])))| +'
-    return "\n".join(
-        re.sub(" {2,}", "\t", line)
-        if "  " in line and not re.search(r"\d [-+]?\d", line)
-        else re.sub(gaps, lambda gap: gap[1] or "\t", line)
-        for line in lines
-    )
-
-
-def _read(name: str, data: bytes, separator: str, width: int, line: int, dtype: type | None) -> pd.DataFrame:
-    dialect = _dialect(separator)
-    dialect["skipinitialspace"] = b" " in data  # it slows pandas down
+def _read(lines: _Lines, dtype: type | None) -> pd.DataFrame:
+    """Has pandas split the lines, and indexes the rows by their line in the file."""
+    data = lines.data
+    options = dialect(lines.separator)
+    options["skipinitialspace"] = b" " in data  # it slows pandas down
     # A first row of full width stops pandas from cutting a longer row short, or making an index of it.
-    ruler = dialect["delimiter"].join("0" * width).encode() + b"\n"
+    full_row = options["delimiter"].join("0" * lines.width).encode() + b"\n"
     try:
         cells = pd.read_csv(
-            io.BytesIO(ruler + data),
+            io.BytesIO(full_row + data),
             header=None,
             dtype=dtype,
             keep_default_na=False,
             na_values=[] if dtype else [""],
             skip_blank_lines=False,
             low_memory=False,
-            **dialect,
+            **options,
         ).iloc[1:]
     except pd.errors.ParserError as error:
-        if found := re.search(r"in line (\d+)", str(error)):
-            raise InputError(f"{name}, line {line + int(found[1]) - 2} {TOO_MANY_CELLS}") from None
-        raise InputError(f'{name}: a quotation mark (") is never closed. Remove it.') from None
-    cells.index = pd.RangeIndex(line, line + len(cells))
+        found = re.search(r"in line (\d+)", str(error))
+        if found:
+            line = lines.first_line + int(found[1]) - 2  # pandas counts from 1, and counts the added row
+            raise InputError(f"{lines.name}, line {line} {TOO_MANY_CELLS}", line=line) from None
+        raise InputError(f'{lines.name}: a quotation mark (") is never closed. Remove it.') from None
+    cells.index = pd.RangeIndex(lines.first_line, lines.first_line + len(cells))
     if b'"' in data and len(cells) < data.count(b"\n") + (not data.endswith(b"\n")):
-        _refuse_swallowed_rows(name, cells, dialect["delimiter"])
-    return cells.fillna("") if dtype else cells
+        _refuse_swallowed_rows(lines.name, cells, options["delimiter"])
+    return cells
 
 
 def _refuse_swallowed_rows(name: str, cells: pd.DataFrame, separator: str) -> None:
-    """Two stray quotation marks, such as ditto marks, make one cell of all that lies between them."""
+    """Refuses a cell that holds whole rows, as all does that lies between two stray quotation marks."""
+    row_separators = max(2, cells.shape[1] - 1)
     for _, column in cells.select_dtypes(exclude="number").items():
-        for line, cell in column.items():
-            if isinstance(cell, str) and "\n" in cell and cell.count(separator) >= max(2, cells.shape[1] - 1):
-                raise InputError(f'{name}, line {line}: a quotation mark (") runs on into the next row. Remove it.')
+        for line, cell in zip(cells.index.tolist(), column, strict=True):
+            if isinstance(cell, str) and "\n" in cell and cell.count(separator) >= row_separators:
+                raise InputError(
+                    f'{name}, line {line}: a quotation mark (") runs on into the next row. Remove it.', line=line
+                )

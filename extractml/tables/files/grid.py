@@ -1,7 +1,8 @@
 """What every kind of file is turned into before its layout is known."""
 
 import datetime
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,7 +16,12 @@ MOST_COLUMNS = 2_000
 MOST_CELLS = 30_000_000
 HEAD_ROWS = 100  # the rows in which the header is looked for
 
-Entry: TypeAlias = str | float
+TOO_MANY_CELLS = (
+    "has more cells than the header. If a number has a decimal comma or a text has the separator, "
+    "put it in double quotes, or save the table as .xlsx."
+)
+
+Entry: TypeAlias = str | float  # what one cell holds
 
 
 @dataclass(frozen=True)
@@ -23,25 +29,51 @@ class Block:
     """Rows below the header, indexed by their line in the file."""
 
     cells: pd.DataFrame  # a column is of finite numbers and NaN, or of entries with "" for an empty cell
-    as_typed: Callable[[], pd.DataFrame]  # the same with 007 and 1.10 still text, which takes longer
+
+    @property
+    def as_typed(self) -> pd.DataFrame:
+        """The cells, with the likes of 007 and 1.10 still text where the file has them so."""
+        return self.cells
 
 
-@dataclass(frozen=True)
-class Grid:
-    name: str
+@dataclass(frozen=True, kw_only=True)
+class Grid(ABC):
+    """The raw cells of a text file, or of one sheet of a workbook."""
+
+    name: str  # as messages call it
     head: list[list[Entry]]  # the first rows
-    # From the first data row on. The flags ask for no cell to be taken as a number yet, and for blocks in pieces.
-    blocks: Callable[[int, bool, bool], Iterator[Block]]
     separator: str | None = None
     hides_percents: bool = False  # whether a cell that shows 40% may have come as 0.4
 
+    @abstractmethod
+    def blocks(self, start: int, *, as_text: bool, in_pieces: bool) -> Iterator[Block]:
+        """Gives the rows from `start` on, counted from 0.
+
+        Args:
+            start: The first row below the header.
+            as_text: Take no text for a number yet.
+            in_pieces: Give a long text file in several blocks that each fit in memory.
+        """
+
 
 def check_size(name: str, rows: int, columns: int) -> None:
+    """Refuses a grid that is too large to hold in memory."""
     if columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise InputError(
             f"{name}: {rows:,} rows of {columns:,} columns are past the limit of {MOST_COLUMNS:,} columns and "
             f"{MOST_CELLS:,} cells. Copy the table that you need into a file of its own."
         )
+
+
+def frame_block(frame: pd.DataFrame) -> Block:
+    """Turns a DataFrame's values into raw cells."""
+    columns: dict[int, Any] = {}
+    for place, (_, column) in enumerate(frame.items()):
+        if isinstance(column.dtype, np.dtype) and is_numeric(column) and not np.isinf(column).any():
+            columns[place] = column.to_numpy()
+        else:
+            columns[place] = pd.Series(list(map(entry_of, column)), dtype=object)
+    return Block(pd.DataFrame(columns, index=range(len(frame))))
 
 
 def entry_of(value: Any) -> Entry:
@@ -51,7 +83,11 @@ def entry_of(value: Any) -> Entry:
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool):
-        return "" if value != value else float(value) if -1e308 < value < 1e308 else str(value)
+        if value != value:  # NaN
+            return ""
+        if -1e308 < value < 1e308:
+            return float(value)
+        return str(value)
     if isinstance(value, datetime.date) and value.year == 1900:  # 30:1, typed into Excel, is a day and six hours
         value = pd.Timestamp(value) - pd.Timestamp("1899-12-31")
     if isinstance(value, datetime.time):
@@ -65,8 +101,14 @@ def entry_of(value: Any) -> Entry:
 
 
 def text_of(entry: Entry) -> str:
-    return entry if isinstance(entry, str) else "" if entry != entry else repr(float(entry)).removesuffix(".0")
+    """An entry as text: 5 for 5.0, and nothing for NaN."""
+    if isinstance(entry, str):
+        return entry
+    if entry != entry:
+        return ""
+    return repr(float(entry)).removesuffix(".0")
 
 
 def is_numeric(column: pd.Series) -> bool:
+    """Whether a column is stored as numbers."""
     return column.dtype.kind in "fiu"

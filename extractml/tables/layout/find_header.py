@@ -5,99 +5,149 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from extractml.tables.cells.grammar import is_censored, is_missing, is_number
-from extractml.tables.cells.units import is_unit, tidy
 from extractml.tables.files.grid import Entry, text_of
 from extractml.tables.layout.header_names import Header, matches
 from extractml.tables.layout.multirow_headers import is_annotation, joined_headers
+from extractml.tables.syntax.grammar import is_censored, is_missing, is_number
+from extractml.tables.syntax.units import is_unit, tidy
 
 RULE = re.compile(r":?[-=_─]{3,}[-=_─:+ ]*|:-+:?|-+:")
+
+# A header has at most this many rows above its row of names, and below it.
+_MOST_ROWS_ABOVE = 2
+_MOST_ROWS_BELOW = 3
+_LIKE_ROWS = 3  # rows with numbers in the same columns make data, which the lines of an export's details do not
+_ROWS_TO_TELL_NUMBERS = 5  # rows of data that show which columns hold numbers
+_ROWS_TO_TELL_ASSAYS = 20  # rows of data that show which columns are repeated assays
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a table's header lies in its grid, and what it says."""
+
     headers: tuple[Header, ...]  # of every column of the grid; an unnamed one has no text
     header_rows: list[list[str]]
     start: int  # the first row below the header
-    hits: int  # how many of the wanted names it holds
+    names_found: int  # how many of the wanted names it holds
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.header_rows))
 
 
 def find_layout(head: list[list[Entry]], wanted: Sequence[str]) -> Layout | None:
-    """None if no row looks like a header."""
-    rows = [[tidy(text_of(entry)) for entry in row] for row in head]
-    width = max(map(len, rows), default=0)
-    padded = [row + [""] * (width - len(row)) for row in rows]
-    numeric = [{at for at, cell in enumerate(row) if cell and is_number(cell)} for row in rows]
-    anchor = _row_with_names(padded, numeric, wanted)
-    if anchor is None and (anchor := _row_above_numbers(padded, numeric)) is None:
+    """Finds the header in a grid's first rows. None if no row looks like one."""
+    unpadded = [[tidy(text_of(entry)) for entry in row] for row in head]
+    width = max(map(len, unpadded), default=0)
+    rows = [row + [""] * (width - len(row)) for row in unpadded]
+    # For each row, the columns in which it has a number.
+    numeric = [{place for place, cell in enumerate(row) if cell and is_number(cell)} for row in unpadded]
+
+    names_row = _row_with_names(rows, numeric, wanted)
+    if names_row is None:
+        names_row = _row_above_numbers(rows, numeric)
+    if names_row is None:
         return None
-    top, start = anchor, anchor + 1
-    while top > max(0, anchor - 2) and any(padded[top - 1][1:]) and not numeric[top - 1]:
+
+    top = names_row
+    while top > max(0, names_row - _MOST_ROWS_ABOVE) and any(rows[top - 1][1:]) and not numeric[top - 1]:
         top -= 1
-    while start < min(len(rows), anchor + 4) and _continues_header(padded, numeric, start, wanted):
+    start = names_row + 1
+    latest_start = min(len(rows), start + _MOST_ROWS_BELOW)
+    while start < latest_start and _continues_header(rows, numeric, start, wanted):
         start += 1
-    headers = joined_headers(padded[top:start], anchor - top, [row for row in padded[start:] if any(row)][:20])
-    hits = sum(bool(matches(name, headers)) for name in wanted)
-    return Layout(headers, rows[anchor:start], start, hits)
+
+    body = [row for row in rows[start:] if any(row)][:_ROWS_TO_TELL_ASSAYS]
+    headers = joined_headers(rows[top:start], names_row - top, body)
+    names_found = sum(bool(matches(name, headers)) for name in wanted)
+    return Layout(headers, unpadded[names_row:start], start, names_found)
 
 
 def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
 
 
-def _hits(row: list[str], wanted: Sequence[str]) -> int:
+def _names_in(row: list[str], wanted: Sequence[str]) -> int:
+    """Counts the wanted names that a row holds."""
     headers = [Header(cell) for cell in row if cell]
     return sum(bool(matches(name, headers)) for name in wanted)
 
 
 def _row_with_names(rows: list[list[str]], numeric: list[set[int]], wanted: Sequence[str]) -> int | None:
-    """The first row with the most wanted names. A title, or a line like `Temperature, 25`, is too narrow."""
+    """Finds the first row with the most wanted names."""
     widest = max(map(_filled, rows), default=0)
-    best, found = 0, None
+    most_names = 0
+    found = None
     for index, row in enumerate(rows):
-        if best == len(wanted):
+        if most_names == len(wanted):
             break
-        below = next((later for later in rows[index + 1 :] if any(later)), [])
-        # A group name, such as TPC above its three assays, has a row of names below it.
-        is_wide = _filled(row) > widest / 2 or (any(row[1:]) and _filled(row) >= _filled(below))
-        is_wide |= _filled(row) >= max(2, widest / 3) and not numeric[index]
-        if is_wide and len(numeric[index]) < _filled(row) and (hits := _hits(row, wanted)) > best:
-            best, found = hits, index
+        has_words = len(numeric[index]) < _filled(row)
+        if not has_words or not _is_wide(rows, index, widest, bool(numeric[index])):
+            continue
+        names = _names_in(row, wanted)
+        if names > most_names:
+            most_names = names
+            found = index
     return found
 
 
+def _is_wide(rows: list[list[str]], index: int, widest: int, has_numbers: bool) -> bool:
+    """Whether a row is wide enough for a header. A title, or a line like `Temperature, 25`, is not."""
+    filled = _filled(rows[index])
+    if filled > widest / 2:
+        return True
+    if filled >= max(2, widest / 3) and not has_numbers:
+        return True
+    # A group name, such as TPC above its three assays, has a fuller row of names below it.
+    below = next((later for later in rows[index + 1 :] if any(later)), [])
+    return any(rows[index][1:]) and filled >= _filled(below)
+
+
 def _row_above_numbers(rows: list[list[str]], numeric: list[set[int]]) -> int | None:
+    """Finds the row of names above the first rows of data, where no wanted name shows it."""
     used = [index for index, row in enumerate(rows) if any(row)]
+    if not used:
+        return None
     with_numbers = [index for index in used if numeric[index]]
-    usual = median(_filled(rows[index]) for index in with_numbers or used) if used else 0
+    usual_width = median(_filled(rows[index]) for index in with_numbers or used)
     # A header may come again further down, as at the top of a page.
     once = [index for index in used if numeric[index] or rows[index] not in rows[:index]]
-    wide = [index for index in once if _filled(rows[index]) > usual / 2]
-    for at in range(len(wide)):
-        # The first of three like rows, which the lines of an export's details are not.
-        alike = set.intersection(*(numeric[later] for later in wide[at : at + 3]))
-        if at and alike and not numeric[wide[at - 1]] >= alike:
-            above = [earlier for earlier in wide[:at] if all(map(any, rows[earlier : wide[at - 1]]))][-3:]
-            names = [earlier for earlier in above if not is_annotation(rows[earlier])] or above
-            return max(names, key=lambda earlier: (_filled(rows[earlier]) - len(numeric[earlier]), -earlier))
-    return next((index for index in wide[:1] if len(numeric[index]) < _filled(rows[index])), None)
+    wide = [index for index in once if _filled(rows[index]) > usual_width / 2]
+
+    for at in range(1, len(wide)):
+        previous = wide[at - 1]
+        number_columns = set.intersection(*(numeric[later] for later in wide[at : at + _LIKE_ROWS]))
+        if number_columns <= numeric[previous]:  # the data do not start here
+            continue
+        adjoining = [index for index in wide[:at] if all(map(any, rows[index:previous]))][-_MOST_ROWS_BELOW:]
+        with_names = [index for index in adjoining if not is_annotation(rows[index])] or adjoining
+        return max(with_names, key=lambda index: _filled(rows[index]) - len(numeric[index]))
+    if wide and len(numeric[wide[0]]) < _filled(rows[wide[0]]):
+        return wide[0]
+    return None
 
 
 def _continues_header(rows: list[list[str]], numeric: list[set[int]], index: int, wanted: Sequence[str]) -> bool:
-    row, above = rows[index], rows[index - 1]
-    if numeric[index]:  # assays headed 1, 2, 3 below one name
-        first = min(numeric[index])
-        numbered = row[first : first + 2] == ["1", "2"] and all(len(row[at]) == 1 for at in numeric[index])
-        return numbered and first > 0 and not row[0] and bool(above[first]) and not above[first + 1]
+    """Whether a row belongs to the header above it. If not, it is data, and refused as such if it cannot be read."""
+    row = rows[index]
+    if numeric[index]:
+        return _numbers_assays(row, rows[index - 1], numeric[index])
     if any(map(is_censored, row)) or not any(row):
         return False
-    numeric_below = set().union(*numeric[index + 1 : index + 6])
-    words = [cell for at, cell in enumerate(row) if at in numeric_below and not is_missing(cell)]
+    numeric_below = set().union(*numeric[index + 1 : index + 1 + _ROWS_TO_TELL_NUMBERS])
+    words = [cell for place, cell in enumerate(row) if place in numeric_below and not is_missing(cell)]
     if not words:
         # A row of units, where the columns that start with numbers have none.
         units = [cell for cell in row if not is_missing(cell)]
         return all(map(is_unit, units)) and ("-" in row or len(units) > 1)
     if all(map(RULE.fullmatch, words)):
         return False
-    # Anything else is a row of data, and is refused as such if it cannot be read.
-    return is_annotation(row) or _hits(row, wanted) > 0 or (len(words) > 1 and len(words) > len(numeric_below) / 2)
+    heads_most_numbers = len(words) > max(1, len(numeric_below) / 2)
+    return is_annotation(row) or _names_in(row, wanted) > 0 or heads_most_numbers
+
+
+def _numbers_assays(row: list[str], above: list[str], numeric: set[int]) -> bool:
+    """Whether a row's numbers are the 1, 2, 3 that head the assays below one name."""
+    first = min(numeric)
+    counts_up = row[first : first + 2] == ["1", "2"] and all(len(row[place]) == 1 for place in numeric)
+    return counts_up and first > 0 and not row[0] and bool(above[first]) and not above[first + 1]

@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from extractml.tables.cells.units import is_unit, known_unit, units_conflict
+from extractml.tables.syntax.units import is_unit, known_unit, units_conflict
 
-_LONGEST = 200
+_LONGEST = 200  # characters of a header that are looked at, so that the patterns stay quick
 
+# A symbol for a column, such as X1, A or Factor 2.
 TAG = re.compile(r"(?i)[xyzr]_?[\d₀-₉]{1,2}|(?:factor|response|component) ?\d{1,2}|(?-i:[A-HJXY])")
 _LEADING_TAG = re.compile(
     rf"(?i)({TAG.pattern[4:]})(?: ?[:=] ?|[.,] | [-–] |-(?=(?-i:[A-Z][a-z]))|(?<=[\d₀-₉])[ ,_-]+)(?=[^\W\d])"
@@ -29,61 +32,121 @@ MEASURED = re.compile(
 _MEAN_AND_SD = re.compile(r"(?i)(?:mean ?)?± ?(?:s\.?d\.?|sem?)")
 
 
+class _Meaning(NamedTuple):
+    stem: str
+    unit: str | None
+    tag: str | None
+
+
+class _Match(IntEnum):
+    """How a name fits a header, the best way first."""
+
+    EXACT = 0
+    SPELLING = 1  # but for case, accents, spacing and punctuation
+    STEM = 2
+    STEM_WITH_OWN_UNIT = 3
+    HEADER_ROW = 4  # one cell of a header of several rows
+    TAG = 5
+
+
 @dataclass(frozen=True)
 class Header:
+    """A column's header. `X1: Time (min)` has the tag X1, the stem Time and the unit min."""
+
     text: str
     parts: tuple[str, ...] = ()  # its cells, where the header has several rows
 
     @cached_property
-    def _pieces(self) -> tuple[str, str | None, str | None]:
-        text, unit, tag = _MEAN_AND_SD.sub("", self.text[:_LONGEST]), None, None
-        text = re.sub(r"(?<=[)\]]) ?[a-e¹²³]$", "", text)  # a footnote's mark
-        notes = [note.strip(" ,") for note in _BRACKETS.findall(text)]
-        bare = " ".join(_BRACKETS.sub(" ", text).split()).strip("*†/, ")
-        if TAG.fullmatch(bare) and notes and not is_unit(notes[0]) and not DERIVED.search(notes[0]):
-            return *Header(f"{notes[0]} {' '.join(f'({note})' for note in notes[1:])}")._pieces[:2], bare
-        for note in [piece.strip() for whole in notes for piece in re.split("[,;] ", whole)]:
-            if TAG.fullmatch(note) and not (note == "C" and "temp" in bare.lower()):
-                tag = note
-            elif is_unit(note) or ("/" in note and not unit):
-                unit = unit if unit and is_unit(unit) else note
-        if found := _LEADING_TAG.match(bare) or _TRAILING_TAG.search(bare):
-            tag, bare = found[1], bare[: found.start()] + bare[found.end() :]
-        stem, trailing = _without_unit(bare) if not unit or bare.endswith("%") else (bare, None)
-        return MEASURED.sub("", stem).strip(" _.,-") or stem or text, trailing or unit, tag
+    def _meaning(self) -> _Meaning:
+        return _split_header(self.text)
 
     @property
     def stem(self) -> str:
         """The header without its unit, tag and notes."""
-        return self._pieces[0]
+        return self._meaning.stem
 
     @property
     def unit(self) -> str | None:
-        return self._pieces[1]
+        return self._meaning.unit
 
     @property
     def tag(self) -> str | None:
-        return self._pieces[2]
+        return self._meaning.tag
 
     @property
     def derived(self) -> bool:
+        """Whether it names something calculated, such as a prediction or an SD."""
         return DERIVED.search(_MEAN_AND_SD.sub("", self.text[:_LONGEST])) is not None
 
 
+def _split_header(text: str) -> _Meaning:
+    """Splits a header into its stem, unit and tag."""
+    text = _MEAN_AND_SD.sub("", text[:_LONGEST])
+    text = re.sub(r"(?<=[)\]]) ?[a-e¹²³]$", "", text)  # a footnote's mark
+    notes = [note.strip(" ,") for note in _BRACKETS.findall(text)]
+    bare = " ".join(_BRACKETS.sub(" ", text).split()).strip("*†/, ")
+    if TAG.fullmatch(bare) and notes and not is_unit(notes[0]) and not DERIVED.search(notes[0]):
+        # In `X1 (Time) (min)`, the first brackets hold the name.
+        later_notes = " ".join(f"({note})" for note in notes[1:])
+        return _split_header(f"{notes[0]} {later_notes}")._replace(tag=bare)
+
+    unit, tag = _unit_and_tag(notes, bare)
+    tagged = _LEADING_TAG.match(bare) or _TRAILING_TAG.search(bare)
+    if tagged:
+        tag = tagged[1]
+        bare = bare[: tagged.start()] + bare[tagged.end() :]
+    if not unit or bare.endswith("%"):
+        bare, trailing_unit = _without_unit(bare)
+        unit = trailing_unit or unit
+    stem = MEASURED.sub("", bare).strip(" _.,-")
+    return _Meaning(stem or bare or text, unit, tag)
+
+
+def _unit_and_tag(notes: list[str], name: str) -> tuple[str | None, str | None]:
+    """Finds a unit and a tag in what a header has in brackets."""
+    unit = None
+    tag = None
+    for note in notes:
+        for piece in map(str.strip, re.split("[,;] ", note)):
+            is_celsius = piece == "C" and "temp" in name.lower()
+            if TAG.fullmatch(piece) and not is_celsius:
+                tag = piece
+            elif (is_unit(piece) and not (unit and is_unit(unit))) or ("/" in piece and not unit):
+                unit = piece
+    return unit, tag
+
+
 def _without_unit(text: str) -> tuple[str, str | None]:
-    """Splits `Time/min`, `Ethanol %`, `TPC, mg GAE/g` and `ratio_ml_g`."""
+    """Splits the unit off `Time/min`, `Ethanol %`, `TPC, mg GAE/g` and `ratio_ml_g`."""
     for gap in re.finditer(r"[ ,/_]+|(?=[%°])", text):
-        stem, rest = text[: gap.start()], text[gap.end() :]
-        words = [known_unit(word) for word in rest.split("_")]
-        # Vitamin C is no temperature, and neither is a lone capital likely to be a unit.
-        letter = len(rest) == 1 and rest.isalpha() and not (rest.islower() or rest in "WM")
-        if not stem or ((letter or rest in ("c", "k", "d", "n")) and "temp" not in stem.lower()):
+        stem = text[: gap.start()]
+        rest = text[gap.end() :]
+        if not stem or (_is_part_of_name(rest) and "temp" not in stem.lower()):
             continue
         if "_" not in rest and is_unit(rest):
-            return stem, (rest if rest in ("M", "mM") else "M" if rest == "m" else known_unit(rest)) or rest
-        if 2 <= len(words) <= 3 and words[0] and words[-1]:
-            return stem, " ".join([words[0], *map(str.upper, rest.split("_")[1:-1])]) + f"/{words[-1]}"
+            return stem, _usual_spelling(rest)
+        words = rest.split("_")
+        numerator = known_unit(words[0])
+        denominator = known_unit(words[-1])
+        if 2 <= len(words) <= 3 and numerator and denominator:  # mg_gae_g is mg GAE/g
+            return stem, " ".join([numerator, *map(str.upper, words[1:-1])]) + f"/{denominator}"
     return text, None
+
+
+def _is_part_of_name(word: str) -> bool:
+    """Whether a last word is a letter that is seldom a unit: vitamin C is no temperature."""
+    if word in ("c", "k", "d", "n"):
+        return True
+    return len(word) == 1 and word.isalpha() and not word.islower() and word not in "WM"
+
+
+def _usual_spelling(unit: str) -> str:
+    """Spells a header's unit. There, M and mM are concentrations and no lengths."""
+    if unit == "mM":
+        return unit
+    if unit in ("M", "m"):
+        return "M"
+    return known_unit(unit) or unit
 
 
 @lru_cache(maxsize=4096)
@@ -94,32 +157,38 @@ def key_of(text: str) -> str:
 
 
 def matches(name: str, headers: Sequence[Header]) -> list[int]:
-    """The columns that a name fits best: one, if all is well."""
+    """The indices of the headers that a name fits best: one, if all is well."""
     wanted = Header(name)
-    ranks = [_rank(wanted, header) for header in headers]
-    best = min((rank for rank in ranks if rank is not None), default=None)
-    return [index for index, rank in enumerate(ranks) if rank is not None and rank == best]
+    fits = [_match(wanted, header) for header in headers]
+    best = min((fit for fit in fits if fit is not None), default=None)
+    if best is None:
+        return []
+    return [index for index, fit in enumerate(fits) if fit == best]
 
 
-def _rank(wanted: Header, header: Header) -> int | None:
+def _match(wanted: Header, header: Header) -> _Match | None:
+    """The best way in which a name fits a header, if any."""
     if wanted.text == header.text:
-        return 0
-    if not (key := key_of(wanted.text)):
+        return _Match.EXACT
+    key = key_of(wanted.text)
+    if not key:
         return None
     if key == key_of(header.text):
-        return 1
+        return _Match.SPELLING
     if header.derived and not wanted.derived:
         return None
     stem = key_of(header.stem)
     if key in (stem, stem + key_of(header.unit or ""), key_of(header.text.partition("(")[0])):
-        return 2
+        return _Match.STEM
     # A name with a unit of its own, as in time_min, finds `Time` but not `Time (h)`.
-    plain = all(is_unit(note) for note in _BRACKETS.findall(wanted.text[:_LONGEST]))
-    if plain and wanted.unit and key_of(wanted.stem) == stem and not _other_unit(wanted.unit, header.unit):
-        return 3
-    if any(_rank(wanted, Header(part)) is not None for part in header.parts):
-        return 4
-    return 5 if key == key_of(header.tag or "") else None
+    only_units = all(is_unit(note) for note in _BRACKETS.findall(wanted.text[:_LONGEST]))
+    if only_units and wanted.unit and key_of(wanted.stem) == stem and not _other_unit(wanted.unit, header.unit):
+        return _Match.STEM_WITH_OWN_UNIT
+    if any(_match(wanted, Header(part)) is not None for part in header.parts):
+        return _Match.HEADER_ROW
+    if key == key_of(header.tag or ""):
+        return _Match.TAG
+    return None
 
 
 def _other_unit(one: str, other: str | None) -> bool:

@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from extractml.errors import InputError
-from extractml.tables.cells.grammar import is_number
-from extractml.tables.cells.units import shortened, tidy
-from extractml.tables.files.grid import is_numeric
-
-if TYPE_CHECKING:
-    from extractml.tables.sheet import Sheet
+from extractml.arrays import Bools, Ints
+from extractml.tables.layout.table import RawTable
+from extractml.tables.syntax.grammar import is_number
+from extractml.tables.syntax.units import shortened, tidy
 
 _STATISTIC = (
     r"(?:grand |overall |sub)?(?:mean|average|avg|total|sum)s?|median|s\.?d|st(?:an)?d(?:ard)?\.? ?dev(?:iation)?|rsd"
@@ -23,32 +19,49 @@ _STATISTIC = (
 _OUTCOME = r"opt(?:im(?:um|al|i[sz]ed))?|predict(?:ed|ion)|validation|verification|confirmation|best"
 _ENDING = r"(?: (?:conditions?|values?|points?|runs?|yield|\(?%\)?|± ?sd))?(?: ?\d| \(.{1,20}\))?[.:* ]*"
 _ALWAYS = re.compile(rf"(?i)(?:mean|average|s\.?d|optimum){_ENDING}")
+_STATISTICS = rf"(?i)(?:{_STATISTIC}){_ENDING}"
+_STATISTICS_AND_OUTCOMES = rf"(?i)(?:{_STATISTIC}|{_OUTCOME}){_ENDING}"
+_LONGEST_WORD = 50  # characters; longer text is a remark
+_MOST_LISTED = 50  # rows in a message
 
 
-def summary_rows(sheet: "Sheet", runs_only: bool, levels: Collection[int] = ()) -> dict[int, tuple[int, str]]:
-    """Their positions, each with the column and the word that give it away.
+def summary_rows(table: RawTable, runs_only: bool, levels: Collection[int] = ()) -> dict[int, tuple[int, str]]:
+    """Finds the rows that sum up others.
 
-    With `runs_only`, an Optimum row counts too. The columns in `levels` may hold such words.
+    Args:
+        table: The table to search.
+        runs_only: Count a row such as Optimum too.
+        levels: The places of columns of labels, which may hold such words.
+
+    Returns:
+        For the position of each such row, the place of the column and the word that give it away.
     """
-    words = re.compile(rf"(?i)(?:{_STATISTIC}{f'|{_OUTCOME}' if runs_only else ''}){_ENDING}")
+    words = _STATISTICS_AND_OUTCOMES if runs_only else _STATISTICS
     found: dict[int, tuple[int, str]] = {}
-    for place in sheet.columns:
-        if is_numeric(column := sheet.block.cells[place]):
+    for place in table.columns:
+        if table.holds_only_numbers(place):
             continue
-        codes, entries = pd.factorize(column.to_numpy()[sheet.positions])
-        marked = np.array([_is_word(entry, words) for entry in entries], bool)[codes]
-        if marked.any() and not marked[0]:
-            counts = np.bincount(codes)
-            numbered = sum(counts[code] for code, entry in enumerate(entries) if _is_blank_or_number(entry))
-            if numbered < (~marked).sum() / 2:
-                # Among other labels, Total or Best may be a kind of sample, unless it stands alone at the end.
-                last = (counts[codes] == 1) & (np.arange(len(codes)) >= len(codes) - marked.sum())
-                marked &= last | (
-                    np.array([_is_word(entry, _ALWAYS) for entry in entries])[codes] & (place not in levels)
-                )
-            for position in np.flatnonzero(marked):
-                found.setdefault(int(position), (place, tidy(entries[codes[position]])))
+        codes, entries = pd.factorize(table.entries(place))
+        for position in np.flatnonzero(_summaries_in(codes, entries, re.compile(words), place in levels)):
+            found.setdefault(int(position), (place, tidy(entries[codes[position]])))
     return dict(sorted(found.items()))
+
+
+def _summaries_in(codes: Ints, entries: np.ndarray, words: re.Pattern[str], holds_levels: bool) -> Bools:
+    """Marks the rows in which one column, given as codes into its distinct entries, names a summary."""
+    marked = np.array([_is_word(entry, words) for entry in entries], bool)[codes]
+    if not marked.any() or marked[0]:  # a summary never comes first
+        return np.zeros(len(codes), bool)
+    counts = np.bincount(codes)
+    unlabelled = sum(counts[code] for code, entry in enumerate(entries) if _is_blank_or_number(entry))
+    if unlabelled >= (~marked).sum() / 2:
+        return marked
+    # Among other labels, Total or Best may be a kind of sample, unless it stands alone at the end.
+    alone_at_end = (counts[codes] == 1) & (np.arange(len(codes)) >= len(codes) - marked.sum())
+    if holds_levels:
+        return marked & alone_at_end
+    never_a_sample = np.array([_is_word(entry, _ALWAYS) for entry in entries])[codes]
+    return marked & (alone_at_end | never_a_sample)
 
 
 def _is_blank_or_number(entry: str | float) -> bool:
@@ -56,15 +69,23 @@ def _is_blank_or_number(entry: str | float) -> bool:
 
 
 def _is_word(entry: object, words: re.Pattern[str]) -> bool:
-    return isinstance(entry, str) and len(entry) < 50 and not entry[:1].isdigit() and bool(words.fullmatch(tidy(entry)))
+    if not isinstance(entry, str) or len(entry) >= _LONGEST_WORD or entry[:1].isdigit():
+        return False
+    return words.fullmatch(tidy(entry)) is not None
 
 
-def refuse_summaries(sheet: "Sheet", runs_only: bool, levels: Collection[int] = ()) -> None:
-    if found := summary_rows(sheet, runs_only, levels):
-        place, word = next(iter(found.values()))
-        rows = sheet.rows[list(found)][:50].tolist()
-        way_out = f", or leave it out with `dataset.exclude_rows: {rows}`" if sheet.way_out else ""
-        raise InputError(
-            f"{sheet.name}, row {rows[0]}, column {shortened(sheet.columns[place].text)}: '{word}' marks a summary, "
-            f"not a run. Delete the row{way_out}. If it is a run, give it another label."
-        )
+def refuse_summaries(table: RawTable, runs_only: bool, levels: Collection[int] = ()) -> None:
+    """Refuses a table in which `summary_rows` finds any."""
+    found = summary_rows(table, runs_only, levels)
+    if not found:
+        return
+    position = min(found)
+    place, word = found[position]
+    header = table.columns[place].text
+    rows = table.rows[list(found)][:_MOST_LISTED].tolist()
+    way_out = f", or leave it out with `dataset.exclude_rows: {rows}`" if table.can_exclude_rows else ""
+    message = (
+        f"{table.name}, row {rows[0]}, column {shortened(header)}: '{word}' marks a summary, "
+        f"not a run. Delete the row{way_out}. If it is a run, give it another label."
+    )
+    raise table.row_error(position, message, header)

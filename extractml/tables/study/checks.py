@@ -5,77 +5,117 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Bools, Floats, Ints
 from extractml.errors import InputError, listing, rows_named
 from extractml.experiment.dataset import Response
 from extractml.findings import Finding
-from extractml.tables.cells.units import shortened
 from extractml.tables.sheet import Sheet
+from extractml.tables.syntax.units import shortened, units_conflict
 
 _LARGEST = 1e100  # so that sums of squares stay finite
+_FEWEST_OWN_ROWS = 4  # above pasted rows, to show each factor's range
+_MOST_LISTED = 100  # rows in a message
 
 
-def ask_for_group(table: Sheet, columns: list[str]) -> str:
-    if not columns:
-        return ""
-    return (
+def missing_values_error(table: Sheet, columns: Sequence[str], missing: Bools) -> InputError | None:
+    """The error for the cells that `missing` marks in these columns, or None if it marks none."""
+    if not missing.any():
+        return None
+    rows = table.rows[missing.any(axis=1)].tolist()
+    position, first = divmod(int(missing.argmax()), len(columns))
+    if len(rows) == 1:
+        gaps = f"{table.place(position, columns[first])} has no value"
+    else:
+        gaps = f"{table.name}: " + "; ".join(
+            f"column {shortened(table.header(column))} has no value in {rows_named(table.rows[lacking], _MOST_LISTED)}"
+            for column, lacking in zip(columns, missing.T, strict=True)
+            if lacking.any()
+        )
+    way_out = ""
+    if table.can_exclude_rows:
+        way_out = f", or leave out the row with `dataset.exclude_rows: {rows[:_MOST_LISTED]}`"
+    message = f"{gaps}. Fill in every cell, also where it repeats the one above{way_out}."
+    return table.row_error(position, message, table.header(columns[first]))
+
+
+def refuse_missing_values(table: Sheet, columns: Sequence[str], missing: Bools) -> None:
+    """Refuses the cells that `missing` marks in these columns."""
+    error = missing_values_error(table, columns, missing)
+    if error:
+        raise error
+
+
+def ungrouped_replicates_error(table: Sheet, columns: list[str]) -> InputError:
+    """The error that asks for `dataset.group`, where these columns seem to name samples."""
+    return InputError(
         f"{table.name}: rows with the same {listing(columns)} look like replicates of one sample, but their measured "
         "factors differ a little, so validation would split them and flatter every model. Name the columns that "
         f"tell samples apart, as in `dataset.group: {json.dumps(columns, ensure_ascii=False)}`, "
-        "or set `dataset.group: none` if every row is independent."
+        "or set `dataset.group: none` if every row is independent.",
+        key="dataset.group",
     )
 
 
-def refuse_shifted_rows(table: Sheet, x: Floats) -> None:
-    """A run sheet pasted below a table that has no run numbers puts those numbers under the first factor."""
-    for column in np.flatnonzero(x[-1:].ravel() == table.rows[-1:].sum()):
-        start = len(x) - int(np.argmin((x[:, column] == table.rows)[::-1]))
-        if start < 4 or start == len(x):
+def refuse_other_unit(table: Sheet, column: str, unit: str | None, expected: str | None) -> None:
+    """Refuses a column whose unit surely differs from the study's."""
+    if units_conflict(unit, expected):
+        raise table.column_error(column, f" is in {unit}, but the study is in {expected}. Convert it.")
+
+
+def refuse_pasted_run_numbers(table: Sheet, columns: Sequence[str], x: Floats) -> None:
+    """Refuses a run sheet that was pasted below a table without run numbers, which puts those under a factor."""
+    if not len(x):
+        return
+    for index in np.flatnonzero(x[-1] == table.rows[-1]):
+        # From `start` to the end, this factor equals the row's number.
+        start = len(x) - int(np.argmin((x[:, index] == table.rows)[::-1]))
+        if start < _FEWEST_OWN_ROWS or start == len(x):
             continue
-        low, high = np.fmin.reduce(x[:start]), np.fmax.reduce(x[:start])
-        others = np.arange(x.shape[1]) != column
-        foreign = ((x[start:] < 2 * low - high) | (x[start:] > 2 * high - low))[:, others].any()
-        outside = ((x[start:] < low) | (x[start:] > high)).any()
-        if foreign or (outside and len(x) - start > 1):
-            raise InputError(
+        pasted = x[start:]
+        low = np.fmin.reduce(x[:start])
+        high = np.fmax.reduce(x[:start])
+        outside = (pasted < low) | (pasted > high)
+        far_outside = (pasted < 2 * low - high) | (pasted > 2 * high - low)  # by more than the range itself
+        if np.delete(far_outside, index, axis=1).any() or (outside.any() and len(pasted) > 1):
+            message = (
                 f"{table.name}: from row {table.rows[start]} on, a factor's column holds the rows' own numbers. "
                 "If they were pasted from a run sheet, delete its `run` cells so that each value is under its heading."
             )
+            raise table.row_error(start, message, table.header(columns[index]))
 
 
 def refuse_useless_columns(
-    table: Sheet, columns: Sequence[str], x: Floats, measured: dict[str, tuple[str, ...]], y: Floats
+    table: Sheet, factors: dict[str, str], x: Floats, assays: dict[str, tuple[str, ...]], y: Floats
 ) -> None:
+    """Refuses an empty response, a huge number and a constant factor. `factors` and `assays` name their columns."""
     if not len(x):
-        raise InputError(f"{table.name} has no finished run yet. Fill in {listing(measured)}, and save the file.")
-    for name, values in zip(measured, y.T, strict=True):
+        raise InputError(f"{table.name} has no finished run yet. Fill in {listing(assays)}, and save the file.")
+    responses = {name: columns[0] for name, columns in assays.items()}
+    for (name, column), values in zip(responses.items(), y.T, strict=True):
         if np.isnan(values).all():
-            header = shortened(table.header(measured[name][0]))
-            raise InputError(
-                f"{table.name}, column {header} has no values. Fill it in, or remove '{name}' from `responses`."
-            )
-    for column, values in zip([*columns, *(found[0] for found in measured.values())], [*x.T, *y.T], strict=True):
-        if (huge := np.abs(values) > _LARGEST).any():
-            raise InputError(
-                f"{table.place(int(huge.argmax()), column)} is past the limit of {_LARGEST:g}. Correct it."
-            )
-    for column, values in zip(columns, x.T, strict=True):
+            fault = f" has no values. Fill it in, or remove '{name}' from `responses`."
+            raise table.column_error(column, fault, f"responses.{name}")
+    for column, values in zip([*factors.values(), *responses.values()], [*x.T, *y.T], strict=True):
+        huge = np.abs(values) > _LARGEST
+        if huge.any():
+            raise table.cell_error(int(huge.argmax()), column, f" is past the limit of {_LARGEST:g}. Correct it.")
+    for (name, column), values in zip(factors.items(), x.T, strict=True):
         if values.min() == values.max():
-            raise InputError(
-                f"{table.name}, column {shortened(table.header(column))} is constant: every finished run has "
-                f"{shortened(table.labels(column)[0].item())}, so its effect cannot be estimated. Remove it from "
+            level = shortened(table.labels(column)[0].item())
+            fault = (
+                f" is constant: every finished run has {level}, so its effect cannot be estimated. Remove it from "
                 "`factors`, or add runs at another level (and check `dataset.exclude_rows`)."
             )
+            raise table.column_error(column, fault, f"factors.{name}")
 
 
 def gaps_found(responses: Sequence[Response], y: Floats, rows: Ints, pending_rows: Ints) -> list[Finding]:
-    findings = [
-        Finding(
-            "missing-values", f"No value in {rows_named(rows[gaps])}, left out for this response only.", response.name
-        )
-        for response, gaps in zip(responses, np.isnan(y).T, strict=True)
-        if gaps.any()
-    ]
+    """Notes the rows that lack one response, and those that lack all."""
+    findings = []
+    for response, gaps in zip(responses, np.isnan(y).T, strict=True):
+        if gaps.any():
+            message = f"No value in {rows_named(rows[gaps])}, left out for this response only."
+            findings.append(Finding("missing-values", message, response.name))
     if len(pending_rows):
         findings.append(Finding("pending-runs", f"No response in {rows_named(pending_rows)}: pending, and not fitted."))
     return findings

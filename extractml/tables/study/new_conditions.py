@@ -7,55 +7,76 @@ import pandas as pd
 
 from extractml.arrays import Floats
 from extractml.config.study import Config
-from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
-from extractml.tables.files.grid import HEAD_ROWS, is_numeric, text_of
+from extractml.tables.files.grid import text_of
 from extractml.tables.sheet import Sheet, TableSource, read_pieces
-from extractml.tables.study.factors import factor_columns, missing_settings, new_settings
+from extractml.tables.study.checks import refuse_missing_values
+from extractml.tables.study.column_names import factor_columns
+from extractml.tables.study.factors import new_settings
 from extractml.text import unescape_formula
+
+_ROWS_TO_TELL_NAMES = 10_000  # that show whether a column of digits holds names; comparing all would be slow
+_LARGEST_EXACT_INTEGER = 2**53  # in a float
 
 
 def read_conditions(
     source: TableSource, config: Config, dataset: Dataset, sheet: str | None = None
 ) -> Iterator[tuple[pd.DataFrame, Floats]]:
-    """Piece by piece: the input's own columns, and their settings as in `Dataset.x`."""
+    """Reads new conditions piece by piece.
+
+    Args:
+        source: A file, "-" for standard input, or a DataFrame.
+        config: The study's config.
+        dataset: The study's own table, which shows how each factor is written.
+        sheet: The title of a workbook's sheet.
+
+    Yields:
+        The input's own columns, and their settings as in `Dataset.x`.
+    """
     wanted = [*config.factors, *(spec.column for spec in config.factors.values() if spec.column)]
-    coded, verbatim, places = None, None, None
+    # The first piece settles these for all.
+    coded = None
+    headers: dict[int, str] = {}
+    verbatim: set[int] = set()
     for table in read_pieces(source, wanted, sheet):
         x, coded = new_settings(table, config, dataset, coded)
         columns = factor_columns(table, config)
-        if fault := missing_settings(table, columns, np.isnan(x)):
-            raise InputError(fault)
+        refuse_missing_values(table, columns, np.isnan(x))
         if isinstance(source, pd.DataFrame):
             yield source.reset_index(drop=True), x
             continue
-        if verbatim is None or places is None:
-            numeric = {
-                table.find(c) for c, factor in zip(columns, dataset.factors, strict=True) if not factor.categorical
-            }
-            places = {place: header.text for place, header in table.columns.items()}
-            verbatim = {place for place in places if place not in numeric and not _survives_as_number(table, place)}
-        echo = pd.DataFrame({place: _echo(table, place, place in verbatim) for place in places})
-        yield echo.set_axis(list(places.values()), axis=1), x
+        if not headers:
+            headers = {place: header.text for place, header in table.columns.items()}
+            verbatim = _verbatim_places(table, columns, dataset)
+        echo = pd.DataFrame({place: _echo(table, place, place in verbatim) for place in headers})
+        yield echo.set_axis(list(headers.values()), axis=1), x
+
+
+def _verbatim_places(table: Sheet, columns: list[str], dataset: Dataset) -> set[int]:
+    """The places of the columns that must be given back as they were typed."""
+    pairs = zip(columns, dataset.factors, strict=True)
+    continuous = {table.find(column) for column, factor in pairs if not factor.categorical}
+    return {place for place in table.columns if place not in continuous and not _survives_as_number(table, place)}
 
 
 def _survives_as_number(table: Sheet, place: int) -> bool:
-    """Not so for sample names such as 007 or 1.10."""
-    if not is_numeric(table.block.cells[place]):
+    """Whether a column's numbers are written back as they were typed. Sample names such as 007 or 1.10 are not."""
+    if not table.holds_only_numbers(place):
         return False
-    positions = table.positions[: 100 * HEAD_ROWS]
-    numbers = table.block.cells[place].to_numpy()[positions]
-    texts = (text_of(entry).strip() for entry in table.block.as_typed()[place].to_numpy()[positions])
+    numbers = table.entries(place)[:_ROWS_TO_TELL_NAMES]
+    texts = (text_of(entry).strip() for entry in table.typed_entries(place)[:_ROWS_TO_TELL_NAMES])
     return all(text.removesuffix(".0") == text_of(number) for text, number in zip(texts, numbers, strict=True))
 
 
 def _echo(table: Sheet, place: int, verbatim: bool) -> pd.Series:
-    column = table.block.cells[place]
-    if is_numeric(column) and not verbatim:
-        values = column.to_numpy()[table.positions]
-        # An empty line has made floats of whole numbers.
-        whole = len(values) < len(column) and (np.abs(values) < 2**53).all() and not (values % 1).any()
-        return pd.Series(values.astype(int) if whole else values)
-    column = table.block.as_typed()[place] if is_numeric(column) else column
-    codes, entries = pd.factorize(column.to_numpy()[table.positions], use_na_sentinel=False)
-    return pd.Series(np.array([unescape_formula(text_of(entry)) or None for entry in entries], object)[codes])
+    """One of the input's columns, to stand beside the predictions."""
+    if verbatim or not table.holds_only_numbers(place):
+        codes, entries = pd.factorize(table.typed_entries(place), use_na_sentinel=False)
+        texts = [unescape_formula(text_of(entry)) or None for entry in entries]
+        return pd.Series(np.array(texts, object)[codes])
+    values = table.entries(place)
+    # An empty line has made floats of whole numbers.
+    has_dropped_lines = len(values) < len(table.block.cells)
+    if has_dropped_lines and (np.abs(values) < _LARGEST_EXACT_INTEGER).all() and not (values % 1).any():
+        values = values.astype(int)
+    return pd.Series(values)

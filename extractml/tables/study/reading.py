@@ -1,5 +1,6 @@
 """A study's table, read as its config describes it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,18 +12,26 @@ from extractml.config.study import Config
 from extractml.errors import InputError, listing
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import Dataset
+from extractml.findings import Finding
 from extractml.tables.layout.summary_rows import refuse_summaries
 from extractml.tables.sheet import Sheet, TableSource, whole_sheet
-from extractml.tables.study.checks import ask_for_group, gaps_found, refuse_shifted_rows, refuse_useless_columns
-from extractml.tables.study.factors import (
-    factor_columns,
-    missing_settings,
-    new_settings,
+from extractml.tables.study.checks import (
+    gaps_found,
+    missing_values_error,
+    refuse_missing_values,
     refuse_other_unit,
-    refuse_shared_columns,
-    study_settings,
+    refuse_pasted_run_numbers,
+    refuse_useless_columns,
+    ungrouped_replicates_error,
+)
+from extractml.tables.study.column_names import (
+    factor_columns,
+    find_for_key,
+    response_columns,
+    used_places,
     wanted_names,
 )
+from extractml.tables.study.factors import new_settings, study_settings
 from extractml.tables.study.replicate_groups import (
     hidden_replicates,
     near_duplicates,
@@ -30,117 +39,184 @@ from extractml.tables.study.replicate_groups import (
     number_rows,
     split_replicates,
 )
-from extractml.tables.study.responses import averaged_runs, read_responses, response_columns
+from extractml.tables.study.responses import MeasuredRows, average_extractions, read_responses
+
+_DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
 
 
 def read_study(config: Config, table: pd.DataFrame | None = None) -> Dataset:
-    """Reads the study's table: the file at `dataset.path`, or `table` in its place."""
-    if (spec := config.dataset) is None:
-        raise InputError("The config names no table. Add a line such as `dataset: runs.csv`.")
-    return _dataset_of(_included_rows(config, spec, spec.path if table is None else table), config, spec)
+    """Reads a study's table.
+
+    Args:
+        config: The study's config.
+        table: A table in memory, to read in place of the file at `dataset.path`.
+
+    Returns:
+        The finished rows with their groups and blocks, the pending settings, and what is worth a note.
+    """
+    spec = config.dataset
+    if spec is None:
+        raise InputError("The config names no table. Add a line such as `dataset: runs.csv`.", key="dataset")
+    source = spec.path if table is None else table
+    sheet = whole_sheet(
+        source,
+        wanted_names(config),
+        spec.sheet,
+        decimal=_DECIMAL_MARKS[spec.decimal],
+        encoding=spec.encoding,
+        from_config=True,
+    )
+    return _dataset_of(_without_excluded_rows(sheet, spec), config, spec)
 
 
 def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
-    columns, measured = factor_columns(table, config), response_columns(table, config)
-    uses = [*zip(config.factors, columns, strict=True), *((name, c) for name in measured for c in measured[name])]
-    refuse_shared_columns(table, uses)
-    grouping = () if spec.group == "none" else spec.group or ()
-    blocking = (spec.block,) if spec.block else ()
-    categories = [c for c, factor in zip(columns, config.factors.values(), strict=True) if factor.type == "categorical"]
-    refuse_summaries(table, True, {table.find(column) for column in [*categories, *grouping, *blocking]})
+    """Makes a study of a table that has been found."""
+    # Find the columns.
+    columns = factor_columns(table, config)
+    assays = response_columns(table, config)
+    used = used_places(table, config, columns, assays)
+    column_of = dict(zip(config.factors, columns, strict=True))
+    categories = [column_of[name] for name, factor in config.factors.items() if factor.type == "categorical"]
+    label_keys = _group_and_block_columns(spec)
+    label_places = {table.find(column) for column in categories}
+    label_places |= {find_for_key(table, column, key) for column, key in label_keys.items()}
+    refuse_summaries(table, runs_only=True, levels=label_places)
+
+    # Read them.
     factors, notations, x = study_settings(table, config)
-    responses, y, sd = read_responses(table, config, measured)
-
-    refuse_shifted_rows(table, x)
-    done = _any_known(y)
-    planned = ~done & _any_known(x)  # a row with only its run number is neither
-    faults = [missing_settings(table, columns, np.isnan(x) & (done | planned)[:, None])]
+    responses, y, sd = read_responses(table, config, assays)
+    refuse_pasted_run_numbers(table, columns, x)
+    finished = _any_known(y)
+    planned = ~finished & _any_known(x)  # a row with only its run number is neither
+    faults = [missing_values_error(table, columns, np.isnan(x) & (finished | planned)[:, None])]
     if spec.group is None and not spec.average_by:
-        used = {table.find(column) for _, column in uses}
-        faults.append(ask_for_group(table, hidden_replicates(table, factors, columns, x, used)))
-    if any(faults):
-        raise InputError(" ".join(filter(None, faults)))
-    pending, pending_rows = x[np.flatnonzero(planned)], table.rows[planned]
-    if not done.all():
-        table, x, y, sd = table.take(done), x[done], y[done], sd[done]
-    table, x, y, sd = averaged_runs(table, x, y, sd, spec.average_by, [*columns, *grouping, *blocking])
-    refuse_useless_columns(table, columns, x, measured, y)
-    factors, x, pending = _tried_levels(factors, x, pending)
+        sample_columns = hidden_replicates(table, factors, columns, x, used)
+        if sample_columns:
+            faults.append(ungrouped_replicates_error(table, sample_columns))
+    _refuse_all([fault for fault in faults if fault])
 
-    findings = [found for factor in factors for found in near_duplicates(factor.name, factor.levels)]
-    for column in dict.fromkeys([*grouping, *blocking]):
-        findings += [] if column in categories else near_duplicates(column, pd.unique(table.labels(column)).tolist())
-    if spec.group is None or spec.group == ():
-        groups = number_rows(x.T, len(x))
-    else:
-        groups = number_by_labels(table, grouping) if grouping else np.arange(len(x))
-        cause = f"they differ in {listing(grouping)} (`dataset.group`)" if grouping else "`dataset.group` is none"
-        findings += split_replicates(x, groups, table.rows, cause)
+    # Keep one row for each finished extraction.
+    pending = x[np.flatnonzero(planned)]
+    pending_rows = table.rows[planned]
+    measured = MeasuredRows(table, x, y, sd).take(finished)
+    measured = average_extractions(measured, spec.average_by, columns, list(label_keys))
+    table = measured.table
+    refuse_useless_columns(table, column_of, measured.x, assays, measured.y)
+    factors, x, pending = _drop_untried_levels(factors, measured.x, pending)
+
+    # Group the rows.
+    findings = _spelling_findings(table, factors, [column for column in label_keys if column not in categories])
+    groups, group_findings = _groups(table, x, spec)
     blocks, block_names = _blocks(table, spec.block)
-    findings += gaps_found(responses, y, table.rows, pending_rows)
-    x, y, sd = map(np.ascontiguousarray, (x, y, sd))  # as they come back from a stored run
+    findings += group_findings
+    findings += gaps_found(responses, measured.y, table.rows, pending_rows)
     return Dataset(
-        factors,
-        responses,
-        x,
-        y,
-        sd,
-        table.rows,
-        groups,
-        blocks,
-        block_names,
-        bool(grouping),
-        pending,
-        tuple(findings),
-        notations,
+        factors=factors,
+        responses=responses,
+        # Laid out in memory as they come back from a stored run, so that sums round alike.
+        x=np.ascontiguousarray(x),
+        y=np.ascontiguousarray(measured.y),
+        sd=np.ascontiguousarray(measured.sd),
+        rows=table.rows,
+        groups=groups,
+        blocks=blocks,
+        block_names=block_names,
+        declared_groups=bool(_group_columns(spec)),
+        pending=pending,
+        findings=tuple(findings),
+        notations=notations,
     )
 
 
 def read_measurements(source: TableSource, config: Config, dataset: Dataset, sheet: str | None = None) -> Dataset:
-    """New runs with the study's columns. A response that the table lacks is NaN throughout."""
+    """Reads new rows that have the study's columns.
+
+    Args:
+        source: A file, "-" for standard input, or a DataFrame.
+        config: The study's config.
+        dataset: The study's own table, which shows how each column is written.
+        sheet: The title of a workbook's sheet.
+
+    Returns:
+        The new rows alone. A response that their table lacks is NaN throughout.
+    """
     table = whole_sheet(source, wanted_names(config), sheet)
     refuse_summaries(table, runs_only=False)
     columns = factor_columns(table, config)
-    measured = {name: tuple(filter(table.has, found)) for name, found in response_columns(table, config).items()}
+    assays = {name: tuple(filter(table.has, found)) for name, found in response_columns(table, config).items()}
     x, _ = new_settings(table, config, dataset)
-    responses, y, sd = read_responses(table, config, measured)
-    if not (done := _any_known(y)).any():
-        raise InputError(f"{table.name} holds no measurement. Fill in a column for any of: {listing(measured)}.")
+    responses, y, sd = read_responses(table, config, assays)
+    finished = _any_known(y)
+    if not finished.any():
+        raise InputError(f"{table.name} holds no measurement. Fill in a column for any of: {listing(assays)}.")
     for response, known in zip(responses, dataset.responses, strict=True):
-        for column in measured[response.name][:1]:
-            refuse_other_unit(table, column, response.written_unit, known.written_unit or known.unit)
-    if fault := missing_settings(table, columns, np.isnan(x) & done[:, None]):
-        raise InputError(fault)
-    average_by = config.dataset.average_by if config.dataset else None
-    average_by = average_by if average_by and all(map(table.has, average_by)) else None
-    pending = x[~done & ~np.isnan(x).any(axis=1)]
-    table, x, y, sd = averaged_runs(table.take(done), x[done], y[done], sd[done], average_by, columns)
-    groups, blocks = number_rows(x.T, len(x)), np.zeros(len(x), int)
-    names: tuple[str, ...] = ()
-    if dataset.block_names and config.dataset and config.dataset.block and table.has(config.dataset.block):
-        names = (*dataset.block_names, "new")
-        blocks = pd.Index(dataset.block_names).get_indexer(table.labels(config.dataset.block)) % len(names)
-    new = replace(dataset, x=x, y=y, sd=sd, rows=table.rows, pending=pending, findings=())
-    return replace(new, groups=groups, blocks=blocks, block_names=names, declared_groups=False)
+        if assays[response.name]:
+            refuse_other_unit(table, assays[response.name][0], response.written_unit, known.written_unit or known.unit)
+    refuse_missing_values(table, columns, np.isnan(x) & finished[:, None])
+
+    spec = config.dataset
+    measured = MeasuredRows(table, x, y, sd).take(finished)
+    if spec and spec.average_by and all(map(table.has, spec.average_by)):
+        measured = average_extractions(measured, spec.average_by, columns)
+    blocks, block_names = _new_blocks(measured.table, spec.block if spec else None, dataset.block_names)
+    return replace(
+        dataset,
+        x=np.ascontiguousarray(measured.x),
+        y=np.ascontiguousarray(measured.y),
+        sd=np.ascontiguousarray(measured.sd),
+        rows=measured.table.rows,
+        groups=number_rows(measured.x.T, len(measured.x)),
+        blocks=blocks,
+        block_names=block_names,
+        declared_groups=False,
+        pending=x[~finished & ~np.isnan(x).any(axis=1)],
+        findings=(),
+    )
 
 
 def _any_known(values: Floats) -> Bools:
+    """Marks the rows that have a value in any column."""
     return np.logical_or.reduce(~np.isnan(values.T))
 
 
-def _included_rows(config: Config, spec: DatasetSpec, source: TableSource) -> Sheet:
-    decimal = {"point": ".", "comma": ",", None: None}[spec.decimal]
-    table = whole_sheet(source, wanted_names(config), spec.sheet, decimal=decimal, encoding=spec.encoding)
-    if absent := [row for row in spec.exclude_rows if not 1 <= row <= len(table.rows)]:
+def _refuse_all(faults: Sequence[InputError]) -> None:
+    """Raises the faults, if there are any, as one paragraph."""
+    if faults:
+        raise InputError.of_all(faults).reworded(" ".join(map(str, faults)))
+
+
+def _without_excluded_rows(table: Sheet, spec: DatasetSpec) -> Sheet:
+    """Applies `dataset.exclude_rows`, and lets later messages offer it."""
+    absent = [row for row in spec.exclude_rows if not 1 <= row <= len(table.rows)]
+    if absent:
         raise InputError(
-            f"dataset.exclude_rows lists {listing(absent)}, but {table.name} has the data rows 1 to {len(table.rows)}."
+            f"dataset.exclude_rows lists {listing(absent)}, but {table.name} has the data rows 1 to {len(table.rows)}.",
+            key="dataset.exclude_rows",
         )
-    table = replace(table, way_out=", or leave out the row with `dataset.exclude_rows`")
-    return table.take(~np.isin(table.rows, spec.exclude_rows)) if spec.exclude_rows else table
+    if spec.exclude_rows:
+        table = table.take(~np.isin(table.rows, spec.exclude_rows))
+    return replace(table, can_exclude_rows=True)
 
 
-def _tried_levels(factors: tuple[Factor, ...], x: Floats, pending: Floats) -> tuple[tuple[Factor, ...], Floats, Floats]:
-    """Drops the levels that no finished run has, since no model can speak for them."""
+def _group_columns(spec: DatasetSpec) -> Sequence[str]:
+    """The columns that `dataset.group` names."""
+    if spec.group is None or spec.group == "none":
+        return ()
+    return spec.group
+
+
+def _group_and_block_columns(spec: DatasetSpec) -> dict[str, str]:
+    """The columns that name groups or blocks, each with the config key that asks for it."""
+    keys = dict.fromkeys(_group_columns(spec), "dataset.group")
+    if spec.block:
+        keys.setdefault(spec.block, "dataset.block")
+    return keys
+
+
+def _drop_untried_levels(
+    factors: tuple[Factor, ...], x: Floats, pending: Floats
+) -> tuple[tuple[Factor, ...], Floats, Floats]:
+    """Drops the levels that no finished row has, since no model can speak for them, and numbers the rest anew."""
     tried = list(factors)
     for index, factor in enumerate(factors):
         if factor.categorical:
@@ -151,7 +227,41 @@ def _tried_levels(factors: tuple[Factor, ...], x: Floats, pending: Floats) -> tu
     return tuple(tried), x, pending
 
 
+def _spelling_findings(table: Sheet, factors: Sequence[Factor], label_columns: Sequence[str]) -> list[Finding]:
+    """Notes the levels and labels that may be two spellings of one."""
+    findings = []
+    for factor in factors:
+        findings += near_duplicates(factor.name, factor.levels)
+    for column in label_columns:
+        findings += near_duplicates(column, pd.unique(table.labels(column)).tolist())
+    return findings
+
+
+def _groups(table: Sheet, x: Floats, spec: DatasetSpec) -> tuple[Ints, list[Finding]]:
+    """Numbers the groups that validation keeps together, and notes any replicates that they split."""
+    if spec.group == "none":
+        groups = np.arange(len(x))
+        cause = "`dataset.group` is none"
+    elif spec.group:
+        groups = number_by_labels(table, spec.group)
+        cause = f"they differ in {listing(spec.group)} (`dataset.group`)"
+    else:
+        return number_rows(x.T, len(x)), []
+    return groups, split_replicates(x, groups, table.rows, cause)
+
+
 def _blocks(table: Sheet, column: str | None) -> tuple[Ints, tuple[str, ...]]:
-    if column is None or not (blocks := number_by_labels(table, [column])).any():
+    """Numbers and names the blocks. A single block counts as none."""
+    if column is not None:
+        blocks = number_by_labels(table, [column])
+        if blocks.any():
+            return blocks, tuple(pd.unique(table.labels(column)).tolist())
+    return np.zeros(len(table.rows), int), ()
+
+
+def _new_blocks(table: Sheet, column: str | None, study_blocks: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
+    """Numbers new rows by the study's blocks. All other labels share one more block, named "new"."""
+    if not (study_blocks and column and table.has(column)):
         return np.zeros(len(table.rows), int), ()
-    return blocks, tuple(pd.unique(table.labels(column)).tolist())
+    blocks = pd.Index(study_blocks).get_indexer(table.labels(column))
+    return np.where(blocks < 0, len(study_blocks), blocks), (*study_blocks, "new")

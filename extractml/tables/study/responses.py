@@ -1,64 +1,95 @@
 """A table's response columns, with repeated assays averaged."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Bools, Floats, Ints
 from extractml.config.study import Config
-from extractml.errors import InputError
 from extractml.experiment.dataset import Notation, Response
 from extractml.tables.cells.column_numbers import Numbers
 from extractml.tables.sheet import Sheet
-from extractml.tables.study.factors import refuse_other_unit
+from extractml.tables.study.checks import refuse_other_unit
+from extractml.tables.study.column_names import find_for_key
 from extractml.tables.study.replicate_groups import number_by_labels
 
 
-def response_columns(table: Sheet, config: Config) -> dict[str, tuple[str, ...]]:
-    """The names that find each response: its `column`, or its own name as on the run sheets that we write."""
-    return {
-        name: spec.column if spec.column and (any(map(table.has, spec.column)) or not table.has(name)) else (name,)
-        for name, spec in config.responses.items()
-    }
+@dataclass(frozen=True)
+class MeasuredRows:
+    """A table's rows with their settings and responses, as in `Dataset`."""
+
+    table: Sheet
+    x: Floats
+    y: Floats
+    sd: Floats
+
+    def take(self, keep: Bools) -> "MeasuredRows":
+        if keep.all():  # spares a copy of a long table
+            return self
+        return MeasuredRows(self.table.take(keep), self.x[keep], self.y[keep], self.sd[keep])
 
 
 def read_responses(
-    table: Sheet, config: Config, measured: dict[str, tuple[str, ...]]
+    table: Sheet, config: Config, assays: dict[str, tuple[str, ...]]
 ) -> tuple[tuple[Response, ...], Floats, Floats]:
-    y, sd = np.full((2, len(measured), len(table.rows)), np.nan).transpose(0, 2, 1)
+    """Reads the responses, their values and their SDs from the columns in `assays`. One with no column is all NaN."""
+    # Stored column by column, which is how they are filled.
+    y = np.full((len(table.rows), len(assays)), np.nan, order="F")
+    sd = np.full_like(y, np.nan)
     responses = []
-    for index, (name, columns) in enumerate(measured.items()):
+    for index, (name, columns) in enumerate(assays.items()):
         unit = None
         if columns:
             numbers = _read_response(table, config, name, columns)
-            y[:, index], sd[:, index], unit = numbers.values, numbers.sd, numbers.unit
+            y[:, index] = numbers.values
+            sd[:, index] = numbers.sd
+            unit = numbers.unit
         responses.append(Response(name, config.responses[name].unit or unit, unit))
     return tuple(responses), y, sd
 
 
-def averaged_runs(
-    table: Sheet, x: Floats, y: Floats, sd: Floats, average_by: Sequence[str] | None, shared: Sequence[str]
-) -> tuple[Sheet, Floats, Floats, Floats]:
-    """One row for each extraction. Its assays must agree in the `shared` columns, which start with the factors."""
-    if not average_by or not len(x):
-        return table, x, y, sd
-    runs = pd.factorize(number_by_labels(table, average_by))[0]
-    first = np.unique(runs, return_index=True)[1]
-    for column, values in zip(shared, [*x.T, *map(table.labels, shared[x.shape[1] :])], strict=True):
-        if (differs := values != values[first][runs]).any():
+def average_extractions(
+    measured: MeasuredRows, average_by: Sequence[str] | None, factors: Sequence[str], labels: Sequence[str] = ()
+) -> MeasuredRows:
+    """Makes one row of each extraction's assays.
+
+    Args:
+        measured: A row for each assay.
+        average_by: The columns that name the extraction. With none, the rows stay as they are.
+        factors: The factors' columns, in which an extraction's rows must agree.
+        labels: Other columns in which they must agree.
+    """
+    table = measured.table
+    if not average_by or not len(table.rows):
+        return measured
+    for column in average_by:
+        find_for_key(table, column, "dataset.average_by")
+    extractions = pd.factorize(number_by_labels(table, average_by))[0]
+    first_rows = np.unique(extractions, return_index=True)[1]
+    shared = [*measured.x.T, *map(table.labels, labels)]
+    for column, values in zip([*factors, *labels], shared, strict=True):
+        differs = values != values[first_rows][extractions]
+        if differs.any():
             position = int(differs.argmax())
-            raise InputError(
-                f"{table.place(position, column)} differs from row {table.rows[first[runs[position]]]}, though "
+            fault = (
+                f" differs from row {table.rows[first_rows[extractions[position]]]}, though "
                 f"`dataset.average_by` makes them one extraction. Correct it, or add '{column}' to `average_by`."
             )
-    means, spreads = zip(*(_average(*pair, runs) for pair in zip(y.T, sd.T, strict=True)), strict=True)
-    return table.take(np.isin(np.arange(len(x)), first)), x[first], np.column_stack(means), np.column_stack(spreads)
+            raise table.cell_error(position, column, fault, "dataset.average_by")
+    averages = [_average(y, sd, extractions) for y, sd in zip(measured.y.T, measured.sd.T, strict=True)]
+    means, sds = zip(*averages, strict=True)
+    is_first = np.isin(np.arange(len(table.rows)), first_rows)
+    return MeasuredRows(table.take(is_first), measured.x[first_rows], np.column_stack(means), np.column_stack(sds))
 
 
 def _read_response(table: Sheet, config: Config, name: str, columns: tuple[str, ...]) -> Numbers:
+    """Reads one response, as the mean of its columns if it has several."""
     spec = config.responses[name]
-    meanings = (config.dataset.read_as if config.dataset else {}) | spec.read_as
+    meanings = spec.read_as
+    if config.dataset:
+        meanings = config.dataset.read_as | meanings
     assays = [table.numbers(column, Notation(brackets=spec.brackets), meanings) for column in columns]
     if len(assays) == 1:
         return assays[0]
@@ -67,18 +98,20 @@ def _read_response(table: Sheet, config: Config, name: str, columns: tuple[str, 
         refuse_other_unit(table, column, assay.unit, unit)
     values = np.concatenate([assay.values for assay in assays])
     sd = np.concatenate([assay.sd for assay in assays])
-    return Numbers(*_average(values, sd, np.tile(np.arange(len(table.rows)), len(assays))), unit)
+    extractions = np.tile(np.arange(len(table.rows)), len(assays))
+    return Numbers(*_average(values, sd, extractions), unit)
 
 
-def _average(values: Floats, sd: Floats, runs: Ints) -> tuple[Floats, Floats]:
-    """The mean and the SD of each run's assays. A lone assay keeps the SD that its cell gave."""
+def _average(values: Floats, sd: Floats, extractions: Ints) -> tuple[Floats, Floats]:
+    """The mean and the SD of each extraction's assays. A lone assay keeps the SD that its cell gave."""
     known = ~np.isnan(values)
 
     def total(terms: Floats) -> Floats:
-        return np.bincount(runs, np.where(known, terms, 0)).astype(float)
+        return np.bincount(extractions, np.where(known, terms, 0)).astype(float)
 
     counts = total(np.ones(len(values)))
     with np.errstate(all="ignore"):
         means = total(values) / counts
-        spread = np.sqrt(total((values - means[runs]) ** 2) / (counts - 1))
-    return means, np.where(counts > 1, spread, np.where(counts == 1, total(sd), np.nan))
+        spread = np.sqrt(total((values - means[extractions]) ** 2) / (counts - 1))
+    lone_sd = np.where(counts == 1, total(sd), np.nan)
+    return means, np.where(counts > 1, spread, lone_sd)

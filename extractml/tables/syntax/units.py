@@ -6,6 +6,9 @@ from functools import lru_cache
 
 from extractml.text import unescape_formula
 
+_LONGEST_UNIT = 40  # characters; anything longer is a remark
+_LONGEST_QUOTE = 60  # characters of a cell that a message shows
+
 _LOOKALIKES = str.maketrans({"º": "°", "˚": "°", **dict.fromkeys("\u200b\ufeff\u00ad\u200e\u200f\u2060")})
 
 # Each line holds the spellings of one unit, the usual one first.
@@ -37,7 +40,7 @@ _USUAL = {
 
 
 def tidy(text: str) -> str:
-    """Plain letters, digits and single spaces."""
+    """Rewrites text in plain letters, digits and single spaces."""
     text = unescape_formula(text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", "".join(map(_plain, text.translate(_LOOKALIKES))))
@@ -46,33 +49,43 @@ def tidy(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _plain(character: str) -> str:
+    """The ordinary form of a character, such as 5 for a full-width one."""
     # As a plain digit, a footnote's ¹ would join the number before it.
-    keep = character in "µ⁻⁺" or unicodedata.category(character) == "No"
-    return character if keep else unicodedata.normalize("NFKC", character)
+    if character in "µ⁻⁺" or unicodedata.category(character) == "No":
+        return character
+    return unicodedata.normalize("NFKC", character)
 
 
 def shortened(text: str) -> str:
-    """A cell as a message quotes it."""
-    return f"'{text}'" if len(text) <= 60 else f"'{text[:57]}...'"
+    """Quotes a cell for a message, cut short if it is long."""
+    if len(text) <= _LONGEST_QUOTE:
+        return f"'{text}'"
+    return f"'{text[: _LONGEST_QUOTE - 3]}...'"
 
 
 def known_unit(text: str) -> str | None:
-    """The usual spelling of a simple unit."""
+    """The usual spelling of a simple unit, or None if the text is no such unit."""
     return _USUAL.get(_squeezed(text))
 
 
 def is_unit(text: str) -> bool:
-    """A simple unit, or a compound such as mg GAE/g, % v/v or mg g-1."""
+    """Whether text is a simple unit, or a compound such as mg GAE/g, % v/v or mg g-1."""
     words = re.split(r"[ /:·(),]+", text.strip("()[] "))
-    if len(text) > 40 or not words[0]:
+    first = words[0]
+    if len(text) > _LONGEST_UNIT or not first:
         return False
-    if len(words) == 1 or words[0][0] in "%°":
-        return words[0][0] in "%°" or known_unit(words[0]) is not None
-    per = re.search(r"[/:]|[-−⁻][1¹]", text) is not None
-    return known_unit(text) is not None or (per and (known_unit(words[0]) is not None or words[0] in ("v", "1")))
+    if first[0] in "%°":
+        return True
+    if len(words) == 1:
+        return known_unit(first) is not None
+    if known_unit(text) is not None:
+        return True
+    is_quotient = re.search(r"[/:]|[-−⁻][1¹]", text) is not None
+    return is_quotient and (known_unit(first) is not None or first in ("v", "1"))
 
 
 def same_unit(one: str, other: str) -> bool:
+    """Whether two spellings surely name one unit."""
     return (known_unit(one) or _squeezed(one)) == (known_unit(other) or _squeezed(other))
 
 
@@ -80,11 +93,16 @@ def units_conflict(one: str | None, other: str | None) -> bool:
     """Whether two units surely differ, as min and h do. `%` and `v/v`, or `mg/g` and `mg GAE/g`, may not."""
     if not one or not other:
         return False
-    parts = [
-        [known_unit(part) or known_unit(part.strip().split(" ")[0]) for part in unit.split("/")]
-        for unit in (one, other)
-    ]
-    return len(parts[0]) == len(parts[1]) and any(a and b and a != b for a, b in zip(*parts, strict=True))
+    parts = _simple_units(one)
+    other_parts = _simple_units(other)
+    if len(parts) != len(other_parts):
+        return False
+    return any(left and right and left != right for left, right in zip(parts, other_parts, strict=True))
+
+
+def _simple_units(unit: str) -> list[str | None]:
+    """The known unit on each side of the slashes: mg and g for `mg GAE/g`."""
+    return [known_unit(part) or known_unit(part.strip().split(" ")[0]) for part in unit.split("/")]
 
 
 def _squeezed(text: str) -> str:
