@@ -66,7 +66,7 @@ def refuse_pasted_run_numbers(table: Sheet, columns: Sequence[str], x: Floats) -
     """Refuses a run sheet that was pasted below a table without run numbers, which puts those under a factor."""
     if not len(x):
         return
-    for index in np.flatnonzero(x[-1] == table.rows[-1]):
+    for index in np.flatnonzero(x[-1] == table.rows[-1]).tolist():
         # From `start` to the end, this factor equals the row's number.
         start = len(x) - int(np.argmin((x[:, index] == table.rows)[::-1]))
         if start < _FEWEST_OWN_ROWS or start == len(x):

@@ -240,7 +240,7 @@ def _spelling_findings(table: Sheet, factors: Sequence[Factor], label_columns: S
 def _groups(table: Sheet, x: Floats, spec: DatasetSpec) -> tuple[Ints, list[Finding]]:
     """Numbers the groups that validation keeps together, and notes any replicates that they split."""
     if spec.group == "none":
-        groups = np.arange(len(x))
+        groups: Ints = np.arange(len(x))
         cause = "`dataset.group` is none"
     elif spec.group:
         groups = number_by_labels(table, spec.group)
