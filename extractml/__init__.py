@@ -24,9 +24,11 @@ if TYPE_CHECKING:
     from extractml.api.schema import schema
     from extractml.api.single_factor import single_factor
     from extractml.api.suggest import suggest
+    from extractml.fitting.study import Study
 
 __all__ = [
     "InputError",
+    "Study",
     "__version__",
     "anova",
     "calibrate",
@@ -52,6 +54,8 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `extractml --help` imports no numerical library.
     if name not in __all__:
         raise AttributeError(f"module 'extractml' has no attribute {name!r}")
+    if name == "Study":
+        return import_module("extractml.fitting.study").Study
     return getattr(import_module(f"extractml.api.{name}"), name)
 
 

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from extractml.api.result import Result
     from extractml.findings import Finding
 
+# Exit statuses.
+MACHINE_FAULT = 1
+BAD_INPUT = 2
+
 _MENDS = {
     errno.ENOSPC: "The disk is full. Free some space and run the command again.",
     errno.EACCES: "Close the file if it is open in Word or Excel, or choose a folder that you may write to.",
@@ -66,8 +70,14 @@ def complain(error: InputError | SystemFault | OSError) -> int:
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
         message = f"{place}{error.strerror or error}. {_MENDS.get(error.errno or 0, '')}".strip()
-    say(message, "error: ", "bold red")
-    return 2 if isinstance(error, InputError) else 1
+    lines = [message]
+    if isinstance(error, InputError) and len(error.faults) > 1:
+        lines = message.split("\n")
+    for line in lines:
+        say(line, "error: ", "bold red")
+    if isinstance(error, InputError):
+        return BAD_INPUT
+    return MACHINE_FAULT
 
 
 def say(message: str, prefix: str = "", colour: str = "") -> None:

@@ -20,19 +20,37 @@ _RATIO = re.compile(r"(\d{1,12}(?:\.\d{1,12})?) ?: ?(\d{1,12}(?:\.\d{1,12})?)")
 
 
 def varying_side(ratios: Sequence[tuple[float, float]]) -> RatioSide:
-    """Where one side of some ratios is constant, their value is the other side."""
-    lefts, rights = map(set, zip(*ratios, strict=True))
-    if len(rights) == 1 and (len(lefts) > 1 or lefts != {1}):
+    """Which side of some ratios is their value: the one that varies, or else their quotient."""
+    lefts = {left for left, _ in ratios}
+    rights = {right for _, right in ratios}
+    if len(rights) == 1 and lefts != {1}:  # a lone 1:20 means 20
         return "left"
-    return "right" if len(lefts) == 1 else "quotient"
+    if len(lefts) == 1:
+        return "right"
+    return "quotient"
 
 
 def ratio_value(left: float, right: float, side: RatioSide) -> float:
-    if side != "quotient":
-        return left if side == "left" else right
+    """The number that the ratio left:right counts as."""
+    if side == "left":
+        return left
+    if side == "right":
+        return right
     if right == 0:
         raise ValueError(f"{left:g}:0 has no quotient; set the factor's `ratio` to left or right")
     return left / right
+
+
+def _ratios_among(values: Sequence[Any]) -> dict[str, tuple[float, float]]:
+    """The two sides of each value that is written as a ratio."""
+    ratios = {}
+    for value in values:
+        if not isinstance(value, str):
+            continue
+        found = _RATIO.fullmatch(value.strip())
+        if found:
+            ratios[value] = (float(found[1]), float(found[2]))
+    return ratios
 
 
 class DatasetSpec(Spec):
@@ -58,8 +76,10 @@ class DatasetSpec(Spec):
     @field_validator("encoding")
     @classmethod
     def _check_encoding(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
         try:
-            io.TextIOWrapper(io.BytesIO(), "utf-8" if name is None else name)
+            io.TextIOWrapper(io.BytesIO(), name)
         except LookupError:
             raise ValueError(f"no encoding is called '{name}'; try utf-8, cp1250, cp1252, gbk or shift_jis") from None
         return name
@@ -90,24 +110,26 @@ class FactorSpec(Spec):
     @model_validator(mode="before")
     @classmethod
     def _resolve_ratios(cls, keys: Any) -> Any:
+        """Turns a low, high or limit such as 1:20 into its number, and notes which side that is."""
         if not isinstance(keys, dict):
             return keys
         limits = keys.get("limits")
-        limits = limits if isinstance(limits, list | tuple) else []
-        ratios = {
-            value: (float(found[1]), float(found[2]))
-            for value in (keys.get("low"), keys.get("high"), *limits)
-            if isinstance(value, str) and (found := _RATIO.fullmatch(value.strip()))
-        }
+        if not isinstance(limits, list | tuple):
+            limits = []
+        ratios = _ratios_among([keys.get("low"), keys.get("high"), *limits])
         if not ratios:
             return keys
         side = keys.get("ratio") or varying_side(list(ratios.values()))
 
         def number(value: Any) -> Any:
-            return ratio_value(*ratios[value], side) if isinstance(value, str) and value in ratios else value
+            if isinstance(value, str) and value in ratios:
+                return ratio_value(*ratios[value], side)
+            return value
 
         resolved = {"ratio": side, "low": number(keys.get("low")), "high": number(keys.get("high"))}
-        return keys | resolved | ({"limits": list(map(number, limits))} if limits else {})
+        if limits:
+            resolved["limits"] = [number(limit) for limit in limits]
+        return keys | resolved
 
     @model_validator(mode="after")
     def _check(self) -> Self:

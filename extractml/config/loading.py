@@ -1,26 +1,22 @@
-"""A config file and its `--set` changes to a checked `Config`, or to one message that says where it is wrong."""
+"""From a config's file or text to a checked `Config`, or to an error that says where it is wrong."""
 
 import copy
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import ValidationError
 
-from extractml.config.base import KeyFault, short_for
+from extractml.config.faults import model_adapter, reference_faults, report, value_faults
 from extractml.config.models.families import ModelSpec
-from extractml.config.study import DEFAULT_MODELS, Config, by_name
-from extractml.config.yaml_text import MOST_BYTES, Document, KeyPath
-from extractml.errors import InputError, nearest
+from extractml.config.overrides import apply_override
+from extractml.config.study import Config
+from extractml.config.yaml_text import MOST_BYTES, Document
+from extractml.errors import InputError
 
 NO_FILE = "-"  # the path of a table that comes from standard input or from memory
 
-_Checked = TypeVar("_Checked")
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
-# What a short form stands for, so that `--set` can reach inside it.
-_LONG_FORMS = {"dataset": short_for("path"), "factors": by_name, "responses": by_name}
 
 
 def load_config(path: str | Path, overrides: Sequence[str] = (), seed: int | None = None) -> Config:
@@ -49,10 +45,17 @@ def config_of(document: Document, folder: Path, overrides: Sequence[str] = (), s
     """Checks a document, which stays as it is, after the changes. The table's path counts from `folder`."""
     document = copy.deepcopy(document)
     for override in overrides:
-        _apply(override, document)
+        apply_override(override, document)
     if seed is not None:
-        _apply(f"seed={seed}", document)
-    config = _checked(Config.model_validate, document)
+        if not str(seed).removesuffix(".0").isdecimal():
+            raise InputError(f"give a whole number from 0 up, not {seed!r}.", argument="seed")
+        apply_override(f"seed={seed}", document)
+    try:
+        config = Config.model_validate(document.value)
+    except ValidationError as error:
+        faults = value_faults(error, document.value)
+        faults += reference_faults(document.value, faults)
+        raise report(faults, document) from None
     return _with_table_settled(config, folder)
 
 
@@ -79,83 +82,8 @@ def _with_table_settled(config: Config, folder: Path) -> Config:
 
 
 def load_model_spec(spec: Any) -> ModelSpec:
-    return _checked(_model_adapter().validate_python, Document("model", spec))
-
-
-@cache
-def _model_adapter() -> TypeAdapter[ModelSpec]:
-    return TypeAdapter(ModelSpec)
-
-
-def _apply(override: str, document: Document) -> None:
-    dotted, equals, text = override.partition("=")
-    if not equals or not dotted.strip():
-        raise InputError(f"--set {override}: write it as dotted.key=value, for example validation.scheme=kfold.")
-    value = Document.parse(text, f"--set {dotted}").value
-    parts, node = dotted.strip().split("."), document.value
-    if len(parts) > 1 and parts[0] == "models":
-        node.setdefault("models", copy.deepcopy(DEFAULT_MODELS))
-    if len(parts) > 1 and parts[0] in _LONG_FORMS and parts[0] in node:
-        try:
-            node[parts[0]] = _LONG_FORMS[parts[0]](node[parts[0]])
-        except ValueError as error:
-            raise document.error((parts[0],), str(error)) from None
-    path: KeyPath = ()
-    while True:
-        # A name may hold dots itself, so the longest key that exists wins.
-        length = next((end for end in range(len(parts), 1, -1) if ".".join(parts[:end]) in node), 1)
-        key, parts = ".".join(parts[:length]), parts[length:]
-        path = (*path, key)
-        if not parts:
-            break
-        if node.get(key) is None:
-            node[key], document.lines[path] = {}, 0
-        if not isinstance(node[key], dict):
-            raise InputError(f"--set {dotted}: '{key}' is {node[key]!r}, which has no keys. Set '{key}' as a whole.")
-        node = node[key]
-    node[key] = value
-    document.lines = {known: line for known, line in document.lines.items() if known[: len(path)] != path} | {path: 0}
-
-
-def _checked(validate: Callable[[Any], _Checked], document: Document) -> _Checked:
+    """Checks one entry of a config's `models`."""
     try:
-        return validate(document.value)
+        return model_adapter().validate_python(spec)
     except ValidationError as error:
-        faults = [_explained(fault, document.value) for fault in error.errors()]
-    # Each form that a value may take complains; the one that got deepest is what the user meant.
-    path = max((path for path, _ in faults if path[: len(faults[0][0])] == faults[0][0]), key=len)
-    messages = list(dict.fromkeys(message for place, message in faults if place == path))
-    if len(messages) > 1 and all(message.startswith("should be ") for message in messages):
-        choices = ", or ".join(message.removeprefix("should be ").rpartition(", not ")[0] for message in messages)
-        messages = [f"should be {choices}, not {messages[0].rpartition(', not ')[2]}"]
-    raise document.error(path, messages[0] if messages[0].endswith((".", "?")) else f"{messages[0]}.")
-
-
-def _explained(fault: ErrorDetails, value: Any) -> tuple[KeyPath, str]:
-    path: KeyPath = ()
-    for part in fault["loc"]:  # it also holds the names of unions' members, which the user never wrote
-        in_list = isinstance(value, list) and isinstance(part, int) and part < len(value)
-        if in_list or (isinstance(value, dict) and part in value):
-            path, value = (*path, part), value[part]
-    context, given = fault.get("ctx", {}), fault["input"]
-    match fault["type"]:
-        case "value_error":
-            cause = context["error"]
-            return (*path, *(cause.path if isinstance(cause, KeyFault) else ())), str(cause)
-        case "missing" if isinstance(given, dict):
-            return (*path, fault["loc"][-1]), "this key is needed, but missing"
-        case "union_tag_not_found":
-            return path, f"the key {context['discriminator']} is needed, but missing"
-        case "union_tag_invalid":
-            tags = context["expected_tags"].replace("'", "").split(", ")
-            return (
-                *path,
-                context["discriminator"].strip("'"),
-            ), f"unknown: '{context['tag']}'. {nearest(context['tag'], tags)}"
-        case "model_type" | "model_attributes_type" | "dict_type":
-            wanted = "should be a mapping of keys to values"
-        case "tuple_type" | "list_type":
-            wanted = "should be a list, as in [a, b]"
-        case _:
-            wanted = fault["msg"].removeprefix("Input ").partition(", unable to parse")[0].replace("Tuple", "the list")
-    return path, f"{wanted}, not {'nothing' if given is None else repr(given)[:80]}"
+        raise report(value_faults(error, spec), Document("model", spec)) from None

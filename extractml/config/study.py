@@ -5,13 +5,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from extractml.config.base import KeyFault, Spec, require, short_for
+from extractml.config.base import Spec, short_for
 from extractml.config.dataset import DatasetSpec, FactorSpec, ResponseSpec
 from extractml.config.design import DesignSpec
 from extractml.config.models.base import Normalization
 from extractml.config.models.families import ModelSpec
-from extractml.config.models.polynomial import RsmSpec
 from extractml.config.optimize import OptimizeSpec
+from extractml.config.references import References
 from extractml.config.validation import ValidationSpec
 
 DEFAULT_MODELS = {family: {"family": family} for family in ("mean", "rsm", "gp", "lssvm", "ann")}
@@ -24,15 +24,17 @@ def by_name(value: Any) -> Any:
     if isinstance(value, list):
         if not all(isinstance(name, str | int | float) for name in value):
             raise ValueError("write either a list of names, or a mapping from each name to its settings")
-        if repeated := [name for name, count in Counter(map(str, value)).items() if count > 1]:
-            raise ValueError(f"'{repeated[0]}' is listed twice")
-        value = dict.fromkeys(value)
+        for name, count in Counter(map(str, value)).items():
+            if count > 1:
+                raise ValueError(f"'{name}' is listed twice")
+        value = dict.fromkeys(map(str, value))
     if isinstance(value, dict):
         return {name: {} if spec is None else spec for name, spec in value.items()}
     return value
 
 
 def _columns(spec: Any) -> BeforeValidator:
+    """Lets the factors or responses be written as a list of names."""
     return BeforeValidator(by_name, json_schema_input_type=list[str] | dict[str, spec | None])
 
 
@@ -60,19 +62,10 @@ class Config(Spec):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        for name in self.responses:
-            if name in self.factors:
-                raise KeyFault("this is a factor too; a column is one or the other", "responses", name)
-            if not any(spec.responses is None or name in spec.responses for spec in self.models.values()):
-                raise KeyFault("no model lists this response; give it one, or leave it out", "responses", name)
-        for label, spec in self.models.items():
-            if label in ("best", "all"):
-                raise KeyFault(f"--model gives '{label}' a meaning of its own; choose another label", "models", label)
-            for name in spec.responses or ():
-                require(name, self.responses, "response", "models", label, "responses")
-            if isinstance(spec, RsmSpec):
-                spec.check_terms(self.factors, self.responses, "models", label, "terms")
-        self.optimize.check_names(self.factors, self.responses, self.models)
+        references = References(dict(self.factors), self.responses, dict(self.models))
+        faults = [*references.faults(), *references.in_optimize(self.optimize)]
+        if faults:
+            raise faults[0]  # the loader goes on to find them all
         return self
 
     def models_of(self, response: str) -> dict[str, ModelSpec]:

@@ -23,11 +23,14 @@ class ValidationSpec(Spec):
     @model_validator(mode="before")
     @classmethod
     def _infer_scheme(cls, value: Any) -> Any:
-        """Someone who writes only `folds: 4` does not want leave-one-out."""
+        """Chooses the scheme that the given keys belong to: `folds: 4` alone does not mean leave-one-out."""
         if not isinstance(value, dict) or "scheme" in value:
             return value
-        holdout = value.keys() & {"test_size", "validation_size", "cross_validate"}
-        return value | {"scheme": "holdout" if holdout else "kfold" if value.keys() & {"folds", "repeats"} else "auto"}
+        if value.keys() & {"test_size", "validation_size", "cross_validate"}:
+            return value | {"scheme": "holdout"}
+        if value.keys() & {"folds", "repeats"}:
+            return value | {"scheme": "kfold"}
+        return value | {"scheme": "auto"}
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -19,6 +19,8 @@ from extractml.validation.scores import Scores
 from extractml.validation.splits import Split, ValidationPlan, plan_splits
 from extractml.workers import Workers
 
+_FEWEST_ROWS = 2  # one to fit and one to hold out
+
 
 @dataclass(frozen=True)
 class ResponseProblem:
@@ -33,37 +35,50 @@ class ResponseProblem:
 
     @classmethod
     def of(cls, config: Config, dataset: Dataset, response: str) -> "ResponseProblem":
-        data, specs = dataset.data(response), config.models_of(response)
+        """Takes a response's rows, checks that they can be fitted, and plans their splits."""
+        data = dataset.data(response)
+        specs = config.models_of(response)
         transform = Transform.named(config.responses[response].transform)
-        if len(data.y) < 2:
+        key = f"responses.{response}"
+        if len(data.y) < _FEWEST_ROWS:
+            message = f"it takes at least {_FEWEST_ROWS} runs with a value, and there are {len(data.y)}."
+            raise InputError(f"{key}: {message}", key=key)
+        refused = ~transform.allows(data.y)
+        if refused.any():
             raise InputError(
-                f"responses.{response}: it takes at least 2 runs with a value, and there are {len(data.y)}."
-            )
-        if not (allowed := transform.allows(data.y)).all():
-            raise InputError(
-                f"responses.{response}.transform: {transform.written(response)} cannot take the value "
-                f"{data.y[~allowed][0]:g} (rows {listing(data.rows[~allowed])}). Choose another transform, or none."
+                f"{key}.transform: {transform.written(response)} cannot take the value "
+                f"{data.y[refused][0]:g} (rows {listing(data.rows[refused])}). Choose another transform, or none.",
+                key=f"{key}.transform",
+                row=int(data.rows[refused][0]),
             )
         try:
             plan = plan_splits(config.validation, data, specs, config.seed)
         except InputError as error:
-            raise InputError(f"validation: for {response}, {error}") from None
+            raise InputError(f"validation: for {response}, {error}", key=error.key or "validation") from None
         return cls(data, transform, specs, plan, config.validation.scheme == "holdout", config.seed)
 
     def batches(self, label: str, spec: ModelSpec, final: bool = True) -> Iterator[Batch]:
-        splits: list[Split | None] = [None] if final else []
-        splits += () if label in self.plan.unscored else self.plan.splits
+        """A model's fits, in batches: to all rows if `final`, and then to each split."""
+        splits: list[Split | None] = []
+        if final:
+            splits.append(None)
+        if label not in self.plan.unscored:
+            splits += self.plan.splits
         for part in cut(spec, len(self.data.y), splits):
             yield Batch(label, spec, self.data, self.transform, part, self.seed, self.holdout)
 
-    def scores(self, trial: "ModelFits") -> Scores:
-        """If a split failed, only of the fit to all rows."""
-        kept = trial.fits[: 1 if trial.failure else None]
+    def scores(self, fitted: "ModelFits") -> Scores:
+        """Scores a model's fits; if a split failed, only the fit to all rows."""
+        kept = fitted.fits
+        if fitted.failure:
+            kept = kept[:1]
         fits = [(split, fit) for split, fit in kept if not isinstance(fit, Failure)]
-        return Scores.of(self.data, self.transform, fits, self.holdout and any(split for split, _ in fits))
+        holdout = self.holdout and any(split for split, _ in fits)
+        return Scores.of(self.data, self.transform, fits, holdout)
 
-    def held_out_errors(self, trial: "ModelFits") -> Floats:
-        scores = self.scores(trial)
+    def held_out_errors(self, fitted: "ModelFits") -> Floats:
+        """A model's errors on the rows that it was not fitted to."""
+        scores = self.scores(fitted)
         assert scores.held_out is not None
         return scores.errors(scores.held_out)
 
@@ -72,25 +87,34 @@ class ResponseProblem:
 class ModelFits:
     """One model's fits to one response."""
 
-    final: Model | None
-    fits: list[tuple[Split | None, Floats | Failure]]
+    final: Model | None  # fitted to all rows
+    fits: list[tuple[Split | None, Floats | Failure]]  # each split's predictions; None stands for all rows
     seconds: float  # for one fit, tuning included
 
     @classmethod
     def of(cls, done: list[tuple[Batch, Outcome]]) -> "ModelFits":
-        fits = [fit for batch, outcome in done for fit in zip(batch.splits, outcome.predictions, strict=True)]
-        return cls(done[0][1].final, fits, float(np.sum([outcome.seconds for _, outcome in done])) / len(fits))
+        """Joins the outcomes of a model's batches."""
+        fits: list[tuple[Split | None, Floats | Failure]] = []
+        for batch, outcome in done:
+            fits += zip(batch.splits, outcome.predictions, strict=True)
+        outcomes = [outcome for _, outcome in done]
+        seconds = float(np.sum([outcome.seconds for outcome in outcomes]))
+        return cls(outcomes[0].final, fits, seconds / len(fits))
 
     @property
     def failure(self) -> Failure | None:
+        """The first fit that failed, if any did."""
         return next((fit for _, fit in self.fits if isinstance(fit, Failure)), None)
 
 
 def fit_all(
-    subjects: list[ResponseProblem], workers: Workers, checkpoints: Checkpoints
+    problems: list[ResponseProblem], workers: Workers, checkpoints: Checkpoints
 ) -> dict[tuple[str, str], ModelFits]:
-    """By response and label."""
-    batches = [batch for subject in subjects for item in subject.specs.items() for batch in subject.batches(*item)]
+    """Runs the batches that have no checkpoint yet, and gives the fits by response and label."""
+    batches: list[Batch] = []
+    for problem in problems:
+        for label, spec in problem.specs.items():
+            batches += problem.batches(label, spec)
     outcomes = checkpoints.load()
     waiting = [index for index in range(len(batches)) if index not in outcomes]
     for position, outcome in workers.run([batches[index] for index in waiting]):

@@ -13,19 +13,28 @@ from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.findings import Finding
+from extractml.fitting.study import Study, as_study
 from extractml.storage.checkpoints import Checkpoints
 from extractml.storage.identity import Identity, fitted_part
 from extractml.storage.run import DamagedRun, Run, read_manifest
 from extractml.storage.writing import reuse_run, runs_alike, set_aside, write_run
-from extractml.tables.study.reading import read_study
 from extractml.threads import one_thread
 from extractml.workers import Progress, Workers
 
-StudySource = str | os.PathLike[str]  # a config file, a run's directory or a `Run`
+StudySource = Study | str | os.PathLike[str]  # a path is a config file, a run's directory or a `Run`
 
 
 class StudyOptions(TypedDict, total=False):
-    """The keywords of `open_study`, which every command on a study takes."""
+    """The keywords that every function on a study takes.
+
+    Attributes:
+        runs_dir: Where runs are kept. Default: `runs`.
+        overrides: Changes to the config, such as `"validation.scheme=kfold"`.
+        seed: Replaces the config's seed.
+        jobs: How many cores to use. Default: all.
+        scheduler: The address of a Dask cluster to fit on.
+        progress: Called with the work done so far and the work in all.
+    """
 
     runs_dir: str | os.PathLike[str]
     overrides: Sequence[str]
@@ -45,45 +54,60 @@ def open_study(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Run:
-    """`overrides` are `--set` changes, such as `"validation.scheme=kfold"`."""
-    path, workers = Path(study), Workers(jobs, scheduler, progress)
-    overrides = [overrides] if isinstance(overrides, str) else overrides
-    if path.is_dir():
-        return _with_goals(study if isinstance(study, Run) else Run.open(path), overrides, seed)
-    config = load_config(path, overrides, seed)
-    if config.dataset is None:
-        raise InputError(f"{path}: dataset: this key is needed, but missing. Give the table's path.")
-    dataset = read_study(config)
-    identity, folder = Identity.of(config, dataset), Path(runs_dir)
+    """The study's run: the stored one if there is one, or else a new fit. `StudyOptions` explains the keywords."""
+    workers = Workers(jobs, scheduler, progress)
+    if isinstance(overrides, str):
+        overrides = [overrides]
+    if isinstance(study, Run):
+        return _with_goals(study, overrides, seed)
+    if isinstance(study, str | os.PathLike) and Path(study).is_dir():
+        return _with_goals(Run.open(Path(study)), overrides, seed)
+    return _find_or_fit(as_study(study, overrides, seed), Path(runs_dir), workers)
+
+
+def _find_or_fit(study: Study, runs_dir: Path, workers: Workers) -> Run:
+    """The run with this very config and table; else one made from a run with other goals; else a new one."""
+    dataset = study.read_dataset()
+    identity = Identity.of(study.config, dataset)
+    folder = runs_dir / identity.folder
     notices: tuple[Finding, ...] = ()
-    if (folder / identity.folder).exists():
+    if folder.exists():
         try:
-            return Run.open(folder / identity.folder)
+            return Run.open(folder)
         except DamagedRun:
-            kept = set_aside(folder / identity.folder)
-            message = f"The stored run was damaged, so it was made again. The old one is in {kept}."
+            message = f"The stored run was damaged, so it was made again. The old one is in {set_aside(folder)}."
             notices = (Finding("damaged-run", message),)
-    for earlier in runs_alike(folder, identity.stem, "fit_key", identity.fit_key):
+    for earlier in runs_alike(runs_dir, identity.stem, "fit_key", identity.fit_key):
         with suppress(DamagedRun):
-            return replace(reuse_run(Run.open(earlier), identity, config, dataset), notices=notices)
+            run = reuse_run(Run.open(earlier), identity, study.config, dataset)
+            return replace(run, notices=notices)
     try:
-        return replace(_fit(config, dataset, identity, folder, workers), notices=notices)
+        run = _fit(study.config, dataset, identity, runs_dir, workers)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise error.within(study.source) from None
+    return replace(run, notices=notices)
 
 
 def inputs_of(study: Path, overrides: Sequence[str]) -> list[Path]:
     """A study's config or run files, and its table."""
-    files = [study / name for name in read_manifest(study)["files"]] if study.is_dir() else [study]
-    table = load_config(study / "config.yaml" if study.is_dir() else study, overrides).dataset
-    return [*files, *([Path(table.path)] if table else [])]
+    if study.is_dir():
+        files = [study / name for name in read_manifest(study)["files"]]
+        config = load_config(study / "config.yaml", overrides)
+    else:
+        files = [study]
+        config = load_config(study, overrides)
+    if config.dataset is not None:
+        files.append(Path(config.dataset.path))
+    return files
 
 
 def workers_of(options: StudyOptions) -> Workers:
+    """The workers that the options ask for."""
     return Workers(options.get("jobs"), options.get("scheduler"), options.get("progress"))
 
 
 def _with_goals(run: Run, overrides: Sequence[str], seed: int | None) -> Run:
+    """A stored run with changed goals. Any change that would need a new fit is refused."""
     if not overrides and seed is None:
         return run
     config = load_config(run.path / "config.yaml", overrides, seed)
@@ -95,19 +119,20 @@ def _with_goals(run: Run, overrides: Sequence[str], seed: int | None) -> Run:
 
 
 def _fit(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path, workers: Workers) -> Run:
+    """Fits every model, going on from any checkpoints, and writes the run."""
     # Imported here, as a command on a finished run needs none of it.
     from extractml.fitting.fit_all import ResponseProblem, fit_all
     from extractml.fitting.run_contents import Assembly
 
     start = time.perf_counter()
     with one_thread():
-        subjects = [ResponseProblem.of(config, dataset, response) for response in config.responses]
+        problems = [ResponseProblem.of(config, dataset, response) for response in config.responses]
         checkpoints = Checkpoints.open(runs_dir, identity.fit_key)
         try:
-            trials = fit_all(subjects, workers, checkpoints)
+            fits = fit_all(problems, workers, checkpoints)
             assembly = Assembly(dataset)
-            for subject in subjects:
-                assembly.add(subject, {label: trials[subject.data.response, label] for label in subject.specs})
+            for problem in problems:
+                assembly.add(problem, {label: fits[problem.data.response, label] for label in problem.specs})
             run = write_run(runs_dir, identity, config, dataset, assembly.contents(time.perf_counter() - start))
         except BaseException:
             with suppress(OSError):

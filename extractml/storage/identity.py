@@ -23,22 +23,24 @@ _GOALS = {
 
 @dataclass(frozen=True)
 class Identity:
-    stem: str
-    fingerprint: str
+    """The hashes that tell whether two runs are the same, and the folder's name."""
+
+    stem: str  # the study's name, fit for a file
+    fingerprint: str  # of everything, goals included
     fit_key: str  # runs that share it have the same fitted models
-    data_hash: str  # of the runs alone, whatever their units and grouping
+    data_hash: str  # of the rows alone, whatever their units and grouping
 
     @classmethod
     def of(cls, config: Config, dataset: Dataset) -> "Identity":
-        """The table counts as it was understood, so where it is kept, and in what form, makes no difference."""
-        names = [(factor.name, factor.levels) for factor in dataset.factors], [each.name for each in dataset.responses]
-        data_hash = digest(names, dataset.block_names, dataset.x, dataset.y, dataset.blocks)
-        understood = (getattr(dataset, field.name) for field in fields(dataset) if field.name != "pending")
+        """Hashes a study. The table counts as it was understood, wherever and in whatever form it is kept."""
+        factors = [(factor.name, factor.levels) for factor in dataset.factors]
+        responses = [response.name for response in dataset.responses]
+        data_hash = digest((factors, responses), dataset.block_names, dataset.x, dataset.y, dataset.blocks)
+        understood = [getattr(dataset, field.name) for field in fields(dataset) if field.name != "pending"]
         fit_key = digest(__version__, fitted_part(config), *understood)
-        whole = config.model_dump(mode="json", exclude={"dataset": {"path"}})
-        return cls(
-            file_stem(config.name), digest(fit_key, json.dumps(whole), dataset.pending)[:12], fit_key[:24], data_hash
-        )
+        whole_config = config.model_dump(mode="json", exclude={"dataset": {"path"}})
+        fingerprint = digest(fit_key, json.dumps(whole_config), dataset.pending)
+        return cls(file_stem(config.name), fingerprint[:12], fit_key[:24], data_hash)
 
     @property
     def folder(self) -> str:
@@ -46,14 +48,18 @@ class Identity:
 
 
 def fitted_part(config: Config) -> str:
+    """The keys of a config on which the fitted models depend, as text."""
     return json.dumps(config.model_dump(mode="json", exclude={**_GOALS, "dataset": {"path"}}))  # type: ignore[arg-type]
 
 
 def digest(*parts: object) -> str:
+    """The SHA-256 of arrays, bytes and records, the same on every machine."""
     hashed = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):
             hashed.update(str(part.shape).encode() + part.astype("<f8").tobytes())
+        elif isinstance(part, bytes):
+            hashed.update(part)
         else:
-            hashed.update(part if isinstance(part, bytes) else to_json(part).encode())
+            hashed.update(to_json(part).encode())
     return hashed.hexdigest()

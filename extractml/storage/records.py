@@ -10,20 +10,18 @@ from extractml.storage.tags import class_of, class_with_tag
 
 
 def to_json(value: Any) -> str:
+    """Writes records, arrays and plain values as strict JSON."""
     return json.dumps(_encoded(value), ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def from_json(text: str | bytes) -> Any:
+    """Reads what `to_json` wrote. Lists come back as tuples."""
     return _decoded(json.loads(text))
 
 
 def _encoded(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        flat = value.ravel().tolist()
-        if value.dtype.kind == "f":
-            for index in np.flatnonzero(~np.isfinite(value)).tolist():
-                flat[index] = str(flat[index])
-        return {"array": flat, "dtype": "U" if value.dtype.kind in "UO" else value.dtype.name, "shape": value.shape}
+        return _encoded_array(value)
     if dataclasses.is_dataclass(value):
         stored = class_of(value)
         names = [field.name for field in dataclasses.fields(value)]
@@ -33,8 +31,22 @@ def _encoded(value: Any) -> Any:
         return {"mapping": {key: _encoded(item) for key, item in value.items()}}
     if isinstance(value, list | tuple):
         return [_encoded(item) for item in value]
-    value = value.item() if isinstance(value, np.generic) else value
-    return {"number": str(value)} if isinstance(value, float) and not np.isfinite(value) else value
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not np.isfinite(value):
+        return {"number": str(value)}  # JSON has no NaN or infinity
+    return value
+
+
+def _encoded_array(array: np.ndarray) -> dict[str, Any]:
+    flat = array.ravel().tolist()
+    if array.dtype.kind == "f":
+        for index in np.flatnonzero(~np.isfinite(array)).tolist():
+            flat[index] = str(flat[index])
+    dtype = array.dtype.name
+    if array.dtype.kind in "UO":
+        dtype = "U"
+    return {"array": flat, "dtype": dtype, "shape": array.shape}
 
 
 def _decoded(value: Any) -> Any:

@@ -19,12 +19,13 @@ from extractml.text import file_stem
 
 def result_name(run: Run, model: str) -> str:
     """A file stem for one model's results under the run's present goals."""
-    plain = file_stem(model) == model.lower() and run.changed_config is None
-    return model if plain else f"{file_stem(model)}-{digest(model, run.config.model_dump_json())[:8]}"
+    if file_stem(model) == model.lower() and run.changed_config is None:
+        return model
+    return f"{file_stem(model)}-{digest(model, run.config.model_dump_json())[:8]}"
 
 
 def save_table(run: Run, name: str, table: pd.DataFrame) -> None:
-    """A record for the user. It can be worked out again, so a read-only run does without it."""
+    """Writes a table for the user. It can be worked out again, so a read-only run does without it."""
     _write_if_allowed(run.path / f"{name}.csv", to_csv(table))
 
 
@@ -34,6 +35,7 @@ def remember(run: Run, name: str, table: pd.DataFrame) -> None:
 
 
 def recall(run: Run, name: str) -> pd.DataFrame | None:
+    """The table that `remember` kept, if it can be read."""
     try:
         return pd.DataFrame(from_json((run.path / f"{name}.json").read_bytes()))
     except (OSError, ValueError):
@@ -41,15 +43,20 @@ def recall(run: Run, name: str) -> pd.DataFrame | None:
 
 
 def save_confirmation(run: Run, source: Path | None, measured: Dataset) -> None:
-    """Confirming from the same file again replaces its earlier measurements, so that a typo can be mended."""
-    name = source.name if source else "measurements"
-    key = digest(str(source.resolve())) if source else digest(measured.x, measured.y)
+    """Keeps new measurements. Those from the same file replace the earlier ones, so that a typo can be mended."""
+    if source is None:
+        name = "measurements"
+        key = digest(measured.x, measured.y)
+    else:
+        name = source.name
+        key = digest(str(source.resolve()))
     _write(run.path / "confirmations" / f"{file_stem(name)[:24]}-{key[:10]}.json", to_json((name, measured)))
 
 
 def confirmations(run: Run) -> list[tuple[str, Dataset]]:
     """Each set of measurements with its name, from any run of this study on the same data."""
-    folders = {run.path, *run.path.parent.glob(f".damaged-{run.path.name}-*"), *_alike(run, "data_hash")}
+    set_aside = run.path.parent.glob(f".damaged-{run.path.name}-*")
+    folders = {run.path, *set_aside, *_on_the_same_data(run)}
     paths = [path for folder in folders for path in _measurements(folder)]
     latest = {path.name: path for path in sorted(paths, key=lambda path: path.stat().st_mtime)}
     sets = {}
@@ -63,14 +70,16 @@ def confirmations(run: Run) -> list[tuple[str, Dataset]]:
 
 
 def confirmations_left_behind(run: Run) -> Iterator[Finding]:
-    others = set(_alike(run, "name")) - set(_alike(run, "data_hash"))
+    """A finding if only runs on an earlier state of the table were confirmed."""
+    namesakes = set(runs_alike(run.path.parent, file_stem(run.name), "name", run.name))
+    others = namesakes - set(_on_the_same_data(run))
     if any(map(_measurements, others)) and not confirmations(run):
         message = "The table has changed since `confirm` was run, so that confirmation is left out. Run it again."
         yield Finding("confirmation-left-out", message)
 
 
-def _alike(run: Run, key: str) -> Iterator[Path]:
-    return runs_alike(run.path.parent, file_stem(run.manifest["name"]), key, run.manifest[key])
+def _on_the_same_data(run: Run) -> Iterator[Path]:
+    return runs_alike(run.path.parent, file_stem(run.name), "data_hash", run.data_hash)
 
 
 def _measurements(folder: Path) -> list[Path]:

@@ -28,6 +28,8 @@ from extractml.storage.run import FORMAT, Run, read_manifest
 from extractml.text import file_stem
 from extractml.version import __version__
 
+_LONGEST_STEM = 24  # characters of a name in a file's name, because Windows limits a path's length
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -41,33 +43,47 @@ class Contents:
 
 
 def write_run(runs_dir: Path, identity: Identity, config: Config, dataset: Dataset, contents: Contents) -> Run:
-    files = {f"{name}.csv": _csv(table) for name, table in {"data": dataset.frame(), **contents.tables}.items()}
+    """Writes a new fit's tables, findings and models, and opens the run."""
+    tables = {"data": dataset.frame(), **contents.tables}
+    files = {f"{name}.csv": to_csv(table).encode() for name, table in tables.items()}
     files["findings.json"] = _json([asdict(finding) for finding in contents.findings])
-    places: dict[str, dict[str, str]] = {}
-    for first, (response, models) in enumerate(contents.models.items(), 1):
-        for second, (label, model) in enumerate(models.items(), 1):
-            # Numbered, because different names can share a stem; short, because Windows limits a path's length.
-            place = f"models/{first}-{file_stem(response)[:24]}.{second}-{file_stem(label)[:24]}.json"
-            places.setdefault(response, {})[label] = place
-            files[place] = to_json(replace(model, tables={}, findings=())).encode()
-    libraries = [name for name in ("numpy", "scipy", "pandas") if name in sys.modules]
+    model_files: dict[str, dict[str, str]] = {}
+    for response_number, (response, models) in enumerate(contents.models.items(), 1):
+        for model_number, (label, model) in enumerate(models.items(), 1):
+            name = f"models/{_numbered(response_number, response)}.{_numbered(model_number, label)}.json"
+            model_files.setdefault(response, {})[label] = name
+            files[name] = to_json(replace(model, tables={}, findings=())).encode()
     fitted = {
-        "versions": {"extractml": __version__, "python": platform.python_version()}
-        | {name: sys.modules[name].__version__ for name in libraries},
+        "versions": _versions(),
         "validation": contents.validation,
         "timings": contents.timings,
-        "models": places,
-        "text_columns": {
-            name: [column for column, values in table.items() if pd.api.types.infer_dtype(values) == "string"]
-            for name, table in contents.tables.items()
-        },
+        "models": model_files,
+        "text_columns": {name: _text_columns(table) for name, table in contents.tables.items()},
     }
     return _publish(runs_dir, identity, config, dataset, fitted, files)
 
 
+def _numbered(number: int, name: str) -> str:
+    """A part of a file's name. It is numbered because different names can share a stem."""
+    return f"{number}-{file_stem(name)[:_LONGEST_STEM]}"
+
+
+def _versions() -> dict[str, str]:
+    """The versions of what the fit has used."""
+    versions = {"extractml": __version__, "python": platform.python_version()}
+    for library in ("numpy", "scipy", "pandas"):
+        if library in sys.modules:
+            versions[library] = sys.modules[library].__version__
+    return versions
+
+
+def _text_columns(table: pd.DataFrame) -> list[str]:
+    return [str(column) for column, values in table.items() if pd.api.types.infer_dtype(values) == "string"]
+
+
 def reuse_run(earlier: Run, identity: Identity, config: Config, dataset: Dataset) -> Run:
     """A run for other goals, with the fitted models and the confirmations of an earlier one."""
-    files = {name: (earlier.path / name).read_bytes() for name in earlier.manifest["files"]}
+    files = {name: (earlier.path / name).read_bytes() for name in earlier.files}
     extras = {f"confirmations/{path.name}": path for path in (earlier.path / "confirmations").glob("[!.]*.json")}
     return _publish(earlier.path.parent, identity, config, dataset, earlier.manifest, files, extras)
 
@@ -94,6 +110,7 @@ def _publish(
     files: dict[str, bytes],
     extras: dict[str, Path] | None = None,
 ) -> Run:
+    """Adds the config, the table and the manifest to the files, and writes them. `extras` get no checksum."""
     path = runs_dir / identity.folder
     files = files | {"config.yaml": _resolved(config, path).encode(), "dataset.json": to_json(dataset).encode()}
     manifest = {"format": FORMAT, **fitted} | {
@@ -118,6 +135,7 @@ def _publish(
 
 @contextmanager
 def _staged(path: Path) -> Iterator[Path]:
+    """A hidden folder to write into, which becomes `path` once it is complete."""
     stage = path.with_name(f".writing-{uuid.uuid4().hex[:12]}")
     try:
         stage.mkdir(parents=True)
@@ -131,15 +149,12 @@ def _staged(path: Path) -> Iterator[Path]:
 
 
 def _resolved(config: Config, run: Path) -> str:
+    """The config as YAML, with its table's path relative to the run, so that both can move together."""
     settings = config.model_dump(mode="json", exclude_none=True)
     table = Path(settings["dataset"]["path"])
     if table.anchor == run.resolve().anchor:
         settings["dataset"]["path"] = Path(os.path.relpath(table, run.resolve())).as_posix()
     return dump(settings)
-
-
-def _csv(table: pd.DataFrame) -> bytes:
-    return to_csv(table).encode()
 
 
 def _json(value: Any) -> bytes:

@@ -123,7 +123,7 @@ def test_a_batch_goes_on_past_a_bad_config_and_skips_what_is_done(study, pomelo,
     assert [line.split("-")[0][-2:] for line in done.out.split()] == [
         f"s{number}" for number in range(10) if number != 3
     ]
-    monkeypatch.setattr("extractml.fitting.fit_all.run_trials", None)
+    monkeypatch.setattr("extractml.fitting.fit_all.fit_all", None)
     assert cli("fit", *configs, "--jobs", 1).out == done.out
 
 

@@ -94,7 +94,7 @@ def test_set_reaches_into_short_forms_and_defaults(load):
     assert (config.optimize.bounds, len(config.models)) == ({"b": (1, 2)}, 5)
 
 
-@pytest.mark.parametrize(("override", "word"), [("seed", "key=value"), ("validation.fold=3", "--set.*'folds'")])
+@pytest.mark.parametrize(("override", "word"), [("seed", "key=value"), ("validation.fold=3", "overrides=.*'folds'")])
 def test_a_bad_set_says_so(load, override, word):
     with pytest.raises(InputError, match=word):
         load(HEAD, override)
@@ -134,3 +134,76 @@ def test_the_schema_accepts_the_bundled_configs_and_refuses_a_typo(root, cli):
         settings = Document.parse(path.read_bytes(), "").value
         assert list(validator.iter_errors(settings)) == []
         assert not validator.is_valid(settings | {"seeds": 1})
+
+
+def faults_of(load, text, *overrides):
+    with pytest.raises(InputError) as error:
+        load(text, *overrides)
+    assert str(error.value).splitlines() == [str(fault) for fault in error.value.faults]
+    return [(fault.key, fault.line) for fault in error.value.faults]
+
+
+def test_all_faults_come_at_once_in_the_order_of_the_file(load):
+    text = """\
+optimize:
+  goals: {yy: maximize, zz: minimize}
+  constraints:
+    - {terms: {a: 1}, at_most: 9}
+    - {terms: {c: 1}, at_most: 9}
+sead: 1
+factors:
+  a: {stepp: 1, unitt: g}
+  b: {step: -1}
+responses: [y]
+models:
+  m: {family: rsm, terms: [p, q]}
+  n: {family: rms}
+validation: {folds: 1, repeat: 2}
+"""
+    assert faults_of(load, text) == [
+        ("optimize.goals.yy", 2),
+        ("optimize.goals.zz", 2),
+        ("optimize.constraints.1.terms", 5),
+        ("sead", 6),
+        ("factors.a.stepp", 8),
+        ("factors.a.unitt", 8),
+        ("factors.b.step", 9),
+        ("models.m.terms", 12),
+        ("models.m.terms", 12),
+        ("models.n.family", 13),
+        ("validation.folds", 14),
+        ("validation.repeat", 14),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("factor: [a]\nresponses: [y]\noptimize: {fixed: {a: 1}}", "factor"),
+        ("factors: {a: {low: 1, hihg: 2}}\nresponses: [y]", "factors.a.hihg"),
+        ("factors: {a: {type: category}}\nresponses: [y]\noptimize: {fixed: {a: water}}", "factors.a.type"),
+        ("factors: [a]\nresponses: [y, y]\noptimize: {goals: {y: minimize}}", "responses"),
+        (HEAD + "modles: {m: {family: gp}}\noptimize: {model: m}", "modles"),
+        (HEAD + "models: {m: {family: pg}}\noptimize: {model: m}", "models.m.family"),
+        (HEAD + "models: {m: {family: gp, responses: [yy]}}", "models.m.responses"),
+        (HEAD + "models: {m: {family: lssvm, tuner: {method: ga, populaton: 9}}}", "models.m.tuner.populaton"),
+        (
+            HEAD + "optimize: {constraints: [{terms: {a: 1}, at_most: 1}, {terms: {c: 1}, at_most: 1}]}",
+            "optimize.constraints.1.terms",
+        ),
+        (HEAD + "optimize: {model: nope}", "optimize.model"),
+    ],
+)
+def test_one_slip_is_one_fault(load, text, key):
+    assert [key for key, _ in faults_of(load, text)] == [key]
+
+
+def test_an_override_has_a_key_but_no_line(load):
+    assert faults_of(load, HEAD + "seed: x", "validation.folds=1") == [("seed", 4), ("validation.folds", None)]
+
+
+def test_the_command_line_lists_the_faults_and_names_its_own_options(cli, tmp_path):
+    (tmp_path / "s.yaml").write_text(HEAD + "models: {best: {family: gp}}")
+    first, second = cli("fit", "s.yaml", "--set", "sead=1").err.splitlines()
+    assert first.startswith("error: s.yaml, line 4: models.best: --model gives")
+    assert second == "error: s.yaml, as changed by --set: sead: unknown key. Did you mean 'seed'?"
