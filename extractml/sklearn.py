@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from extractml.arrays import Floats
 from extractml.config.loading import load_model_spec
+from extractml.config.models.families import FAMILIES
 from extractml.errors import InputError, nearest
 from extractml.experiment.data import Data, Factor
 from extractml.models.fitting import fit_models
@@ -19,11 +20,18 @@ from extractml.validation.intervals import with_held_out_errors
 
 
 class Regressor(RegressorMixin, BaseEstimator):
-    """`spec` is an entry of a config's `models`, such as `{"family": "gp"}`, which is the default.
+    """One of extractml's models as a scikit-learn regressor.
 
-    A DataFrame's text and category columns are categorical factors. `spec__KEY` sets one key of the spec, as in
-    `GridSearchCV(Regressor({"family": "lssvm"}), {"spec__gamma": [1, 10]})`. After `fit`, `tables_` holds the tuned
-    values, weights and so on, and `findings_` what a statistician would point out.
+    A DataFrame's text and category columns are categorical factors.
+
+    Args:
+        spec: An entry of a config's `models`. Default: `{"family": "gp"}`. `spec__KEY` sets one of its keys, as in
+            `GridSearchCV(Regressor({"family": "lssvm"}), {"spec__gamma": [1, 10]})`.
+        random_state: Seeds the fit.
+
+    Attributes:
+        tables_: After `fit`, the tuned values, weights and so on.
+        findings_: After `fit`, what a statistician would point out.
     """
 
     def __init__(self, spec: dict[str, Any] | None = None, random_state: Any = None) -> None:
@@ -31,20 +39,26 @@ class Regressor(RegressorMixin, BaseEstimator):
         self.random_state = random_state
 
     def set_params(self, **params: Any) -> Self:
-        keys = {name.removeprefix("spec__"): params.pop(name) for name in list(params) if name.startswith("spec__")}
+        """Sets parameters, among them single keys of the spec as `spec__KEY`."""
+        keys = {}
+        for name in list(params):
+            if name.startswith("spec__"):
+                keys[name.removeprefix("spec__")] = params.pop(name)
         super().set_params(**params)
         if keys:
             self.spec = self._spec() | keys
         return self
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Rows of one of the `groups` stay together in every inner split; by default, rows with equal settings do."""
+        """Fits the model, and returns the regressor.
+
+        Args:
+            X: The factors' values, a row for each experiment.
+            y: The response.
+            groups: Rows with the same label stay together in every inner split. Default: rows with equal settings.
+        """
         self.spec_ = load_model_spec(self._spec())
-        self.levels_ = {
-            position: tuple(dict.fromkeys(column.dropna().astype(str)))
-            for position, (_, column) in enumerate(X.items() if isinstance(X, pd.DataFrame) else ())
-            if not pd.api.types.is_numeric_dtype(column.infer_objects())
-        }
+        self.levels_ = _levels_of(X)
         x, y = validate_data(self, self._encoded(X), y, dtype=float, y_numeric=True, ensure_min_samples=2, copy=True)
         names = getattr(self, "feature_names_in_", [f"x{position}" for position in range(x.shape[1])])
         factors = tuple(Factor(name, self.levels_.get(position, ())) for position, name in enumerate(names))
@@ -57,20 +71,26 @@ class Regressor(RegressorMixin, BaseEstimator):
             (model,) = fit_models(self.spec_, self.data_, [Task(np.ones(len(y), bool), self.seed_, details=True)])
         if isinstance(model, Failure):
             raise InputError(model.message)
-        self.model_, self.findings_ = model, model.findings
+        self.model_ = model
+        self.findings_ = model.findings
         return self
 
     @property
     def tables_(self) -> dict[str, pd.DataFrame]:
+        """How the model was fitted, as tables by name."""
         return {name: pd.DataFrame(columns) for name, columns in self.model_.tables.items()}
 
     def predict(self, X: Any) -> Floats:
+        """The predicted response for each row of `X`."""
         x = self._checked(X)
         with one_thread():
             return self.model_.predict(x)
 
     def predict_interval(self, X: Any, level: float = 0.95) -> tuple[Floats, Floats]:
-        """Where a new measurement will lie. A network or kernel machine is cross-validated on the first call."""
+        """The low and high ends between which a new measurement lies with probability `level`.
+
+        A network or kernel machine is cross-validated on the first call.
+        """
         if not 0 < level < 1:
             raise InputError(f"level must lie between 0 and 1, as in 0.95, not {level}.")
         x = self._checked(X)
@@ -81,17 +101,21 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.regressor_tags.poor_score = self._spec().get("family") == "mean"
+        family = FAMILIES.get(str(self._spec().get("family")))  # the spec is not checked before `fit`
+        tags.regressor_tags.poor_score = family is not None and family.is_baseline
         return tags
 
     def _spec(self) -> dict[str, Any]:
-        return {"family": "gp"} if self.spec is None else self.spec
+        if self.spec is None:
+            return {"family": "gp"}
+        return self.spec
 
     def _checked(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
         return validate_data(self, self._encoded(X), dtype=float, reset=False)
 
     def _encoded(self, X: Any) -> Any:
+        """`X` with each categorical factor's levels as their numbers."""
         if not self.levels_:
             return X
         if not isinstance(X, pd.DataFrame) or X.shape[1] <= max(self.levels_):
@@ -109,3 +133,14 @@ class Regressor(RegressorMixin, BaseEstimator):
                 )
             X.isetitem(position, codes)
         return X
+
+
+def _levels_of(X: Any) -> dict[int, tuple[str, ...]]:
+    """The levels of each column that holds no numbers, by its position."""
+    if not isinstance(X, pd.DataFrame):
+        return {}
+    levels = {}
+    for position, (_, column) in enumerate(X.items()):
+        if not pd.api.types.is_numeric_dtype(column.infer_objects()):
+            levels[position] = tuple(dict.fromkeys(column.dropna().astype(str)))
+    return levels

@@ -6,63 +6,69 @@ from typing import Unpack
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.config.models.polynomial import PolynomialSpec
-from extractml.errors import InputError, listing
+from extractml.errors import InputError
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.anova_tables import screening_sections, surface_notes, surface_sections
-from extractml.results.model_choice import choose, pairs_of, polynomials_of
+from extractml.results.polynomial_choice import choose_polynomials
 from extractml.storage.run import Run
 
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis(Result):
+    """The result of `anova`: `table` holds the ANOVA, and `details` each section by its title."""
+
     @property
     def shown(self) -> dict[str, pd.DataFrame]:
         return self.details
 
 
 def anova(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Analysis:
-    """By default, for each response's first `rsm` model, or else its first polynomial; `best` is the best of those."""
+    """Gives a polynomial's fit summary, ANOVA, statistics, equations and diagnostics.
+
+    Args:
+        study: A config file, a `Study`, or a run or its folder. It is fitted first if it has no run yet.
+        model: A polynomial's label, `best` for the best polynomial, or `all`. Default: each response's first
+            `rsm` model, or else its first polynomial.
+        **options: `runs_dir`, `overrides` (such as `["validation.scheme=kfold"]`), `seed`, `jobs`, `scheduler`
+            and `progress`.
+
+    Returns:
+        An `Analysis`, whose `table` is the ANOVA and whose `tables` hold every section.
+    """
     run = open_study(study, **options)
-    pairs = polynomials(run, model)
-    screening = {
-        f"{title}: {response}": table
-        for response in run.config.responses
-        for title, table in screening_sections(run, response).items()
-    }
-    if not pairs and (model or not screening):
-        failed = [str(finding) for finding in run.findings if finding.code == "aliased-terms"]
-        reason = failed[0] if failed else "Add one to the config, such as `models: {rsm: {family: rsm}}`."
-        raise InputError(f"{run.path}: there is no fitted rsm, linear or stepwise model to analyse. {reason}")
-    sections = {
-        f"{title}: {response}, {label}": table
-        for response, label in pairs
-        for title, table in surface_sections(run, response, label).items()
-    }
-    table = run.table("anova" if pairs else "level_means" if len(run.table("level_means")) else "effects")
-    if pairs:
-        table = table[pd.MultiIndex.from_frame(table[["response", "model"]]).isin(pairs)].reset_index(drop=True)
-    notes = dict.fromkeys(note for pair in pairs for note in surface_notes(run, *pair))
-    failures = [finding for finding in run.findings if finding.code == "aliased-terms"]
-    findings = (*run.findings_on(pairs), *failures)
-    return Analysis(title="ANOVA", table=table, details=sections | screening, notes=tuple(notes), findings=findings)
-
-
-def polynomials(run: Run, model: str | None) -> list[tuple[str, str]]:
-    """Pairs of response and label."""
-    kinds = [label for label, spec in run.config.models.items() if isinstance(spec, PolynomialSpec)]
-    if model not in (None, "best", "all"):
-        pairs = pairs_of(choose(run, model))
-        if model not in kinds:
-            raise InputError(
-                f"--model: '{model}' is no polynomial, so it has no ANOVA. Polynomials: {listing(kinds) or 'none'}."
-            )
-        return pairs
-    pairs = []
+    pairs = choose_polynomials(run, model)
+    aliased = [finding for finding in run.findings if finding.code == "aliased-terms"]
+    screening = {}
     for response in run.config.responses:
-        labels = polynomials_of(run, response)
-        if model == "best":
-            ranks = run.rows_of("comparison", response).set_index("model")["rank"]
-            labels = list(ranks[labels].sort_values(kind="stable").index)
-        pairs += [(response, label) for label in labels[: None if model == "all" else 1]]
-    return pairs
+        for title, table in screening_sections(run, response).items():
+            screening[f"{title}: {response}"] = table
+    if not pairs and (model or not screening):
+        reason = "Add one to the config, such as `models: {rsm: {family: rsm}}`."
+        if aliased:
+            reason = str(aliased[0])
+        raise InputError(f"{run.path}: there is no fitted rsm, linear or stepwise model to analyse. {reason}")
+
+    sections = {}
+    notes: list[str] = []
+    for response, label in pairs:
+        for title, table in surface_sections(run, response, label).items():
+            sections[f"{title}: {response}, {label}"] = table
+        notes += surface_notes(run, response, label)
+    return Analysis(
+        title="ANOVA",
+        table=_main_table(run, pairs),
+        details=sections | screening,
+        notes=tuple(dict.fromkeys(notes)),
+        findings=(*run.findings_on(pairs), *aliased),
+    )
+
+
+def _main_table(run: Run, pairs: list[tuple[str, str]]) -> pd.DataFrame:
+    """The chosen polynomials' ANOVA; without any, the analysis of the screening design."""
+    if pairs:
+        table = run.table("anova")
+        chosen = pd.MultiIndex.from_frame(table[["response", "model"]]).isin(pairs)
+        return table[chosen].reset_index(drop=True)
+    if len(run.table("level_means")):
+        return run.table("level_means")
+    return run.table("effects")

@@ -1,6 +1,5 @@
 """`compare`: which model to believe."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Unpack
@@ -9,10 +8,9 @@ import pandas as pd
 
 from extractml.api.fit import listed
 from extractml.api.result import Result
-from extractml.findings import Finding
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
-from extractml.results.comparison import basis, by_split, ranked, verdict_with_remark
-from extractml.storage.run import Run
+from extractml.results.comparable_runs import rank_runs
+from extractml.results.comparison import by_split, verdict_with_remark
 from extractml.validation import verdicts
 
 _HELD_OUT = (
@@ -23,9 +21,13 @@ _HELD_OUT = (
 
 @dataclass(frozen=True, kw_only=True)
 class ModelComparison(Result):
+    """The result of `compare`: `table` has a row for each run, response and model, or for each of their splits."""
+
     @property
     def shown(self) -> dict[str, pd.DataFrame]:
-        table = self.table if self.table["run"].nunique() > 1 else self.table.drop(columns="run")
+        table = self.table
+        if table["run"].nunique() <= 1:
+            table = table.drop(columns="run")
         if "verdict" not in table:
             return {self.title: table.drop(columns=["mse", "status"])}
         verdict = verdict_with_remark(table)
@@ -37,31 +39,29 @@ class ModelComparison(Result):
 def compare(
     *studies: StudySource | Iterable[StudySource], splits: bool = False, **options: Unpack[StudyOptions]
 ) -> ModelComparison:
-    """Held-out and training error per response and model, with a verdict; or, with `splits`, each split's metrics.
+    """Ranks each response's models by their error on unseen runs, with a verdict.
 
-    Models of different runs are ranked together only where their data and folds are the same.
+    Models of different studies are ranked together only where their data and folds are the same.
+
+    Args:
+        *studies: Config files, `Study` objects or runs, or lists of them.
+        splits: Give the metrics of each split (train, validation, test, all) in place of the ranks.
+        **options: `runs_dir`, `overrides` (such as `["validation.scheme=kfold"]`), `seed`, `jobs`, `scheduler`
+            and `progress`.
+
+    Returns:
+        A `ModelComparison`, whose `table` has the held-out and training error of each response and model.
     """
     opened = [open_study(study, **options) for study in listed(studies)]
     runs = list({run.path.resolve(): run for run in opened}.values())
     findings = [finding for run in runs for finding in run.findings if finding.code in verdicts.FINDINGS]
-    schemes = dict.fromkeys(scheme for run in runs for scheme in run.manifest["validation"].values())
+    schemes = dict.fromkeys(scheme for run in runs for scheme in run.validation.values())
     note = f"Validation: {'; '.join(schemes)}."
     if splits:
         table = pd.concat(map(by_split, runs), ignore_index=True)
         return ModelComparison(title="Error by split", table=table, notes=(note,), findings=tuple(findings))
-    alike: dict[str, dict[tuple[str, str], list[Run]]] = defaultdict(lambda: defaultdict(list))
-    for run in runs:
-        for response in run.manifest["validation"]:
-            alike[response][basis(run, response) if len(runs) > 1 else ("", "")].append(run)
-    parts = [ranked(peers, response) for response, bases in alike.items() for peers in bases.values()]
-    for response, bases in alike.items():
-        if len(bases) > 1:
-            what = "data" if len({data for data, _ in bases}) > 1 else "folds"
-            apart = " | ".join(", ".join(run.path.name for run in peers) for peers in bases.values())
-            message = (
-                f"The runs' {what} differ, so their errors are not comparable, and they are ranked apart: {apart}."
-            )
-            findings.append(Finding(f"different-{what}", message, response))
-    table = pd.concat(parts, ignore_index=True).astype({"rank": "Int64"})
-    notes = (f"{note} {_HELD_OUT}", verdicts.METHOD) if table["rank"].notna().any() else (note,)
-    return ModelComparison(title="Model comparison", table=table, notes=notes, findings=tuple(findings))
+    table, ranked_apart = rank_runs(runs)
+    notes: tuple[str, ...] = (note,)
+    if table["rank"].notna().any():
+        notes = (f"{note} {_HELD_OUT}", verdicts.METHOD)
+    return ModelComparison(title="Model comparison", table=table, notes=notes, findings=(*findings, *ranked_apart))

@@ -8,44 +8,64 @@ from pathlib import Path
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.errors import InputError, nearest
+from extractml.errors import InputError, argument_named, nearest
 from extractml.files import replacing
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the checkout's configs/ and data/ inside the package.
 _HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 _TABLE = re.compile(r"\.\./data/([\w.-]+)")
+# A row of the credits: file | what it holds | source.
+_CREDIT = re.compile(r"^\| `(.+)\.csv` \| (.+) \| (.+) \|$", re.MULTILINE)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Example(Result):
-    paths: tuple[Path, ...] = ()  # the files written, the config first
+    """The result of `example`. `paths` are the files that were written, the config first."""
+
+    paths: tuple[Path, ...] = ()
 
 
 def example(name: str | None = None, output: str | os.PathLike[str] = ".", force: bool = False) -> Example:
-    """Lists the examples, or writes one into the folder `output`: a config with its table, or a table alone."""
+    """Lists the bundled examples, or writes one: a config with its table, or a table alone.
+
+    Args:
+        name: The example to write. Leave it out to list them.
+        output: The folder to write to.
+        force: Replace files that differ from the example.
+
+    Returns:
+        An `Example`, with the list in `table` or the written files in `paths`.
+    """
     configs = {path.stem: path.read_text(encoding="utf-8") for path in sorted((_HOME / "configs").glob("*.yaml"))}
-    # The credits' rows are: file | what it holds | source.
-    credits = re.findall(
-        r"^\| `(.+)\.csv` \| (.+) \| (.+) \|$", (_HOME / "data" / "README.md").read_text(encoding="utf-8"), re.M
-    )
+    credits = _CREDIT.findall((_HOME / "data" / "README.md").read_text(encoding="utf-8"))
     about = {stem: text.partition("\n")[0].removeprefix("# ") for stem, text in configs.items()}
     about |= {stem: f"A table only. {holds}" for stem, holds, _ in credits if stem not in about}
     if name is None:
         return Example(title="Examples", table=pd.DataFrame({"name": about.keys(), "about": about.values()}))
     if name not in about:
         raise InputError(f"There is no example '{name}'. {nearest(name, about)}")
-    tables = _TABLE.findall(configs[name]) if name in configs else [f"{name}.csv"]
-    files = {f"{name}.yaml": _TABLE.sub(r"\1", configs[name]).encode()} if name in configs else {}
-    files |= {table: (_HOME / "data" / table).read_bytes() for table in tables}
-    places = {Path(output) / file: content for file, content in files.items()}
-    for path, content in places.items():
+
+    files = {}
+    tables = [f"{name}.csv"]
+    if name in configs:
+        tables = _TABLE.findall(configs[name])
+        files[Path(output) / f"{name}.yaml"] = _TABLE.sub(r"\1", configs[name]).encode()
+    for table in tables:
+        files[Path(output) / table] = (_HOME / "data" / table).read_bytes()
+    _write_all(files, force)
+    sources = tuple(f"{stem}.csv: {source}" for stem, _, source in credits if f"{stem}.csv" in tables)
+    return Example(title="Written", table=pd.DataFrame({"file": map(str, files)}), notes=sources, paths=tuple(files))
+
+
+def _write_all(files: dict[Path, bytes], force: bool) -> None:
+    """Writes the files, or none of them if one would replace something else."""
+    for path, content in files.items():
         if path.exists() and path.read_bytes() != content and not force:
             raise InputError(
-                f"{path} exists and differs from the example. Choose another folder with -o, or use --force."
+                f"{path} exists and differs from the example. "
+                f"Choose another folder with {argument_named('output')}, or use {argument_named('force')}."
             )
-    for path, content in places.items():
+    for path, content in files.items():
         with replacing(path) as scratch:
             scratch.write_bytes(content)
-    sources = tuple(f"{stem}.csv: {source}" for stem, _, source in credits if f"{stem}.csv" in tables)
-    return Example(title="Written", table=pd.DataFrame({"file": map(str, places)}), notes=sources, paths=tuple(places))

@@ -16,13 +16,25 @@ from extractml.validation.verdicts import USELESS
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation(Result):
+    """The result of `explain`: `table` has a row for each response, model and factor."""
+
     @property
     def shown(self) -> dict[str, pd.DataFrame]:
         return {self.title: for_reading(self.table)}
 
 
 def explain(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Explanation:
-    """Refits the model without each factor in turn. The result is kept with the run."""
+    """Shows which factors matter, by refitting the model without each in turn. The run keeps the result.
+
+    Args:
+        study: A config file, a `Study`, or a run or its folder. It is fitted first if it has no run yet.
+        model: A model's label, `best` or `all`. Default: what the config's `optimize.model` says.
+        **options: `runs_dir`, `overrides` (such as `["validation.scheme=kfold"]`), `seed`, `jobs`, `scheduler`
+            and `progress`.
+
+    Returns:
+        An `Explanation`, whose `table` has each factor's importance.
+    """
     run = open_study(study, **options)
     choices = choose(run, model)
     table = importance(run, pairs_of(choices), workers_of(options))

@@ -1,7 +1,7 @@
 """`optimize`: the best conditions, with predictions and intervals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 import numpy as np
@@ -26,9 +26,17 @@ _WARNINGS = (*USELESS, "overfits", "negative-predicted-r2", "saddle", "off-desig
 
 @dataclass(frozen=True, kw_only=True)
 class Optimum(Result):
+    """The result of `optimize`: the first row of `table` holds the best conditions.
+
+    Attributes:
+        run: The run whose models were searched.
+        found: The recommendation of each model that was asked for.
+        convergence: The history of a GA, FOA or IFOA search; otherwise empty.
+    """
+
     run: Run
     found: tuple[Recommendation, ...]
-    convergence: pd.DataFrame  # of a GA, FOA or IFOA search
+    convergence: pd.DataFrame
 
     @property
     def shown(self) -> dict[str, pd.DataFrame]:
@@ -39,58 +47,84 @@ class Optimum(Result):
             self.title: optimum_tables.conditions(found),
             "Expected there": optimum_tables.expectations(self.run, found),
         }
-        title = (
-            "Pareto front" if self.run.config.optimize.combine == "pareto" else "The best, and distinct alternatives"
-        )
+        title = "The best, and distinct alternatives"
+        if self.run.config.optimize.combine == "pareto":
+            title = "Pareto front"
         return tables | {title: optimum_tables.alternatives(found)}
 
 
 def optimize(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Optimum:
-    """By the config's goals. With `model="all"`, each model's optimum and the others' predictions there."""
+    """Finds the conditions that best meet the config's goals, with predictions and intervals.
+
+    Args:
+        study: A config file, a `Study`, or a run or its folder. It is fitted first if it has no run yet.
+        model: A model's label, `best` or `all`. Default: what the config's `optimize.model` says.
+            `all` gives each model's optimum, and the other models' predictions there.
+        **options: `runs_dir`, `overrides` (such as `["validation.scheme=kfold"]`), `seed`, `jobs`, `scheduler`
+            and `progress`.
+
+    Returns:
+        An `Optimum`. The first row of its `table` holds the best conditions, and any others are alternatives.
+    """
     run = open_study(study, **options)
     with one_thread():
-        found, refusals = recommend_all(run) if model == "all" else ([recommend(run, choose(run, model)[0])], [])
-        table = _all_models(found) if model == "all" else found[0].table
-    histories = [one.convergence.assign(model=one.choice.name) for one in found if len(one.convergence)]
-    convergence = pd.concat(histories, ignore_index=True) if histories else pd.DataFrame()
+        if model == "all":
+            title = "Each model's optimum"
+            found, refusals = recommend_all(run)
+            table = _all_models(found)
+        else:
+            title = "Best conditions"
+            found = [recommend(run, choose(run, model)[0])]
+            refusals = []
+            table = found[0].table
     name = f"optimize/{result_name(run, model or found[0].choice.name)}"
     save_table(run, name, table)
+
+    convergence = pd.DataFrame()
+    details = {}
+    histories = [one.convergence.assign(model=one.choice.name) for one in found if len(one.convergence)]
     if histories:
+        convergence = pd.concat(histories, ignore_index=True)
+        details["Convergence"] = convergence
         save_table(run, f"{name}-convergence", convergence)
-    warnings = [
-        finding for finding in run.findings_on(pairs_of([one.choice for one in found])) if finding.code in _WARNINGS
-    ]
-    own = [
-        Finding(
-            finding.code,
-            finding.message,
-            finding.response,
-            finding.model or (one.choice.name if model == "all" else None),
-        )
-        for one in found
-        for finding in one.findings
-    ]
     return Optimum(
-        title="Each model's optimum" if model == "all" else "Best conditions",
+        title=title,
         table=table,
-        details={"Convergence": convergence} if histories else {},
+        details=details,
         notes=tuple(_notes(run, found)),
-        findings=(*warnings, *own, *refusals),
+        findings=(*_findings(run, found, name_the_model=model == "all"), *refusals),
         run=run,
         found=tuple(found),
         convergence=convergence,
     )
 
 
+def _findings(run: Run, found: list[Recommendation], name_the_model: bool) -> Iterator[Finding]:
+    """The run's warnings about the models that were used, and then the findings of each search."""
+    for finding in run.findings_on(pairs_of([one.choice for one in found])):
+        if finding.code in _WARNINGS:
+            yield finding
+    for one in found:
+        for finding in one.findings:
+            if name_the_model and not finding.model:
+                yield replace(finding, model=one.choice.name)
+            else:
+                yield finding
+
+
 def _all_models(found: list[Recommendation]) -> pd.DataFrame:
+    """A row for each model's optimum, with what the other models predict there."""
     table = pd.concat([one.table[:1] for one in found], ignore_index=True)
     rivals = optimum_tables.rival_predictions(found, np.array([one.x[0] for one in found]), "_by_")
     return join_columns(table, {"model": [one.choice.name for one in found]}, dict(rivals))
 
 
 def _notes(run: Run, found: list[Recommendation]) -> Iterator[str]:
-    spec, goals = run.config.optimize, found[0].landscape.goals
-    yield from found[0].choice.notes if len(found) == 1 else ()
+    """Which models were used, how the goals were weighed, and where the optimum was sought."""
+    spec = run.config.optimize
+    goals = found[0].landscape.goals
+    if len(found) == 1:
+        yield from found[0].choice.notes
     aims = [goals.goals[index] for index in goals.aims]
     if goals.additive:
         weights = (f"{aim.name} {share:.3f}" for aim, share in zip(aims, goals.shares, strict=True))

@@ -9,14 +9,25 @@ from extractml.findings import Finding
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """A command's tables, with what helps to read them.
+
+    Attributes:
+        title: The main table's title.
+        table: The main table, which the command line writes to a pipe.
+        details: Further tables, by title.
+        notes: What helps to read the tables.
+        findings: What a statistician would point out, each with its code.
+    """
+
     title: str
-    table: pd.DataFrame  # the main table, which a pipe gets
-    details: dict[str, pd.DataFrame] = field(default_factory=dict)  # further tables, by title
-    notes: tuple[str, ...] = ()  # what helps to read the tables
+    table: pd.DataFrame
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
+        """All the tables by title, the main one first."""
         return {self.title: self.table, **self.details}
 
     @property

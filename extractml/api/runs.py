@@ -12,18 +12,26 @@ from extractml.storage.run import Run
 
 
 def runs(runs_dir: str | os.PathLike[str] = "runs") -> Result:
-    """The finished runs, oldest first. One that cannot be opened becomes a finding."""
-    rows, findings = [], []
-    for path in sorted(path for path in Path(runs_dir).glob("[!.]*") if path.is_dir()):
+    """Lists the stored runs, oldest first.
+
+    Args:
+        runs_dir: Where runs are kept.
+
+    Returns:
+        A `Result` whose `table` has a row for each run. A run that cannot be opened is among its `findings`.
+    """
+    rows = []
+    findings = []
+    folders = [path for path in Path(runs_dir).glob("[!.]*") if path.is_dir()]
+    for folder in sorted(folders):
         try:
-            manifest = Run.open(path).manifest
+            run = Run.open(folder)
         except InputError as error:
             findings.append(Finding("damaged-run", str(error)))
             continue
-        labels = dict.fromkeys(label for models in manifest["models"].values() for label in models)
-        listed = ", ".join(manifest["models"]), ", ".join(labels)
-        rows.append((str(path), manifest["name"], manifest["created"], manifest["rows"], *listed))
+        responses = run.fitted_responses
+        labels = dict.fromkeys(label for response in responses for label in run.labels(response))
+        rows.append((str(folder), run.name, run.created, run.row_count, ", ".join(responses), ", ".join(labels)))
     table = pd.DataFrame(rows, columns=["run", "name", "created", "rows", "responses", "models"])
-    return Result(
-        title="Runs", table=table.sort_values("created", kind="stable", ignore_index=True), findings=tuple(findings)
-    )
+    table = table.sort_values("created", kind="stable", ignore_index=True)
+    return Result(title="Runs", table=table, findings=tuple(findings))

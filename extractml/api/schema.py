@@ -16,14 +16,29 @@ class _WithHelp(GenerateJsonSchema):
 
     def model_schema(self, schema: Any) -> JsonSchemaValue:
         described = super().model_schema(schema)
-        for spec in reversed([base for base in schema["cls"].__mro__ if issubclass(base, Spec)]):
-            for key, below in pairwise(ast.parse(inspect.getsource(spec)).body[0].body):  # type: ignore[attr-defined]
-                match key, below:
-                    case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
-                        described["properties"][name]["description"] = inspect.cleandoc(text)
+        specs = [base for base in schema["cls"].__mro__ if issubclass(base, Spec)]
+        for spec in reversed(specs):  # a subclass's text wins
+            for key, text in _key_docstrings(spec).items():
+                described["properties"][key]["description"] = text
         return described
 
 
+def _key_docstrings(spec: type[Spec]) -> dict[str, str]:
+    """The string below each of the class's own fields."""
+    definition = ast.parse(inspect.getsource(spec)).body[0]
+    assert isinstance(definition, ast.ClassDef)
+    docstrings = {}
+    for statement, below in pairwise(definition.body):
+        match statement, below:
+            case ast.AnnAssign(target=ast.Name(id=key)), ast.Expr(value=ast.Constant(value=str(text))):
+                docstrings[key] = inspect.cleandoc(text)
+    return docstrings
+
+
 def schema() -> dict[str, Any]:
-    """For an editor to complete and check configs with."""
+    """Gives the config's JSON Schema, with which an editor completes and checks configs.
+
+    Returns:
+        The schema, ready for `json.dump`.
+    """
     return {"$schema": _WithHelp.schema_dialect, **Config.model_json_schema(schema_generator=_WithHelp)}

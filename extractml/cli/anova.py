@@ -1,3 +1,5 @@
+"""The command `anova`."""
+
 from typing import Any
 
 import extractml

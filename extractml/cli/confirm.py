@@ -1,3 +1,5 @@
+"""The command `confirm`."""
+
 from typing import Annotated, Any
 
 import typer
@@ -20,4 +22,6 @@ def confirm(
     from extractml.api.result import Result
 
     result = extractml.confirm(path, table, model, sheet, **study)
-    return Result(title="Error on the new runs", table=result.metrics, findings=result.findings) if metrics else result
+    if metrics:
+        return Result(title="Error on the new runs", table=result.metrics, findings=result.findings)
+    return result

@@ -1,3 +1,5 @@
+"""The command `example`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -21,5 +23,6 @@ def example(
         show(result, format, None, quiet)
         return
     print(result.paths[0])
-    for note in () if quiet else result.notes:
-        say(note)
+    if not quiet:
+        for note in result.notes:
+            say(note)

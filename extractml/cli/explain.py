@@ -1,3 +1,5 @@
+"""The command `explain`."""
+
 from typing import Any
 
 import extractml

@@ -1,3 +1,5 @@
+"""The command `fit`."""
+
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -5,7 +7,7 @@ import typer
 
 import extractml
 from extractml.cli import options
-from extractml.cli.output import complain, default_format, say, say_findings, show
+from extractml.cli.output import BAD_INPUT, complain, default_format, say, say_findings, show
 from extractml.cli.shared import on_study
 from extractml.errors import InputError
 
@@ -22,6 +24,7 @@ def fit(
     on_terminal = (format or default_format()) == "table"
 
     def tell(outcome: Any) -> None:
+        """Prints a config's run or error as soon as it is known."""
         if isinstance(outcome, InputError):
             complain(outcome)
             return
@@ -31,7 +34,7 @@ def fit(
             print(outcome.path, flush=True)
         if not quiet:
             if len(configs) > 1 and outcome.findings:
-                say(f"{outcome.manifest['name']}:")
+                say(f"{outcome.name}:")
             say_findings(outcome.findings)
 
     fitted = extractml.fit(configs, each=tell, **study)
@@ -40,4 +43,4 @@ def fit(
     if fitted.errors:
         if fitted.runs or len(fitted.errors) > 1:
             say(f"{len(fitted.errors)} of {len(fitted.errors) + len(fitted.runs)} configs could not be fitted.")
-        raise typer.Exit(2)
+        raise typer.Exit(BAD_INPUT)

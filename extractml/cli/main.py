@@ -47,6 +47,7 @@ def _top(
 
 
 def main() -> None:
+    """Runs the command in `sys.argv`."""
     # Set before BLAS loads, this also saves starting its threads.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
@@ -60,8 +61,7 @@ def main() -> None:
     except SystemExit as stop:
         if stop.code != _INTERRUPTED:
             raise
-        sys.exit(
-            complain(SystemFault("Interrupted. Run the same command again to go on from the fits that had finished."))
-        )
+        interrupted = SystemFault("Interrupted. Run the same command again to go on from the fits that had finished.")
+        sys.exit(complain(interrupted))
     except (InputError, SystemFault, OSError) as error:
         sys.exit(complain(error))

@@ -1,3 +1,5 @@
+"""The command `optimize`."""
+
 from typing import Any
 
 import extractml

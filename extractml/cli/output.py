@@ -27,11 +27,13 @@ _MENDS = {
 
 
 def show(result: "Result", format: str | None, output: Path | None, quiet: bool) -> None:
+    """Saves or prints a result's tables, and then says its notes and findings."""
+    format = format or default_format()
     if output:
         from extractml.export.saving import save_tables
 
         save_tables(result.tables, output)
-    elif (format := format or default_format()) == "table":
+    elif format == "table":
         from extractml.cli.terminal import print_table
 
         for title, table in result.shown.items():
@@ -44,32 +46,41 @@ def show(result: "Result", format: str | None, output: Path | None, quiet: bool)
 
 
 def explain_result(result: "Result", output: Path | None, quiet: bool) -> None:
+    """Says a result's notes, the file that it went to, and its findings."""
     sys.stdout.flush()
-    if not quiet:
-        for note in [*result.notes, *([f"Wrote {output}"] if output else [])]:
-            say(note)
-        say_findings(result.findings)
+    if quiet:
+        return
+    for note in result.notes:
+        say(note)
+    if output:
+        say(f"Wrote {output}")
+    say_findings(result.findings)
 
 
 def default_format() -> str:
-    return "table" if sys.stdout.isatty() else "csv"
+    """A table for a person, and CSV for a pipe."""
+    if sys.stdout.isatty():
+        return "table"
+    return "csv"
 
 
 def say_findings(findings: Iterable["Finding"]) -> None:
-    """What several models have in common is said once."""
+    """Says the findings; what several models have in common, only once."""
     models: dict[Finding, list[str]] = {}
     for finding in findings:
         models.setdefault(replace(finding, model=None), []).append(finding.model or "")
     for finding, labels in models.items():
-        say(f"{replace(finding, model=' and '.join(dict.fromkeys(labels)))} [{finding.code}]", "note: ", "yellow")
+        shared = replace(finding, model=" and ".join(dict.fromkeys(labels)))
+        say(f"{shared} [{finding.code}]", "note: ", "yellow")
 
 
 def complain(error: InputError | SystemFault | OSError) -> int:
-    """Says what went wrong in one message, and gives the exit status."""
+    """Says what went wrong, a line for each fault, and gives the exit status."""
     message = str(error)
     if isinstance(error, OSError):
-        place = f"{error.filename}: " if error.filename else ""
-        message = f"{place}{error.strerror or error}. {_MENDS.get(error.errno or 0, '')}".strip()
+        message = f"{error.strerror or error}. {_MENDS.get(error.errno or 0, '')}".strip()
+        if error.filename:
+            message = f"{error.filename}: {message}"
     lines = [message]
     if isinstance(error, InputError) and len(error.faults) > 1:
         lines = message.split("\n")
@@ -81,6 +92,7 @@ def complain(error: InputError | SystemFault | OSError) -> int:
 
 
 def say(message: str, prefix: str = "", colour: str = "") -> None:
+    """Writes to standard error, naming options where the message names Python arguments."""
     message = printable(with_option_names(message))
     if not sys.stderr.isatty():
         print(prefix + message, file=sys.stderr)

@@ -1,3 +1,5 @@
+"""The command `predict`."""
+
 import shutil
 import sys
 import tempfile
@@ -12,6 +14,8 @@ from extractml.cli.output import default_format, explain_result, show
 from extractml.cli.shared import on_study
 from extractml.files import replacing
 
+_MOST_BYTES_IN_MEMORY = 16_000_000  # a longer table waits in a temporary file
+
 
 @on_study
 def predict(
@@ -25,10 +29,11 @@ def predict(
     **study: Any,
 ) -> None:
     """Predict new conditions, with 95% prediction intervals."""
-    if not (output.suffix.lower() == ".csv" if output else (format or default_format()) == "csv"):
+    if not _writes_csv(format, output):
         show(extractml.predict(path, table, model, sheet, **study), format, output, quiet)
         return
-    from extractml.api.predict import predict_in_parts
+    # CSV is written a part at a time, so the table may be larger than the memory.
+    from extractml.api.predict import predict_in_parts, result_of
     from extractml.export.saving import encode
     from extractml.export.text_formats import to_csv
 
@@ -36,8 +41,17 @@ def predict(
     with _whole_or_nothing(output) as file:
         for number, part in enumerate(parts):
             text = to_csv(part, header=number == 0)
-            file.write(encode(text, ".csv") if output and number == 0 else text.encode())
-    explain_result(parts.result(part), output, quiet)
+            if output and number == 0:
+                file.write(encode(text, ".csv"))
+            else:
+                file.write(text.encode())
+    explain_result(result_of(parts, part), output, quiet)
+
+
+def _writes_csv(format: str | None, output: Path | None) -> bool:
+    if output:
+        return output.suffix.lower() == ".csv"
+    return (format or default_format()) == "csv"
 
 
 @contextmanager
@@ -47,7 +61,7 @@ def _whole_or_nothing(output: Path | None) -> Iterator[IO[bytes]]:
         with replacing(output) as scratch, scratch.open("wb") as file:
             yield file
         return
-    with tempfile.SpooledTemporaryFile(16_000_000) as spool:
+    with tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as spool:
         yield spool
         spool.seek(0)
         shutil.copyfileobj(spool, sys.stdout.buffer)

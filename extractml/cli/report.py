@@ -1,3 +1,5 @@
+"""The command `report`."""
+
 from pathlib import Path
 from typing import Annotated, Any
 

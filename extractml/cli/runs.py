@@ -1,3 +1,5 @@
+"""The command `runs`."""
+
 import extractml
 from extractml.cli import options
 from extractml.cli.output import show

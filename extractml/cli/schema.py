@@ -1,3 +1,5 @@
+"""The command `schema`."""
+
 import json
 from pathlib import Path
 from typing import Annotated

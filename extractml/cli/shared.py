@@ -20,14 +20,16 @@ def _study_options(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
-) -> None: ...
+) -> None:
+    """Only its signature is used: the options of every command on a study."""
 
 
-def _table_options(format: options.Format = None, output: options.Output = None) -> None: ...
+def _table_options(format: options.Format = None, output: options.Output = None) -> None:
+    """Only its signature is used: the options of every command that gives a table."""
 
 
 def on_study(command: Callable[..., None]) -> Callable[..., None]:
-    """The command takes `quiet` and `**study`, which are the keywords for the function behind it."""
+    """Adds the study's options to a command, which gets them as `quiet` and `**study`."""
 
     @functools.wraps(command)
     def run(overrides: list[str] | None, quiet: bool, **arguments: Any) -> None:
@@ -39,7 +41,7 @@ def on_study(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def shows_result(command: Callable[..., Any]) -> Callable[..., None]:
-    """For a command on a study that returns a result, which is then printed or saved."""
+    """Makes a command on a study print or save the result that it returns."""
 
     @functools.wraps(command)
     def run(format: str | None, output: Any, quiet: bool, **arguments: Any) -> None:
@@ -53,14 +55,16 @@ def shows_result(command: Callable[..., Any]) -> Callable[..., None]:
 
 
 def _protect_inputs(arguments: dict[str, Any], overrides: Sequence[str]) -> None:
-    """`-o` replaces an earlier result, but never what the results are made from."""
+    """Refuses an `-o` that would replace one of the files that the results are made from."""
     output = arguments.get("output")
     if output is None or not output.is_file():
         return
     from extractml.fitting.open_study import inputs_of
 
     studies = arguments.get("configs") or arguments.get("studies") or [arguments["path"]]
-    inputs = [Path(arguments.get("table", "-")), *(path for study in studies for path in inputs_of(study, overrides))]
+    inputs = [path for study in studies for path in inputs_of(study, overrides)]
+    if "table" in arguments:
+        inputs.append(Path(arguments["table"]))
     if any(path.exists() and output.samefile(path) for path in inputs):
         raise InputError(
             f"-o {output}: this file is part of the command's input, and would be lost. Choose another name."
@@ -68,7 +72,7 @@ def _protect_inputs(arguments: dict[str, Any], overrides: Sequence[str]) -> None
 
 
 def _with_options(run: Any, command: Callable[..., Any], shared: Callable[..., None]) -> Callable[..., None]:
-    """Typer reads a command's options from its signature."""
+    """Gives `run` the parameters of `command` and of `shared`, since Typer reads the options from the signature."""
     added = inspect.signature(shared).parameters
     own = [
         parameter
@@ -82,6 +86,7 @@ def _with_options(run: Any, command: Callable[..., Any], shared: Callable[..., N
 
 @contextmanager
 def _progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+    """A callback that draws a bar on a terminal; None where nobody would see one."""
     if quiet or not sys.stderr.isatty():
         yield None
         return

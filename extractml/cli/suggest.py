@@ -1,3 +1,5 @@
+"""The command `suggest`."""
+
 from typing import Annotated, Any
 
 import typer
@@ -6,6 +8,7 @@ import extractml
 from extractml.cli import options
 from extractml.cli.output import explain_result, show
 from extractml.cli.shared import on_study
+from extractml.errors import InputError, argument_named
 
 
 @on_study
@@ -19,7 +22,11 @@ def suggest(
     **study: Any,
 ) -> None:
     """Write the next experiments as a run sheet to append to the table."""
-    result = extractml.suggest(path, count, output, force, **study)
+    try:
+        result = extractml.suggest(path, count, output, force, **study)
+    except InputError as error:
+        # Other commands spell their `n` as --n.
+        raise error.reworded(str(error).replace(argument_named("n"), "-n")) from None
     if output:
         explain_result(result, output, quiet)
     else:
