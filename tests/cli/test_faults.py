@@ -42,7 +42,7 @@ def tables(path):
 
 def test_tables_are_the_same_for_any_jobs(study, pomelo, monkeypatch):
     config = study(pomelo, models=FAMILIES)
-    monkeypatch.setattr("extractml.workers._WORTH_A_POOL", -1)
+    monkeypatch.setattr("extractml.workers._SECONDS_WORTH_A_POOL", -1)
     runs = [extractml.fit(config, jobs=jobs, runs_dir=f"on{jobs}").runs[0] for jobs in (1, 2)]
     assert tables(runs[0].path) == tables(runs[1].path)
     assert tables(fitted(config, seed=1).path)["predictions.csv"] != tables(runs[0].path)["predictions.csv"]

@@ -77,7 +77,7 @@ def test_its_run_stands_alone_and_takes_changed_goals(settings, pomelo):
 
 
 def test_several_are_fitted_by_workers(settings, pomelo, monkeypatch):
-    monkeypatch.setattr("extractml.workers._WORTH_A_POOL", -1)
+    monkeypatch.setattr("extractml.workers._SECONDS_WORTH_A_POOL", -1)
     settings["models"] = {"mean": {"family": "mean"}}
     studies = [Study(settings, table=pomelo.assign(y=pomelo.y + shift)) for shift in range(8)]
     runs = extractml.fit(studies[0], studies[1:], jobs=2).runs
@@ -96,7 +96,7 @@ def test_faults_name_keys_and_python_arguments(settings, pomelo):
     assert [(fault.key, fault.line) for fault in error.value.faults] == [("seed", None), ("optimise", None)]
     with pytest.raises(InputError, match="`table=`"):
         run_of(Study(settings))
-    with pytest.raises(InputError, match="`table=`.*ndarray"):
+    with pytest.raises(InputError, match=r"`table=`.*ndarray"):
         Study(settings, table=pomelo.to_numpy())
     with pytest.raises(InputError, match="`overrides=`"):
         run_of(Study(settings, table=pomelo), overrides="sead=1")
