@@ -19,25 +19,52 @@ def terms_of(order: Order, factors: Sequence[Factor], blend: Collection[int] = (
     The components of a `blend` get Scheffé's terms: no intercept and no powers. From the second order on, their
     products with another factor take the place of that factor's main effect.
     """
-    every = range(len(factors))
-    terms: list[Term] = [(), *combinations(every, 1)]
+    unpowered = set(blend)
+    unpowered.update(index for index, factor in enumerate(factors) if factor.categorical)
+    terms = [term for term in _full_polynomial(order, len(factors)) if not _has_power_of(term, unpowered)]
+    if len(blend):
+        return _scheffe_terms(terms, blend)
+    return tuple(terms)
+
+
+def _full_polynomial(order: Order, factor_count: int) -> list[Term]:
+    """Every term up to an order, as if all factors were numeric and free."""
+    factors = range(factor_count)
+    terms: list[Term] = [(), *combinations(factors, 1)]
     if order != "linear":
-        terms += combinations(every, 2)
+        terms += combinations(factors, 2)
     if order in ("quadratic", "cubic"):
-        terms += [(index, index) for index in every]
+        terms += [(index, index) for index in factors]
     if order == "cubic":
-        terms += sorted(combinations_with_replacement(every, 3), key=lambda term: -len(set(term)))
-    unpowered = {*blend, *(index for index in every if factors[index].categorical)}
-    terms = [term for term in terms if all(term.count(index) == 1 for index in unpowered.intersection(term))]
-    if not len(blend):
-        return tuple(terms)
-    # Components add up to one, so a term is the sum of its products with them.
-    present, first = set(terms), min(blend)
-    return tuple(term for term in terms if set(term) & set(blend) or tuple(sorted((*term, first))) not in present)
+        # a:b:c comes first, then a^2:b, then a^3.
+        terms += sorted(combinations_with_replacement(factors, 3), key=lambda term: -len(set(term)))
+    return terms
+
+
+def _has_power_of(term: Term, factors: set[int]) -> bool:
+    return any(term.count(index) > 1 for index in factors.intersection(term))
+
+
+def _scheffe_terms(terms: list[Term], blend: Collection[int]) -> tuple[Term, ...]:
+    """Drops each term that is the sum of its products with the components, which add up to one."""
+    present = set(terms)
+    kept = []
+    for term in terms:
+        has_component = bool(set(term) & set(blend))
+        times_component = tuple(sorted((*term, min(blend))))
+        if has_component or times_component not in present:
+            kept.append(term)
+    return tuple(kept)
 
 
 def term_name(term: Term, names: Sequence[str], join: str = ":") -> str:
-    parts = (names[index] + (f"^{power}" if power > 1 else "") for index, power in Counter(term).items())
+    """Writes a term with the factors' names, as in `time^2:ethanol`."""
+    parts = []
+    for index, power in Counter(term).items():
+        if power > 1:
+            parts.append(f"{names[index]}^{power}")
+        else:
+            parts.append(names[index])
     return join.join(parts) or "intercept"
 
 
@@ -51,20 +78,32 @@ def term_columns(terms: Sequence[Term], inputs: Floats, widths: Sequence[int]) -
 
     `inputs` has one coded column for a numeric factor (width 0), and a 0/1 column per level for a categorical one.
     """
-    ends = np.cumsum([max(width, 1) for width in widths])
-    across = np.ascontiguousarray(inputs.T)
+    # Columns are kept as rows here, so that each product runs over adjacent memory.
+    transposed = np.ascontiguousarray(inputs.T)
     known: dict[Term, Floats] = {(): np.ones((1, len(inputs)))}
-    for index, (width, end) in enumerate(zip(widths, ends, strict=True)):
-        known[index,] = across[end - width : end - 1] - across[end - 1] if width else across[end - 1 : end]
+    start = 0
+    for index, width in enumerate(widths):
+        stop = start + max(width, 1)
+        own = transposed[start:stop]
+        if width:
+            own = own[:-1] - own[-1]  # each level against the last
+        known[(index,)] = own
+        start = stop
 
+    # A product grows by one factor at a time, so a:b:c reuses a:b.
     for term in terms:
-        for part in (term[:length] for length in range(2, len(term) + 1) if term[:length] not in known):
-            left, right = known[part[:-1]], known[part[-1:]]
-            known[part] = (left[:, None] * right).reshape(len(left) * len(right), len(inputs))
+        for length in range(2, len(term) + 1):
+            part = term[:length]
+            if part not in known:
+                left = known[part[:-1]]
+                right = known[part[-1:]]
+                known[part] = (left[:, None] * right).reshape(len(left) * len(right), len(inputs))
     return [known[term].T for term in terms]
 
 
 def term_matrix(terms: Sequence[Term], inputs: Floats, widths: Sequence[int] | None = None) -> Floats:
     """The model matrix. Without `widths`, all factors are numeric."""
-    columns = term_columns(terms, inputs, [0] * inputs.shape[1] if widths is None else widths)
+    if widths is None:
+        widths = [0] * inputs.shape[1]
+    columns = term_columns(terms, inputs, widths)
     return np.vstack([part.T for part in columns]).T

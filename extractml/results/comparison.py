@@ -3,56 +3,86 @@
 import numpy as np
 import pandas as pd
 
+from extractml.experiment.data import Data
 from extractml.stats.metrics import metrics
 from extractml.storage.identity import digest
 from extractml.storage.run import Run
 from extractml.validation import verdicts
 
+_SPLIT_ORDER = ("train", "validation", "test", "all", "cross-validation")
+
 
 def basis(run: Run, response: str) -> tuple[str, str]:
-    """What must be equal for errors to be paired. The factors may differ: that is a choice of model."""
-    data, held_out = run.dataset.data(response), run.held_out(response)
-    folds = held_out[["repeat", "fold", "row"]].drop_duplicates().to_numpy()
+    """Digests of a response's data and of its folds. Both must be equal for two runs' errors to be paired.
+
+    The factors may differ: that is a choice of model.
+    """
+    data = run.dataset.data(response)
+    folds = run.held_out(response)[["repeat", "fold", "row"]].drop_duplicates().to_numpy()
     return digest(data.rows, data.y), digest(folds, data.blocks)
 
 
 def ranked(runs: list[Run], response: str) -> pd.DataFrame:
-    parts = []
-    for run in runs:
-        part = run.rows_of("comparison", response)
-        part.insert(0, "response", response)
-        part.insert(0, "run", run.path.resolve().name)
-        seconds = part["model"].map(run.manifest["timings"]["seconds_per_fit"][response])
-        part.insert(part.columns.get_loc("train_r2") + 1, "seconds", seconds)
-        parts.append(part)
-    table = pd.concat(parts, ignore_index=True)
-    if len(runs) > 1 and table["rank"].notna().any():
-        held_out = [rows for run in runs for _, rows in run.held_out(response).groupby("model", sort=False)]
-        data = runs[0].dataset.data(response)
-        errors = [(rows["predicted"] - rows["observed"]).to_numpy() for rows in held_out]
-        judged = verdicts.judge(errors, data.groups[data.positions(held_out[0]["row"].to_numpy())])
-        scored = table["rank"].notna()
-        for column, values in zip(("rank", "p", "verdict"), zip(*judged, strict=True), strict=True):
-            table.loc[scored, column] = list(values)
+    """The models of one response, best first. Those of several runs are judged afresh against each other."""
+    table = pd.concat([_stored_comparison(run, response) for run in runs], ignore_index=True)
+    scored = table["rank"].notna()
+    if len(runs) > 1 and scored.any():
+        ranks, p_values, judgements = zip(*_judge_together(runs, response), strict=True)
+        table.loc[scored, "rank"] = list(ranks)
+        table.loc[scored, "p"] = list(p_values)
+        table.loc[scored, "verdict"] = list(judgements)
     return table.sort_values("rank", kind="stable")
 
 
 def by_split(run: Run) -> pd.DataFrame:
-    """The stored metrics, and `all`: one fitted model's predictions of every row."""
-    stored, extra = run.table("metrics"), []
-    for (response, label), rows in run.table("predictions").groupby(["response", "model"], sort=False):
-        holdout = (rows.loc[rows["split"] == "train", "fold"] > 0).any()
-        rows = rows[rows["split"].isin(["train", "validation", "test"] if holdout else ["train"])]
-        data = run.dataset.data(response)
-        means = data.block_means[data.positions(rows["row"].to_numpy())]
-        scores = metrics(rows["observed"].to_numpy(float), rows["predicted"].to_numpy(float), means)
-        extra.append({"response": response, "model": label, "split": "all", "n": len(data.y), **scores, "status": "ok"})
-    table = pd.concat([stored, pd.DataFrame(extra)], ignore_index=True)
-    split = table["split"].map(["train", "validation", "test", "all", "cross-validation"].index)
-    table = table.iloc[np.lexsort((split, table.groupby(["response", "model"], sort=False).ngroup()))]
+    """The stored metrics, and those of the split `all`: one fitted model's predictions of every row."""
+    overall = []
+    for (response, label), predictions in run.table("predictions").groupby(["response", "model"], sort=False):
+        scores = _metrics_of_all_rows(run.dataset.data(response), predictions)
+        overall.append({"response": response, "model": label, "split": "all", **scores, "status": "ok"})
+    table = pd.concat([run.table("metrics"), pd.DataFrame(overall)], ignore_index=True)
+    model_order = table.groupby(["response", "model"], sort=False).ngroup()
+    split_order = table["split"].map(_SPLIT_ORDER.index)
+    table = table.iloc[np.lexsort((split_order, model_order))]
     table.insert(0, "run", run.path.resolve().name)
     return table
 
 
 def verdict_with_remark(table: pd.DataFrame) -> pd.Series:
+    """Joins each model's verdict and its remark, if it has one."""
     return (table["verdict"] + "; " + table["remark"]).str.removesuffix("; ")
+
+
+def _stored_comparison(run: Run, response: str) -> pd.DataFrame:
+    """A run's own comparison of its models, with its name and the time of each fit."""
+    table = run.rows_of("comparison", response)
+    table.insert(0, "response", response)
+    table.insert(0, "run", run.path.resolve().name)
+    seconds = table["model"].map(run.manifest["timings"]["seconds_per_fit"][response])
+    table.insert(table.columns.get_loc("train_r2") + 1, "seconds", seconds)
+    return table
+
+
+def _judge_together(runs: list[Run], response: str) -> list[tuple[int, float, str]]:
+    """The rank, p-value and verdict of every model that has held-out errors, in the order of the runs."""
+    held_out = []
+    for run in runs:
+        for _, rows in run.held_out(response).groupby("model", sort=False):
+            held_out.append(rows)
+    errors = [(rows["predicted"] - rows["observed"]).to_numpy() for rows in held_out]
+    data = runs[0].dataset.data(response)
+    positions = data.positions(held_out[0]["row"].to_numpy())
+    return verdicts.judge(errors, data.groups[positions])
+
+
+def _metrics_of_all_rows(data: Data, predictions: pd.DataFrame) -> dict[str, float]:
+    """Scores one fit on every row. Under a holdout, its predictions are spread over three splits."""
+    training = predictions[predictions["split"] == "train"]
+    is_holdout = (training["fold"] > 0).any()
+    if is_holdout:
+        rows = predictions[predictions["split"].isin(["train", "validation", "test"])]
+    else:
+        rows = training
+    block_means = data.block_means[data.positions(rows["row"].to_numpy())]
+    scores = metrics(rows["observed"].to_numpy(float), rows["predicted"].to_numpy(float), block_means)
+    return {"n": len(data.y), **scores}

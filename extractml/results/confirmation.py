@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Columns
+from extractml.arrays import Bools, Columns, Floats, Ints
 from extractml.experiment.data import Data, in_order_of_appearance, settings_of
 from extractml.experiment.dataset import Dataset, factor_frame
 from extractml.experiment.explored_region import ExploredRegion
@@ -16,100 +16,179 @@ from extractml.models.model import Model
 from extractml.optimization.uncertainty import intervals
 from extractml.results.model_choice import load_model
 from extractml.stats.metrics import metrics
+from extractml.stats.pure_error import PureError
 from extractml.storage.run import Run
+
+_SUMMARY_COLUMNS = ("n", "predicted", "observed", "sd", "discrepancy_pct", "low", "high", "inside")
+# A mean that misses its interval by less than this share of itself misses only by rounding.
+_ROUNDING = 1e-9
+# One setting in twenty falls outside its 95% interval by chance.
+_MISS_RATE = 0.05
+# The standard normal's one-sided 5% point: more misses than this many SDs above the usual are not chance.
+_MISS_LIMIT_SDS = 1.645
 
 
 @dataclass(frozen=True)
 class Confirmation:
+    """How well a run's models predicted new measurements."""
+
     table: pd.DataFrame  # a row per response, model and setting
     metrics: pd.DataFrame  # a row per response and model
     summary: pd.DataFrame  # `table` for reading
     findings: tuple[Finding, ...]
 
     def of(self, labels: dict[str, str]) -> "Confirmation":
-        """With one model for each response."""
+        """Keeps one model for each response, given as a label by response."""
 
         def chosen(table: pd.DataFrame) -> pd.DataFrame:
-            return table[table.iloc[:, 0].map(labels) == table.iloc[:, 1]]
+            # By position, since a factor may have taken the name `response` or `model`.
+            responses = table.iloc[:, 0]
+            models = table.iloc[:, 1]
+            return table[responses.map(labels) == models]
 
         findings = tuple(finding for finding in self.findings if labels.get(finding.response or "") == finding.model)
         return Confirmation(chosen(self.table), chosen(self.metrics), chosen(self.summary), findings)
 
 
 def confirm_with(run: Run, measured: Dataset, pairs: list[tuple[str, str]]) -> Confirmation | None:
-    """None if nothing that these models predict was measured."""
-    hull = ExploredRegion.of(run.dataset.factors, run.dataset.x)
-    present = [response.name for response in measured.responses if len(measured.data(response.name).y)]
-    tables, summaries, scores, findings = [], [], [], []
-    for response, label in (pair for name in present for pair in pairs if pair[0] == name):
-        data, model = measured.data(response), load_model(run, response, label, checked=True)
-        if not measured.block_names:
-            data = replace(data, blocks=np.full(len(data.y), len(run.dataset.block_names) + 1))  # none of the study's
+    """Compares new measurements with what a run's models predict.
+
+    Args:
+        run: The finished run.
+        measured: The new rows.
+        pairs: The models, each as a response and a label.
+
+    Returns:
+        The comparison, or None if nothing that these models predict was measured.
+    """
+    explored = ExploredRegion.of(run.dataset.factors, run.dataset.x)
+    tables = []
+    summaries = []
+    scores = []
+    findings: list[Finding] = []
+    for response, label in _measured_pairs(measured, pairs):
+        data = _new_rows(run, measured, response)
+        model = load_model(run, response, label, checked=True)
         x, columns = _by_setting(data, model, _assay_sd(measured, response))
         keys: Columns = {"response": [response] * len(x), "model": [label] * len(x)}
         settings = factor_frame(data.factors, x)
-        tables.append(join_columns(settings, keys, columns | {"outside": ~hull.holds(x)}))
-        brief = ("n", "predicted", "observed", "sd", "discrepancy_pct", "low", "high", "inside")
-        summaries.append(join_columns(settings, keys, {name: columns[name] for name in brief}))
-        inside, errors = np.asarray(columns["inside"], bool), metrics(data.y, model.predict(data.x, data.blocks))
-        errors |= {} if len(x) > 2 else {"r2": np.nan, "r": np.nan}  # replicates leave a model nothing to explain
-        scores.append({"response": response, "model": label, "n": len(data.y), **errors, "coverage": inside.mean()})
-        findings += [Finding(code, message, response, label) for code, message in _findings(run, data, inside)]
+        tables.append(join_columns(settings, keys, columns | {"outside": ~explored.holds(x)}))
+        summaries.append(join_columns(settings, keys, {name: columns[name] for name in _SUMMARY_COLUMNS}))
+        inside = np.asarray(columns["inside"], bool)
+        scores.append({"response": response, "model": label, **_scores(data, model, inside)})
+        findings += _findings(run, data, label, inside)
     if not tables:
         return None
-    table, summary = pd.concat(tables, ignore_index=True), pd.concat(summaries, ignore_index=True)
-    return Confirmation(table, pd.DataFrame(scores), summary, tuple(findings))
+    return Confirmation(
+        table=pd.concat(tables, ignore_index=True),
+        metrics=pd.DataFrame(scores),
+        summary=pd.concat(summaries, ignore_index=True),
+        findings=tuple(findings),
+    )
 
 
-def _assay_sd(measured: Dataset, response: str) -> np.ndarray:
+def _measured_pairs(measured: Dataset, pairs: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """The pairs whose response was measured, in the order of the new table's responses."""
+    for response in measured.responses:
+        if not len(measured.data(response.name).y):
+            continue
+        for name, label in pairs:
+            if name == response.name:
+                yield name, label
+
+
+def _new_rows(run: Run, measured: Dataset, response: str) -> Data:
+    """The new rows of one response. Unless they name their blocks, they are in none of the study's."""
+    data = measured.data(response)
+    if measured.block_names:
+        return data
+    new_block = len(run.dataset.block_names) + 1
+    return replace(data, blocks=np.full(len(data.y), new_block))
+
+
+def _assay_sd(measured: Dataset, response: str) -> Floats:
+    """The SD that the table gives for each row in which the response was measured."""
     column = [known.name for known in measured.responses].index(response)
-    return measured.sd[~np.isnan(measured.y[:, column]), column]
+    has_value = ~np.isnan(measured.y[:, column])
+    return measured.sd[has_value, column]
 
 
-def _by_setting(data: Data, model: Model, assay_sd: np.ndarray) -> tuple[np.ndarray, Columns]:
-    """Rows with equal settings are replicates, and their mean has the narrower interval of that many runs."""
-    setting = in_order_of_appearance(settings_of(np.column_stack([data.x, data.blocks])))
-    first, runs = np.unique(setting, return_index=True)[1], np.bincount(setting)
-    x, blocks = data.x[first], data.blocks[first]
-    observed, predicted = np.bincount(setting, data.y) / runs, model.predict(x, blocks)
-    squares = np.bincount(setting, (data.y - observed[setting]) ** 2)
-    ends: dict[str, np.ndarray] = {}
-    for count, block in np.unique([runs, blocks], axis=1).T.tolist():
-        alike = (runs == count) & (blocks == block)
-        for name, values in intervals(model.in_block(block), x[alike], count).items():
-            ends.setdefault(name, np.empty(len(x)))[alike] = values
-    low, high, slack = ends.pop("low"), ends.pop("high"), 1e-9 * np.abs(observed)
+def _by_setting(data: Data, model: Model, assay_sd: Floats) -> tuple[Floats, Columns]:
+    """Compares the mean at each setting with its prediction. Returns the settings, and the columns about them."""
+    settings = in_order_of_appearance(settings_of(np.column_stack([data.x, data.blocks])))
+    first_rows = np.unique(settings, return_index=True)[1]
+    x = data.x[first_rows]
+    blocks = data.blocks[first_rows]
+
+    replicates = PureError.of(data.y, settings)
+    counts = replicates.counts
+    observed = replicates.means
+    squares = np.bincount(settings, replicates.deviations**2)
+    replicate_sd = np.sqrt(squares / np.maximum(counts - 1, 1))
+
+    predicted = model.predict(x, blocks)
+    discrepancy = observed - predicted
+    predicted_size = np.where((predicted != 0) & np.isfinite(predicted), np.abs(predicted), np.nan)
+    ends = _intervals_of_means(model, x, blocks, counts)
+    low = ends.pop("low")
+    high = ends.pop("high")
+    slack = _ROUNDING * np.abs(observed)
     return x, {
-        "n": runs,
+        "n": counts,
         "predicted": predicted,
         "observed": observed,
-        "sd": np.where(runs > 1, np.sqrt(squares / np.maximum(runs - 1, 1)), assay_sd[first]),
-        "discrepancy": observed - predicted,
-        "discrepancy_pct": 100
-        * (observed - predicted)
-        / np.where((predicted != 0) & np.isfinite(predicted), np.abs(predicted), np.nan),
+        "sd": np.where(counts > 1, replicate_sd, assay_sd[first_rows]),
+        "discrepancy": discrepancy,
+        "discrepancy_pct": 100 * discrepancy / predicted_size,
         "low": low,
         "high": high,
         "inside": (low - slack <= observed) & (observed <= high + slack),
-    } | ends
+        **ends,
+    }
 
 
-def _findings(run: Run, data: Data, inside: np.ndarray) -> Iterator[tuple[str, str]]:
-    known = run.dataset.data(data.response)
-    runs = {tuple(row) for row in np.column_stack([known.x, known.y]).tolist()}
-    repeated = sum(tuple(row) in runs for row in np.column_stack([data.x, data.y]).tolist())
+def _intervals_of_means(model: Model, x: Floats, blocks: Ints, counts: Ints) -> dict[str, Floats]:
+    """The ends of each setting's intervals, which are narrower for the mean of more replicates."""
+    ends: dict[str, Floats] = {}
+    for count, block in np.unique([counts, blocks], axis=1).T.tolist():
+        alike = (counts == count) & (blocks == block)
+        for name, values in intervals(model.in_block(block), x[alike], count).items():
+            if name not in ends:
+                ends[name] = np.empty(len(x))
+            ends[name][alike] = values
+    return ends
+
+
+def _scores(data: Data, model: Model, inside: Bools) -> dict[str, float]:
+    """The error measures on the new rows, and the share of settings that are `inside` their interval."""
+    errors = metrics(data.y, model.predict(data.x, data.blocks))
+    if len(inside) <= 2:  # replicates of so few settings leave a model nothing to explain
+        errors["r2"] = np.nan
+        errors["r"] = np.nan
+    return {"n": len(data.y), **errors, "coverage": float(inside.mean())}
+
+
+def _findings(run: Run, data: Data, label: str, inside: Bools) -> Iterator[Finding]:
+    """Says if the rows are not new, or if too many settings miss their interval."""
+    known = set(_as_tuples(run.dataset.data(data.response)))
+    repeated = sum(row in known for row in _as_tuples(data))
     if repeated > len(data.y) / 2:
-        yield (
-            "not-new",
-            f"{repeated} of these {len(data.y)} rows are in the study's own table, so they confirm nothing.",
-        )
-    misses, count = int((~inside).sum()), len(inside)
-    # One setting in twenty falls outside by chance.
-    if misses > 0.05 * count + 1.645 * (0.05 * 0.95 * count) ** 0.5:
-        yield (
-            "not-confirmed",
+        message = f"{repeated} of these {len(data.y)} rows are in the study's own table, so they confirm nothing."
+        yield Finding("not-new", message, data.response, label)
+
+    count = len(inside)
+    misses = int((~inside).sum())
+    binomial_sd = (_MISS_RATE * (1 - _MISS_RATE) * count) ** 0.5
+    if misses > _MISS_RATE * count + _MISS_LIMIT_SDS * binomial_sd:
+        message = (
             f"At {misses} of {count} settings the observed mean lies outside its 95% interval. Check that the material "
             "and the method were the same; if they were, add these runs to the table and fit again."
-            + " A new block's shift is not in the interval."
-            * bool(run.dataset.block_names),
         )
+        if run.dataset.block_names:
+            message += " A new block's shift is not in the interval."
+        yield Finding("not-confirmed", message, data.response, label)
+
+
+def _as_tuples(data: Data) -> list[tuple[float, ...]]:
+    """Each row's factors and response."""
+    return [tuple(row) for row in np.column_stack([data.x, data.y]).tolist()]

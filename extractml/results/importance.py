@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from extractml.analysis.sensitivity import connection_weights, sensitivity_ratio, sobol_indices, without_factor
+from extractml.arrays import Floats
 from extractml.config.validation import ValidationSpec
 from extractml.fitting.fit_all import ModelFits, ResponseProblem
 from extractml.stats.folds import held_out_name
@@ -13,7 +14,7 @@ from extractml.storage.identity import digest
 from extractml.storage.results import recall, remember
 from extractml.storage.run import Run
 from extractml.threads import one_thread
-from extractml.validation.batches import Batch
+from extractml.validation.batches import Batch, Outcome
 from extractml.workers import Workers
 
 METHOD = (
@@ -25,70 +26,115 @@ _NO_RATIO = dict.fromkeys(("vsr", "vsr_sd", "vsr_low", "vsr_high"), np.nan)
 
 
 def for_reading(table: pd.DataFrame) -> pd.DataFrame:
+    """The importance table without its standard deviations and its empty columns."""
     return table.drop(columns=["vsr_sd", "garson_sd", "olden_sd"]).dropna(axis=1, how="all")
 
 
 def importance(run: Run, pairs: list[tuple[str, str]], workers: Workers) -> pd.DataFrame:
+    """Measures how much each factor matters to each model. A result is kept with the run, and computed only once.
+
+    Args:
+        run: The finished run.
+        pairs: The models, each as a response and a label.
+        workers: Where the refits are made.
+
+    Returns:
+        A row for each model and factor.
+    """
     names = {pair: f"explain/{digest(*pair)[:16]}" for pair in pairs}
     tables = {pair: recall(run, name) for pair, name in names.items()}
     with one_thread():
-        studies = {pair: _Refits.of(run, *pair) for pair, table in tables.items() if table is None}
-        batches = [batch for refits in studies.values() for part in refits.batches for batch in part]
+        pending = {pair: _Refits.of(run, *pair) for pair, table in tables.items() if table is None}
+        # All the refits go to the workers at once, so that none stands idle.
+        batches: list[Batch] = []
+        for refits in pending.values():
+            for model_batches in refits.batches:
+                batches += model_batches
         outcomes = {id(batches[index]): outcome for index, outcome in workers.run(batches)}
-        for pair, refits in studies.items():
-            trials = [
-                ModelFits.of([(batch, outcomes[id(batch)]) for batch in part]) if part else None
-                for part in refits.batches
-            ]
-            tables[pair] = refits.table(trials)
+        for pair, refits in pending.items():
+            tables[pair] = refits.table(outcomes)
             remember(run, names[pair], tables[pair])
     return pd.concat(tables.values(), ignore_index=True).astype({"rank": "Int64"})
 
 
 @dataclass(frozen=True)
 class _Refits:
+    """The fits that show what one model loses without each factor."""
+
     run: Run
     label: str
-    subject: ResponseProblem
+    problem: ResponseProblem
     batches: list[list[Batch]]  # without each factor, and last with them all, unless the run has those errors
 
     @classmethod
     def of(cls, run: Run, response: str, label: str) -> "_Refits":
+        """Plans the refits on the run's own held-out splits or, if it has none, on the default ones."""
         config = run.config
-        if validated := config.validation.scheme != "none":
-            subject = ResponseProblem.of(config, run.dataset, response)
-        else:
-            subject = ResponseProblem.of(
-                config.model_copy(update={"validation": ValidationSpec()}), run.dataset, response
-            )
-        name = held_out_name({split.name for split in subject.plan.splits})
-        splits = tuple(split for split in subject.plan.splits if split.name == name)
-        subject = replace(subject, plan=replace(subject.plan, splits=splits), holdout=False)
-        spec, data = subject.specs[label], subject.data
-        problems = [without_factor(spec, data, column) for column in range(len(data.factors))]
-        problems += [] if validated else [(spec, data)]
-        batches = [list(replace(subject, data=rows).batches(label, used, final=False)) for used, rows in problems]
-        return cls(run, label, subject, batches)
+        validated = config.validation.scheme != "none"
+        if not validated:
+            config = config.model_copy(update={"validation": ValidationSpec()})
+        problem = _held_out_only(ResponseProblem.of(config, run.dataset, response))
+        spec = problem.specs[label]
+        variants = [without_factor(spec, problem.data, column) for column in range(len(problem.data.factors))]
+        if not validated:
+            variants.append((spec, problem.data))
+        batches = []
+        for variant_spec, variant_data in variants:
+            variant = replace(problem, data=variant_data)
+            batches.append(list(variant.batches(label, variant_spec, final=False)))
+        return cls(run, label, problem, batches)
 
-    def table(self, trials: list[ModelFits | None]) -> pd.DataFrame:
-        data = self.subject.data
-        errors = [self.subject.held_out_errors(trial) if trial and not trial.failure else None for trial in trials]
-        full = errors.pop() if len(errors) > len(data.factors) else self._stored_errors()
-        groups = np.concatenate([data.groups[:0], *(data.groups[split.test] for split in self.subject.plan.splits)])
-        ratios = pd.DataFrame(
-            _NO_RATIO if full is None or reduced is None else sensitivity_ratio(full, reduced, groups)
-            for reduced in errors
-        )
-        ratios.insert(1, "rank", ratios["vsr"].rank(ascending=False, method="first"))
+    def table(self, outcomes: dict[int, Outcome]) -> pd.DataFrame:
+        """Every measure of each factor, the most important first. `outcomes` are keyed by their batch's `id`."""
+        data = self.problem.data
         model = self.run.model(data.response, self.label)
-        first, total = sobol_indices(model, data)
-        keys = pd.DataFrame({"response": data.response, "model": self.label, "factor": [f.name for f in data.factors]})
-        table = pd.concat([keys, ratios], axis=1).assign(
-            sobol_first=first, sobol_total=total, **connection_weights(model)
-        )
+        names = [factor.name for factor in data.factors]
+        keys = pd.DataFrame({"response": data.response, "model": self.label, "factor": names})
+        table = pd.concat([keys, self._ratios(outcomes)], axis=1)
+        first_order, total = sobol_indices(model, data)
+        table = table.assign(sobol_first=first_order, sobol_total=total, **connection_weights(model))
         return table.sort_values("rank", kind="stable")
 
-    def _stored_errors(self) -> np.ndarray | None:
-        rows = self.run.held_out(self.subject.data.response)
+    def _ratios(self, outcomes: dict[int, Outcome]) -> pd.DataFrame:
+        """Each factor's variable sensitivity ratio (VSR), and its rank by that."""
+        data = self.problem.data
+        errors = [self._refit_errors(batches, outcomes) for batches in self.batches]
+        if len(errors) > len(data.factors):
+            full = errors.pop()
+        else:
+            full = self._stored_errors()
+        held_out_groups = [data.groups[split.test] for split in self.problem.plan.splits]
+        groups = np.concatenate([data.groups[:0], *held_out_groups])  # there may be no split
+        rows = []
+        for reduced in errors:
+            if full is None or reduced is None:
+                rows.append(_NO_RATIO)
+            else:
+                rows.append(sensitivity_ratio(full, reduced, groups))
+        ratios = pd.DataFrame(rows)
+        ratios.insert(1, "rank", ratios["vsr"].rank(ascending=False, method="first"))
+        return ratios
+
+    def _refit_errors(self, batches: list[Batch], outcomes: dict[int, Outcome]) -> Floats | None:
+        """The held-out errors of one refitted model, or None if it could not be fitted."""
+        if not batches:
+            return None
+        fits = ModelFits.of([(batch, outcomes[id(batch)]) for batch in batches])
+        if fits.failure:
+            return None
+        return self.problem.held_out_errors(fits)
+
+    def _stored_errors(self) -> Floats | None:
+        """The held-out errors that the run has for the model with all its factors."""
+        rows = self.run.held_out(self.problem.data.response)
         rows = rows[rows["model"] == self.label]
-        return (rows["predicted"] - rows["observed"]).to_numpy() if len(rows) else None
+        if rows.empty:
+            return None
+        return (rows["predicted"] - rows["observed"]).to_numpy()
+
+
+def _held_out_only(problem: ResponseProblem) -> ResponseProblem:
+    """The problem with only those splits by which models are judged."""
+    name = held_out_name({split.name for split in problem.plan.splits})
+    splits = tuple(split for split in problem.plan.splits if split.name == name)
+    return replace(problem, plan=replace(problem.plan, splits=splits), holdout=False)

@@ -1,10 +1,10 @@
-"""Which of a run's models `--model` means."""
+"""Which of a run's models the `model` argument means."""
 
 from dataclasses import dataclass
 
 from extractml.arrays import seed_of
-from extractml.config.models.polynomial import PolynomialSpec
-from extractml.errors import InputError, listing, nearest
+from extractml.config.models.families import family_of
+from extractml.errors import InputError, argument_named, listing, nearest
 from extractml.models.model import Model
 from extractml.storage.run import Run
 from extractml.validation.intervals import with_held_out_errors
@@ -16,99 +16,137 @@ class ModelChoice:
     """One model for each response that has one."""
 
     name: str  # a label, or `best`
-    labels: dict[str, str]
-    reasons: dict[str, str]
+    labels: dict[str, str]  # by response
+    reasons: dict[str, str]  # by response, where the user did not name the model
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """Sentences that say why each model was chosen."""
         return tuple(
             f"{response}: model {self.labels[response]}, {reason}." for response, reason in self.reasons.items()
         )
 
 
 def choose(run: Run, asked: str | None) -> list[ModelChoice]:
-    """One choice; or, for `all`, one per label. With nothing asked, the config's `optimize.model` decides."""
+    """Finds the models that a user means.
+
+    Args:
+        run: The finished run.
+        asked: A label, `best` or `all`. With None, the config's `optimize.model` decides.
+
+    Returns:
+        One choice or, for `all`, one for each label that was fitted.
+    """
     fitted = [response for response in run.config.responses if run.labels(response)]
     if asked == "all":
-        labels = [label for label in run.config.models if any(label in run.labels(name) for name in fitted)]
-        return [_labelled(run, label) for label in labels]
+        return [_labelled(run, label) for label in run.config.models if _has_fit(run, label, fitted)]
+    if asked == "best":
+        return [covering(run, ModelChoice("best", {}, {}), fitted)]
     if asked:
-        return [covering(run, ModelChoice(asked, {}, {}), fitted) if asked == "best" else _labelled(run, asked)]
-    configured = run.config.optimize.model
-    if isinstance(configured, str):
-        return [covering(run, choose(run, configured)[0], fitted)]
-    wanted = {response: _fitted(run, label, [response]) for response, label in configured.items() if label != "best"}
-    return [covering(run, ModelChoice("best", wanted, dict.fromkeys(wanted, "as the config asks")), fitted)]
+        return [_labelled(run, asked)]
+    return [covering(run, _configured(run), fitted)]
 
 
 def covering(run: Run, choice: ModelChoice, responses: list[str]) -> ModelChoice:
-    """With the best model for each of the responses that the choice has no model for."""
-    labels, reasons = dict(choice.labels), dict(choice.reasons)
+    """Adds the best model for each of the responses that the choice has no model for."""
+    labels = dict(choice.labels)
+    reasons = dict(choice.reasons)
     for response in responses:
-        if response not in labels:
-            labels[response], reason = _best(run, response)
-            reasons[response] = reason if choice.name == "best" else f"as {choice.name} has no fit for it"
-    return ModelChoice(choice.name, {name: labels[name] for name in run.config.responses if name in labels}, reasons)
+        if response in labels:
+            continue
+        label, reason = _best(run, response)
+        if choice.name != "best":
+            reason = f"as {choice.name} has no fit for it"
+        labels[response] = label
+        reasons[response] = reason
+    in_config_order = {response: labels[response] for response in run.config.responses if response in labels}
+    return ModelChoice(choice.name, in_config_order, reasons)
 
 
 def polynomials_of(run: Run, response: str) -> list[str]:
-    """Those that were fitted, the response surfaces first."""
+    """The labels of the polynomials that were fitted to a response, the response surfaces first."""
     specs = run.config.models
-    labels = [label for label in run.labels(response) if isinstance(specs[label], PolynomialSpec)]
-    return sorted(labels, key=lambda label: specs[label].family != "rsm")
+    labels = [label for label in run.labels(response) if family_of(specs[label]).is_polynomial]
+    return sorted(labels, key=lambda label: not family_of(specs[label]).is_response_surface)
 
 
 def pairs_of(choices: list[ModelChoice]) -> list[tuple[str, str]]:
+    """Every chosen model, as a response and a label."""
     return [pair for choice in choices for pair in choice.labels.items()]
 
 
 def load_model(run: Run, response: str, label: str, checked: bool = False) -> Model:
-    """The model, ready to give intervals; if `checked`, a polynomial can give a cross-validated one too."""
+    """Loads a model, ready to give intervals. If `checked`, a polynomial can give a cross-validated one too."""
+    # Models are kept, because a report asks for one many times, and making it ready may refit it on every fold.
     if (response, label) not in run.loaded:
         run.loaded[response, label] = run.model(response, label)
     model = run.loaded[response, label]
-    spec, seed = run.config.models_of(response)[label], seed_of(run.config.seed, response, label)
-    if not model.has_own_interval or (checked and isinstance(spec, PolynomialSpec)):
-        # Kept, because a report asks for one model many times, and this may refit it on every fold.
-        model = run.loaded[response, label] = with_held_out_errors(model, spec, run.dataset.data(response), seed)
+    spec = run.config.models_of(response)[label]
+    if not model.has_own_interval or (checked and family_of(spec).is_polynomial):
+        seed = seed_of(run.config.seed, response, label)
+        model = with_held_out_errors(model, spec, run.dataset.data(response), seed)
+        run.loaded[response, label] = model
     return model
 
 
+def _configured(run: Run) -> ModelChoice:
+    """The choice that `optimize.model` makes, which may leave some responses open."""
+    configured = run.config.optimize.model
+    if isinstance(configured, str):
+        return choose(run, configured)[0]
+    labels = {response: label for response, label in configured.items() if label != "best"}
+    for response, label in labels.items():
+        _require_fit(run, label, [response], key=f"optimize.model.{response}")
+    return ModelChoice("best", labels, dict.fromkeys(labels, "as the config asks"))
+
+
 def _labelled(run: Run, label: str) -> ModelChoice:
+    """The choice of one label, for every response that it was fitted to."""
     if label not in run.config.models:
-        raise InputError(f"--model: there is no model '{label}'. {nearest(label, [*run.config.models, 'best', 'all'])}")
-    _fitted(run, label, list(run.config.responses))
-    return ModelChoice(
-        label, {response: label for response in run.config.responses if label in run.labels(response)}, {}
-    )
+        hint = nearest(label, [*run.config.models, "best", "all"])
+        raise InputError(f"there is no model '{label}'. {hint}", argument="model")
+    _require_fit(run, label, list(run.config.responses), key=f"models.{label}")
+    labels = {response: label for response in run.config.responses if label in run.labels(response)}
+    return ModelChoice(label, labels, {})
 
 
-def _fitted(run: Run, label: str, responses: list[str]) -> str:
-    if not any(label in run.labels(response) for response in responses):
-        why = next(
-            (finding.message for finding in run.findings if finding.model == label and finding.response in responses),
-            "",
-        )
-        raise InputError(f"The model '{label}' has no fit for {listing(responses)}. {why}".strip())
-    return label
+def _has_fit(run: Run, label: str, responses: list[str]) -> bool:
+    return any(label in run.labels(response) for response in responses)
+
+
+def _require_fit(run: Run, label: str, responses: list[str], key: str) -> None:
+    """Refuses a model that has no fit for any of the responses, with the run's own word on why."""
+    if _has_fit(run, label, responses):
+        return
+    message = f"The model '{label}' has no fit for {listing(responses)}."
+    for finding in run.findings:
+        if finding.model == label and finding.response in responses:
+            message += f" {finding.message}"
+            break
+    raise InputError(message.strip(), key=key)
 
 
 def _best(run: Run, response: str) -> tuple[str, str]:
-    """Never the best training fit."""
+    """The label of a response's best model, and the reason. Only held-out errors count, never the training fit."""
     labels = run.labels(response)
     if not labels:
-        raise InputError(f"No model could be fitted to {response}. Give it another model, or `goal: none`.")
+        raise InputError(
+            f"No model could be fitted to {response}. Give it another model, or `goal: none`.",
+            key=f"responses.{response}",
+        )
     if len(labels) == 1:
         return labels[0], "the only one fitted"
     ranked = run.rows_of("comparison", response).dropna(subset="rank").sort_values("rank")
     if ranked.empty:
         raise InputError(
             f"{response} has no held-out figures by which to tell the best model. "
-            f"Choose one with --model ({listing(labels)}), or fit with a validation scheme."
+            f"Choose one with {argument_named('model')} ({listing(labels)}), or fit with a validation scheme.",
+            key="validation.scheme",
         )
+    # The leading model with a posterior is the default, and gives way only to one that is detectably better.
     for label, rank, verdict in zip(ranked["model"], ranked["rank"], ranked["verdict"], strict=True):
-        if run.config.models[label].family == "gp" and verdict != WORSE and rank > 1:
-            return label, "the default, which no other model detectably beats on unseen runs"
-        if run.config.models[label].family == "gp":
+        if family_of(run.config.models[label]).has_posterior:
+            if rank > 1 and verdict != WORSE:
+                return label, "the default, which no other model detectably beats on unseen runs"
             break
     return ranked["model"].iloc[0], "which has the lowest error on unseen runs"

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Columns, Floats, seed_of
+from extractml.arrays import Bools, Columns, Floats, seed_of
+from extractml.config.models.families import family_of
 from extractml.errors import InputError
 from extractml.experiment.dataset import factor_frame
 from extractml.experiment.explored_region import ExploredRegion
@@ -20,11 +21,18 @@ from extractml.optimization.pareto import pareto_front
 from extractml.optimization.region import SearchRegion
 from extractml.results.model_choice import ModelChoice, choose, covering, load_model
 from extractml.storage.run import Run
-from extractml.text import plain
+from extractml.text import plain, unused_name
+
+# Enough points to show a Pareto front's shape, and few enough to read.
+_PARETO_SOLUTIONS = 25
+# Desirabilities that are closer than this differ only by rounding.
+_TIE = 1e-9
 
 
 @dataclass(frozen=True)
 class Recommendation:
+    """The best conditions, with the models and the search that led to them."""
+
     choice: ModelChoice
     landscape: Landscape
     best: Best
@@ -35,23 +43,40 @@ class Recommendation:
 
 
 def recommend(run: Run, choice: ModelChoice) -> Recommendation:
-    config, dataset, spec = run.config, run.dataset, run.config.optimize
-    region = SearchRegion.of(config, dataset.factors, dataset.x, spec.region)
+    """Searches for the conditions that best meet the config's goals.
+
+    Args:
+        run: The finished run.
+        choice: The models to predict with. A response that has a goal and no model here gets its best one.
+
+    Returns:
+        The conditions, their predictions and what the user should know about them.
+    """
+    config = run.config
+    dataset = run.dataset
+    region = SearchRegion.of(config, dataset.factors, dataset.x, config.optimize.region)
     goals = Goals.of(config, dataset, region)
     choice = covering(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
     models = {response: load_model(run, response, label, checked=True) for response, label in choice.labels.items()}
-    landscape, rng = Landscape(region, goals, models), np.random.default_rng(seed_of(config.seed, "optimize"))
-    best = find_best(landscape, spec, rng)
+    landscape = Landscape(region, goals, models)
+
+    rng = np.random.default_rng(seed_of(config.seed, "optimize"))
+    best = find_best(landscape, config.optimize, rng)
     x = best.points
-    if spec.combine == "pareto":
+    if config.optimize.combine == "pareto":
         if len(goals.aims) < 2:
-            raise InputError("optimize.combine: a Pareto front takes two goals or more. Add one, on a factor perhaps.")
-        x = pareto_front(landscape, best, spec.solutions or 25, rng)
-    landscape = replace(landscape, goals=goals.topped(landscape.values(np.vstack([x, best.exact, best.scanned]))))
+            raise InputError(
+                "optimize.combine: a Pareto front takes two goals or more. Add one, on a factor perhaps.",
+                key="optimize.combine",
+            )
+        x = pareto_front(landscape, best, config.optimize.solutions or _PARETO_SOLUTIONS, rng)
+
+    # An open-ended ramp gets its top only now, from the best that the search reached.
+    reached = landscape.values(np.vstack([x, best.exact, best.scanned]))
+    landscape = replace(landscape, goals=goals.topped(reached))
     outside = ~ExploredRegion.of(dataset.factors, dataset.x).holds(x)
-    table = join_columns(
-        factor_frame(dataset.factors, x), {"rank": np.arange(1, len(x) + 1)}, _figures(landscape, x, outside)
-    )
+    ranks: Columns = {"rank": np.arange(1, len(x) + 1)}
+    table = join_columns(factor_frame(dataset.factors, x), ranks, _prediction_columns(landscape, x, outside))
     findings = tuple(_findings(run, choice, landscape, best, bool(outside[0])))
     return Recommendation(choice, landscape, best, x, table, _convergence(landscape, best), findings)
 
@@ -59,8 +84,11 @@ def recommend(run: Run, choice: ModelChoice) -> Recommendation:
 def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
     """Each model's optimum, and why there is none for a model that cannot meet the hard limits."""
     choices = choose(run, "all")
-    found, refusals = [], []
-    for choice in [choice for choice in choices if run.config.models[choice.name].family != "mean"] or choices:
+    # A baseline has no optimum to speak of, so it is used only where there is nothing else.
+    informative = [choice for choice in choices if not family_of(run.config.models[choice.name]).is_baseline]
+    found = []
+    refusals = []
+    for choice in informative or choices:
         try:
             found.append(recommend(run, choice))
         except InputError as error:
@@ -70,51 +98,70 @@ def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
     return found, refusals
 
 
-def _figures(landscape: Landscape, x: Floats, outside: np.ndarray) -> Columns:
-    main: Columns = {}
-    more: Columns = {"chance": uncertainty.chance_of_limits(landscape, x)}
+def _prediction_columns(landscape: Landscape, x: Floats, outside: Bools) -> Columns:
+    """What is predicted at each listed setting, with the columns that are read most first."""
+    columns: Columns = {}
+    details: Columns = {"chance": uncertainty.chance_of_limits(landscape, x)}
     for response, model in landscape.models.items():
-        main[f"{response}_predicted"] = model.predict(x)
+        columns[f"{response}_predicted"] = model.predict(x)
         for end, values in uncertainty.intervals(model, x).items():
-            (main if end in ("low", "high") else more)[f"{response}_{end}"] = values
+            if end in ("low", "high"):
+                columns[f"{response}_{end}"] = values
+            else:
+                details[f"{response}_{end}"] = values
     low, high = uncertainty.windows(landscape, x)
     for column in np.flatnonzero(~landscape.region.categorical):
         name = landscape.region.factors[column].name
-        more |= {f"{name}_from": low[:, column], f"{name}_to": high[:, column]}
-    main |= {"desirability": landscape.goals.desirability(landscape.values(x)), "outside": outside}
-    return main | {name + "_" * (name in main): values for name, values in more.items()}
+        details[f"{name}_from"] = low[:, column]
+        details[f"{name}_to"] = high[:, column]
+    columns["desirability"] = landscape.goals.desirability(landscape.values(x))
+    columns["outside"] = outside
+    for name, detail in details.items():
+        columns[unused_name(name, columns)] = detail
+    return columns
 
 
 def _convergence(landscape: Landscape, best: Best) -> pd.DataFrame:
+    """The leader of each generation of a population search."""
     if best.leaders is None:
         return pd.DataFrame()
-    values, goals = landscape.values(best.leaders), landscape.goals
-    table = {"generation": np.arange(1, len(values) + 1), "desirability": goals.desirability(values)}
-    table |= {f"{goal.name}_predicted": column for goal, column in zip(goals.goals, values.T, strict=True)}
-    return pd.DataFrame(table | {"meets_limits": goals.violation(values) == 0})
+    goals = landscape.goals
+    values = landscape.values(best.leaders)
+    table: Columns = {"generation": np.arange(1, len(values) + 1), "desirability": goals.desirability(values)}
+    for goal, column in zip(goals.goals, values.T, strict=True):
+        table[f"{goal.name}_predicted"] = column
+    table["meets_limits"] = goals.violation(values) == 0
+    return pd.DataFrame(table)
 
 
 def _findings(run: Run, choice: ModelChoice, landscape: Landscape, best: Best, outside: bool) -> Iterator[Finding]:
+    """What the user should know before trusting the best point."""
     for response, label in choice.labels.items():
-        if run.config.models[label].family == "mean":
+        if family_of(run.config.models[label]).is_baseline:
             message = "This model predicts the same everywhere, so the response has no say in the best conditions."
             yield Finding("flat-model", message, response, label)
-    if edge := uncertainty.edge_finding(landscape, best.exact):
+    edge = uncertainty.edge_finding(landscape, best.exact)
+    if edge:
         yield edge
     if outside:
-        runs, point = landscape.region.runs, best.points[0]
-        beyond = [
-            f"{factor.name} is {plain(value)}, and the runs went from {plain(low)} to {plain(high)}"
-            for factor, value, low, high in zip(
-                run.dataset.factors, point, runs.min(axis=0), runs.max(axis=0), strict=True
-            )
-            if not low <= value <= high
-        ]
-        message = "The best point lies outside the region that the runs explored, so its prediction is an extrapolation"
-        yield Finding("outside", f"{message}{': ' if beyond else ''}{'; '.join(beyond)}.")
+        yield _extrapolation(landscape.region, best.points[0])
     desirability = landscape.goals.desirability(landscape.values(best.points))
     if desirability[0] <= 0:
         message = "No conditions lift every goal onto its ramp, so desirability is 0; these come nearest."
         yield Finding("zero-desirability", message)
-    elif len(desirability) > 1 and desirability[1] >= desirability[0] - 1e-9:
+    elif len(desirability) > 1 and desirability[1] >= desirability[0] - _TIE:
         yield Finding("tied-optima", "Several conditions are equally good by these goals; choose the most convenient.")
+
+
+def _extrapolation(region: SearchRegion, point: Floats) -> Finding:
+    """Says that a point lies outside the explored region, and which factors are beyond their range."""
+    beyond = []
+    for factor, value, tried in zip(region.factors, point, region.runs.T, strict=True):
+        low = tried.min()
+        high = tried.max()
+        if not low <= value <= high:
+            beyond.append(f"{factor.name} is {plain(value)}, and the runs went from {plain(low)} to {plain(high)}")
+    message = "The best point lies outside the region that the runs explored, so its prediction is an extrapolation"
+    if beyond:
+        message += ": " + "; ".join(beyond)
+    return Finding("outside", f"{message}.")

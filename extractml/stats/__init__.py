@@ -1,1 +1,1 @@
-"""Splits, error measures and tests, which validation, the tuners and the analyses share."""
+"""The statistics that models, validation and analyses share: least squares, folds, error measures and tests."""

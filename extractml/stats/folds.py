@@ -8,7 +8,17 @@ from extractml.arrays import Bools, Ints
 
 
 def deal_folds(groups: Ints, free: Bools, folds: int, rng: np.random.Generator) -> Bools:
-    """(folds, n) masks of held-out rows, with fewer folds where groups are few. Only `free` rows are held out."""
+    """Deals the groups at random into folds, as cards are dealt.
+
+    Args:
+        groups: Each row's group.
+        free: The rows that may be held out.
+        folds: How many folds to make. There are fewer where groups are few.
+        rng: The source of the shuffle.
+
+    Returns:
+        A (folds, rows) mask of the rows that each fold holds out.
+    """
     order = rng.permutation(np.unique(groups[free]))
     folds = min(folds, len(order))
     fold_of = np.full(groups.max() + 1, -1)
@@ -19,20 +29,35 @@ def deal_folds(groups: Ints, free: Bools, folds: int, rng: np.random.Generator) 
 def draw_rows(
     groups: Ints, free: Bools, count: int, rng: np.random.Generator, spare: Callable[[Bools], bool] | None = None
 ) -> Bools:
-    """A mask of random whole groups among the `free` rows: at least one, and as near to `count` rows as they allow.
+    """Draws whole groups at random: at least one, and as near to `count` rows as they allow.
 
-    A group is passed over if `spare` says that training cannot do without the rows drawn.
+    Args:
+        groups: Each row's group.
+        free: The rows that may be drawn.
+        count: How many rows are wanted.
+        rng: The source of the shuffle.
+        spare: Says whether training can do without some rows. A group that it cannot spare is passed over.
+
+    Returns:
+        A mask of the rows drawn.
     """
-    labels, sizes = (values.tolist() for values in np.unique(groups[free], return_counts=True))
+    labels, sizes = np.unique(groups[free], return_counts=True)
     chosen: list[int] = []
+    wanted = count
     for index in rng.permutation(len(labels)):
-        fits = not chosen or sizes[index] < 2 * count
-        if fits and (spare is None or spare(np.isin(groups, [*chosen, labels[index]]))):
-            chosen.append(labels[index])
-            count -= sizes[index]
+        label = int(labels[index])
+        size = int(sizes[index])
+        if chosen and size >= 2 * wanted:  # it would bring the draw no nearer to the count
+            continue
+        if spare is None or spare(np.isin(groups, [*chosen, label])):
+            chosen.append(label)
+            wanted -= size
     return np.isin(groups, chosen) & free
 
 
 def held_out_name(names: Collection[str]) -> str | None:
-    """The split by which models are judged."""
-    return next((name for name in ("cross-validation", "test") if name in names), None)
+    """Picks, from the names of a run's splits, the one by which models are judged."""
+    for name in ("cross-validation", "test"):
+        if name in names:
+            return name
+    return None

@@ -5,7 +5,11 @@ from scipy.special import fdtrc, stdtrit
 
 
 def f_test(ss: float, df: int, error_ss: float, error_df: int) -> tuple[float, float]:
-    """F and its p-value; NaN where there is no error to test against."""
+    """Tests a sum of squares against an error: F = (SS / df) / (error SS / error df).
+
+    Returns:
+        F and its p-value, both NaN where there is no error to test against.
+    """
     if df <= 0 or error_df <= 0 or not error_ss > 0:
         return np.nan, np.nan
     f = max(ss, 0) / df / (error_ss / error_df)

@@ -13,13 +13,18 @@ from extractml.experiment.terms import term_matrix, term_name, terms_of
 from extractml.models.model import Failure, Model, Task
 from extractml.models.polynomial import selection
 from extractml.models.polynomial.aliases import describe_aliases
-from extractml.models.polynomial.regression import Regression, Solution
+from extractml.models.polynomial.regression import INTERCEPT, Regression, Solution
+
+# Training can miss a group only if the leverages of its rows add up to 1. This allows for rounding.
+_FULL_GROUP_LEVERAGE = 1 - 1e-6
 
 
 @dataclass(frozen=True)
 class Polynomial:
+    """A fitted polynomial in coded units, as a run stores it."""
+
     terms: tuple[Term, ...]
-    widths: tuple[int, ...]
+    widths: tuple[int, ...]  # each factor's number of levels, or 0 for a numeric one
     coefficients: Floats
     root: Floats  # |x·root|² = x′(X′X)⁻¹x
     mse: float
@@ -27,22 +32,37 @@ class Polynomial:
     scatter: float  # the variance that a single row has beyond a group's mean
 
     def predict(self, inputs: Floats) -> Floats:
+        """The response at each row of coded inputs."""
         return term_matrix(self.terms, inputs, self.widths) @ self.coefficients
 
     def quantiles(self, inputs: Floats, probabilities: Floats, runs: int) -> Floats:
-        """The textbook interval, ŷ ± t·s·√(1/m + x′(X′X)⁻¹x)."""
+        """Quantiles of the mean of m = `runs` new rows: ŷ + t·s·√(1/m + x′(X′X)⁻¹x)."""
         matrix = term_matrix(self.terms, inputs, self.widths)
-        variance = (self.mse + self.scatter) / runs + self.mse * np.square(matrix @ self.root).sum(axis=1)
-        return (matrix @ self.coefficients)[:, None] + np.sqrt(variance)[:, None] * stdtrit(self.df, probabilities)
+        predicted = matrix @ self.coefficients
+        leverage = np.square(matrix @ self.root).sum(axis=1)
+        variance = (self.mse + self.scatter) / runs + self.mse * leverage
+        return predicted[:, None] + np.sqrt(variance)[:, None] * stdtrit(self.df, probabilities)
 
 
 def fit(spec: PolynomialSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
+    """Fits a polynomial to the training rows of each task.
+
+    Args:
+        spec: The model's part of the config.
+        data: All the rows of one response.
+        tasks: The fits to make.
+
+    Returns:
+        For each task, its model or why there is none.
+    """
     whole = Regression.of(data)
     terms = _starting_terms(spec, whole)
-    if (count := selection.column_count(whole, terms)) > selection.MOST_COLUMNS:
+    count = selection.column_count(whole, terms)
+    if count > selection.MOST_COLUMNS:
         limit = f"This model has {count:,} coefficients, and the limit is {selection.MOST_COLUMNS:,}."
         return [Failure("too-large", f"{limit} Choose a lower `order`.")] * len(tasks)
-    return [_fit_one(spec, whole.take(task.train), terms, task.details, data.blocks.max() + 1) for task in tasks]
+    block_count = data.blocks.max() + 1
+    return [_fit_one(spec, whole.take(task.train), terms, task.details, block_count) for task in tasks]
 
 
 @dataclass(frozen=True)
@@ -54,88 +74,133 @@ class Needs:
 
     @classmethod
     def of(cls, spec: PolynomialSpec, data: Data) -> "Needs | None":
-        """None where the model cannot be fitted even to all the rows."""
+        """The needs of a model, or None where it cannot be fitted even to all the rows."""
         whole = Regression.of(data)
-        needs = cls(whole, _starting_terms(spec, whole))
-        small = selection.column_count(whole, needs.terms) <= selection.MOST_COLUMNS
-        return needs if small and needs.can_spare(np.zeros(len(data.y), bool)) else None
+        terms = _starting_terms(spec, whole)
+        if selection.column_count(whole, terms) > selection.MOST_COLUMNS:
+            return None
+        needs = cls(whole, terms)
+        no_rows = np.zeros(len(data.y), bool)
+        if not needs.can_spare(no_rows):
+            return None
+        return needs
 
     def can_spare(self, rows: Bools) -> bool:
+        """Whether every coefficient can be estimated without these rows."""
         return not rows.all() and self.whole.take(~rows).solve(self.terms).estimable
 
     def indispensable(self) -> Bools:
-        """The rows of each group that the model cannot do without. Only leverages that add up to 1 can be such."""
+        """The rows of each group that the model cannot do without."""
         groups = self.whole.data.groups
-        suspects = np.flatnonzero(np.bincount(groups, self.whole.solve(self.terms).leverage) > 1 - 1e-6)
-        return np.isin(groups, [group for group in suspects if not self.can_spare(groups == group)])
+        group_leverage = np.bincount(groups, self.whole.solve(self.terms).leverage)
+        suspects = np.flatnonzero(group_leverage > _FULL_GROUP_LEVERAGE)
+        needed = [group for group in suspects if not self.can_spare(groups == group)]
+        return np.isin(groups, needed)
 
 
 def solve_on_observations(rows: Regression, terms: Sequence[Term]) -> tuple[Regression, Solution]:
-    """On the means of declared groups; but on the rows, with no tests, where the means cannot carry the model."""
+    """Fits the terms to the means of declared groups or, where the means cannot carry them, to the rows.
+
+    Returns:
+        The regression that was used, and its fit. Rows of declared groups allow no tests.
+    """
     means = rows.on_means()
     solution = means.solve(terms)
-    return (means, solution) if solution.estimable or means is rows else (rows, rows.solve(terms))
+    if solution.estimable or means is rows:
+        return means, solution
+    return rows, rows.solve(terms)
 
 
 def _starting_terms(spec: PolynomialSpec, regression: Regression) -> tuple[Term, ...]:
-    factors = regression.data.factors
+    """The terms before any selection."""
     if isinstance(spec, StepwiseSpec):
         return regression.base
-    if isinstance(spec, RsmSpec) and (listed := spec.terms_for(regression.data.response)) is not None:
-        return tuple(dict.fromkeys([*regression.base, *(parse_term(text, regression.names) for text in listed)]))
-    order = spec.order if isinstance(spec, RsmSpec) and spec.order != "auto" else "linear"
-    return terms_of(order, factors, regression.blend)
+    if isinstance(spec, RsmSpec):
+        listed = spec.terms_for(regression.data.response)
+        if listed is not None:
+            parsed = [parse_term(text, regression.names) for text in listed]
+            return tuple(dict.fromkeys([*regression.base, *parsed]))
+        if spec.order != "auto":
+            return terms_of(spec.order, regression.data.factors, regression.blend)
+    return terms_of("linear", regression.data.factors, regression.blend)
 
 
 def _fit_one(
-    spec: PolynomialSpec, rows: Regression, terms: tuple[Term, ...], details: bool, blocks: int
+    spec: PolynomialSpec, rows: Regression, terms: tuple[Term, ...], details: bool, block_count: int
 ) -> Model | Failure:
+    """Selects and fits the terms on one task's training rows."""
     regression, solution = solve_on_observations(rows, terms)
     if not solution.estimable:
         return Failure("aliased-terms", describe_aliases(regression, solution))
     steps: list[selection.Step] = []
-    factors = rows.data.factors
-    if isinstance(spec, StepwiseSpec) and regression.independent:
-        steps = selection.stepwise(regression, terms_of(spec.order, factors, rows.blend), spec.enter, spec.stay)
-    elif isinstance(spec, RsmSpec) and regression.independent:
-        if spec.order == "auto" and spec.terms_for(rows.data.response) is None:
+    if regression.independent:  # selection rests on tests
+        solution, steps = _select_terms(spec, regression, solution)
+    tables = {}
+    if details and steps:
+        tables["steps"] = _steps_table(regression, steps)
+    predictor = _predictor(rows, regression, solution)
+    return Model(rows.scaling, predictor, _block_effects(rows, solution, block_count), tables=tables)
+
+
+def _select_terms(
+    spec: PolynomialSpec, regression: Regression, solution: Solution
+) -> tuple[Solution, list[selection.Step]]:
+    """Chooses terms as the spec asks. Returns the final fit, and the steps that led to it."""
+    factors = regression.data.factors
+    steps: list[selection.Step] = []
+    if isinstance(spec, StepwiseSpec):
+        candidates = terms_of(spec.order, factors, regression.blend)
+        steps = selection.stepwise(regression, candidates, spec.enter, spec.stay)
+    elif isinstance(spec, RsmSpec):
+        if spec.order == "auto" and spec.terms_for(regression.data.response) is None:
             order = selection.suggested_order(list(selection.sequential(regression)))
-            solution = regression.solve(terms_of(order, factors, rows.blend))
+            solution = regression.solve(terms_of(order, factors, regression.blend))
         if spec.reduce != "none":
             steps = selection.backward(regression, solution, spec.reduce, spec.stay)
-    solution = steps[-1].after if steps else solution
+    if steps:
+        solution = steps[-1].after
+    return solution, steps
 
-    count = solution.spans[solution.terms[-1]].stop
-    effects = np.zeros(blocks)
-    effects[np.unique(rows.data.blocks)] = [*solution.coefficients[count:], -solution.coefficients[count:].sum()]
-    predictor = Polynomial(
-        solution.terms,
-        rows.widths,
-        solution.coefficients[:count],
-        solution.root[:count],
-        solution.mse if regression.independent else np.nan,
-        solution.df,
-        _scatter(rows, regression, solution),
+
+def _predictor(rows: Regression, regression: Regression, solution: Solution) -> Polynomial:
+    """The part of a fit that predicts for the average block."""
+    term_columns = slice(solution.first_block_column)
+    return Polynomial(
+        terms=solution.terms,
+        widths=rows.widths,
+        coefficients=solution.coefficients[term_columns],
+        root=solution.root[term_columns],
+        mse=solution.mse if regression.independent else np.nan,
+        df=solution.df,
+        scatter=_scatter(rows, regression, solution),
     )
-    return Model(
-        rows.scaling, predictor, effects, tables={"steps": _history(regression, steps)} if details and steps else {}
-    )
+
+
+def _block_effects(rows: Regression, solution: Solution, block_count: int) -> Floats:
+    """Each block's shift from the average block. The shifts add up to 0, and a block not seen has none."""
+    shifts = solution.coefficients[solution.first_block_column :]
+    effects = np.zeros(block_count)
+    effects[np.unique(rows.data.blocks)] = [*shifts, -shifts.sum()]
+    return effects
 
 
 def _scatter(rows: Regression, regression: Regression, solution: Solution) -> float:
+    """The variance of the rows' residuals about the residual of their group's mean."""
     if regression.observation is None:
         return 0.0
-    residuals = rows.y - np.hstack([*rows.columns(solution.terms), rows.block_contrasts()]) @ solution.coefficients
-    return float(np.mean((residuals - solution.residuals[regression.observation]) ** 2))
+    residuals = rows.y - rows.matrix(solution.terms) @ solution.coefficients
+    within_groups = residuals - solution.residuals[regression.observation]
+    return float(np.mean(within_groups**2))
 
 
-def _history(regression: Regression, steps: list[selection.Step]) -> Columns:
-    total = regression.solve([()]).sse or np.nan
+def _steps_table(regression: Regression, steps: list[selection.Step]) -> Columns:
+    """The record of which terms entered and left."""
+    total_ss = regression.solve([INTERCEPT]).sse or np.nan
     return {
         "step": np.arange(1, len(steps) + 1),
         "action": [step.action for step in steps],
         "term": [term_name(step.term, regression.names) for step in steps],
         "p": [step.p for step in steps],
-        "r2": [1 - step.after.sse / total for step in steps],
+        "r2": [1 - step.after.sse / total_ss for step in steps],
         "aicc": [selection.finite_aicc(step.after) for step in steps],
     }

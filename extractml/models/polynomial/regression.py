@@ -11,46 +11,31 @@ from extractml.experiment.data import Data, in_order_of_appearance
 from extractml.experiment.design_structure import blend_columns, coding
 from extractml.experiment.terms import term_columns
 from extractml.models.scaling import Scaling, sum_contrasts
+from extractml.stats.least_squares import LeastSquares, least_squares, partial_sum_of_squares
 
-# Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
-ALIASED = 1e-7
+INTERCEPT: Term = ()
 
 
 @dataclass(frozen=True)
-class Solution:
-    """Arrays run over the terms' columns, and then the block contrasts."""
+class Solution(LeastSquares):
+    """The fit of a set of terms. Its arrays run over the terms' columns, and then over the block contrasts."""
 
     terms: tuple[Term, ...]
-    spans: dict[Term, slice]
-    matrix: Floats
-    coefficients: Floats
-    root: Floats  # root @ root.T = (XᵀX)⁻¹
-    residuals: Floats
-    sse: float
-    rank: int
+    spans: dict[Term, slice]  # each term's columns
 
     @property
-    def estimable(self) -> bool:
-        return self.rank == self.matrix.shape[1]
-
-    @property
-    def df(self) -> int:
-        return len(self.residuals) - self.rank
-
-    @property
-    def mse(self) -> float:
-        return self.sse / self.df if self.df else np.nan
-
-    @property
-    def leverage(self) -> Floats:
-        return np.square(self.matrix @ self.root).sum(axis=1)
+    def first_block_column(self) -> int:
+        """Where the terms' columns end and the block contrasts begin."""
+        return self.spans[self.terms[-1]].stop
 
     def partial_ss(self, term: Term) -> float:
         """What the residual sum of squares would gain if this term alone left."""
-        coefficients, root = self.coefficients[self.spans[term]], self.root[self.spans[term]]
-        return float(coefficients @ np.linalg.solve(root @ root.T, coefficients))
+        span = self.spans[term]
+        root = self.root[span]
+        return partial_sum_of_squares(self.coefficients[span], root @ root.T)
 
     def width(self, term: Term) -> int:
+        """The number of a term's columns, which is its degrees of freedom."""
         return self.spans[term].stop - self.spans[term].start
 
 
@@ -60,15 +45,18 @@ class Regression:
 
     data: Data
     scaling: Scaling
-    blend: tuple[int, ...]
+    blend: tuple[int, ...]  # the factors that add up to a constant, as in a mixture
     observation: Ints | None = None  # each row's observation, where rows are averaged
     _columns: dict[Term, Floats] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, data: Data) -> "Regression":
+        """Codes the factors from −1 to +1, and a blend's components from 0 to 1."""
         low, high = coding(data.factors, data.x)
-        offset, scale = (low + high) / 2, np.where(high > low, (high - low) / 2, 1.0)
-        if len(blend := blend_columns(data.factors, data.x)):
+        offset = (low + high) / 2
+        scale = np.where(high > low, (high - low) / 2, 1.0)
+        blend = blend_columns(data.factors, data.x)
+        if len(blend):
             # Pseudo-components: each runs from its lowest share, and together they make 1.
             offset[blend] = low[blend]
             scale[blend] = np.median(data.x[:, blend].sum(axis=1)) - low[blend].sum()
@@ -76,25 +64,33 @@ class Regression:
         return cls(data, scaling, tuple(blend.tolist()))
 
     def take(self, rows: Bools) -> "Regression":
-        """The coding stays: it is part of the design, and of what a term such as a² means."""
+        """Keeps some of the rows.
+
+        The coding stays: it is part of the design, and of what a term such as a² means.
+        """
         data = self.data.take(rows)
-        return Regression(data, replace(self.scaling, seen=Scaling.learn(data, "none").seen), self.blend)
+        levels_seen = Scaling.learn(data, "none").seen
+        return Regression(data, replace(self.scaling, seen=levels_seen), self.blend)
 
     def on_means(self) -> "Regression":
-        """Rows of a declared group are not independent, so only their mean counts as an observation."""
+        """Makes each declared group's mean one observation, since the group's rows are not independent."""
         if not self.data.declared_groups:
             return self
         return replace(self, observation=in_order_of_appearance(self.data.groups))
 
     def averaged(self, values: Floats) -> Floats:
+        """Turns values for each row into values for each observation."""
         if self.observation is None:
             return values
         counts = np.bincount(self.observation)
-        sums = np.add.reduceat(values[np.argsort(self.observation, kind="stable")], np.cumsum(counts) - counts)
+        starts = np.cumsum(counts) - counts
+        by_observation = values[np.argsort(self.observation, kind="stable")]
+        sums = np.add.reduceat(by_observation, starts)
         return (sums.T / counts).T
 
     @property
     def y(self) -> Floats:
+        """The response of each observation."""
         return self.averaged(self.data.y)
 
     @property
@@ -106,40 +102,50 @@ class Regression:
 
     @property
     def independent(self) -> bool:
+        """Whether the observations are independent, as every test assumes."""
         return self.observation is not None or not self.data.declared_groups
 
     @property
     def names(self) -> list[str]:
+        """The factors' names."""
         return [factor.name for factor in self.data.factors]
 
     @property
     def widths(self) -> tuple[int, ...]:
+        """Each factor's number of levels among these rows, or 0 for a numeric factor."""
         return tuple(map(len, self.scaling.seen))
 
     @property
     def base(self) -> tuple[Term, ...]:
-        """The terms that every model has."""
-        return tuple((index,) for index in self.blend) or ((),)
+        """The terms that every model has: the intercept or, in its place, a blend's components."""
+        if self.blend:
+            return tuple((index,) for index in self.blend)
+        return (INTERCEPT,)
 
     def block_contrasts(self) -> Floats:
+        """The model matrix's columns for the blocks."""
         return self.averaged(sum_contrasts(self.data.blocks))
 
     def columns(self, terms: Sequence[Term]) -> list[Floats]:
-        if new := [term for term in terms if term not in self._columns]:
-            made = term_columns(new, self.scaling.inputs(self.data.x), self.widths)
-            self._columns.update(zip(new, map(self.averaged, made), strict=True))
+        """Each term's columns of the model matrix. They are kept, because selection asks for them many times."""
+        new_terms = [term for term in terms if term not in self._columns]
+        if new_terms:
+            new_columns = term_columns(new_terms, self.scaling.inputs(self.data.x), self.widths)
+            for term, columns in zip(new_terms, new_columns, strict=True):
+                self._columns[term] = self.averaged(columns)
         return [self._columns[term] for term in terms]
 
+    def matrix(self, terms: Sequence[Term]) -> Floats:
+        """The model matrix: the terms' columns, and then the block contrasts."""
+        return np.hstack([*self.columns(terms), self.block_contrasts()])
+
     def solve(self, terms: Sequence[Term]) -> Solution:
-        columns, y = self.columns(terms), self.y
-        ends = np.cumsum([0, *(part.shape[1] for part in columns)]).tolist()
-        matrix = np.hstack([*columns, self.block_contrasts()])
-        left, singular, right = np.linalg.svd(matrix, full_matrices=False)
-        kept = singular > ALIASED * singular[0]
-        root, projection = right[kept].T / singular[kept], y @ left[:, kept]
-        residuals = y - left[:, kept] @ projection
-        if np.abs(residuals).max() <= 1e-12 * np.abs(y).max():  # an exact fit, but for rounding
-            residuals = np.zeros_like(y)
-        spans = {term: slice(*ends[index : index + 2]) for index, term in enumerate(terms)}
-        sse = float(residuals @ residuals)
-        return Solution(tuple(terms), spans, matrix, root @ projection, root, residuals, sse, int(kept.sum()))
+        """Fits these terms, beside the blocks."""
+        spans = {}
+        start = 0
+        for term, columns in zip(terms, self.columns(terms), strict=True):
+            stop = start + columns.shape[1]
+            spans[term] = slice(start, stop)
+            start = stop
+        fit = least_squares(self.matrix(terms), self.y)
+        return Solution(**vars(fit), terms=tuple(terms), spans=spans)

@@ -1,5 +1,6 @@
 """Chooses terms: the order from a sequential fit summary, backward reduction, and stepwise regression."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,14 +9,21 @@ import numpy as np
 from extractml.config.models.polynomial import Order, Term
 from extractml.experiment.terms import ORDERS, contains, terms_of
 from extractml.findings import SIGNIFICANT
-from extractml.models.polynomial.regression import Regression, Solution
+from extractml.models.polynomial.regression import INTERCEPT, Regression, Solution
 from extractml.stats.significance import f_test
 
+# Beyond this many coefficients, a fit on every fold takes too long.
 MOST_COLUMNS = 2000
+# The fit summary tries orders that nobody asked for, so it stops sooner.
+_MOST_SUMMARY_COLUMNS = MOST_COLUMNS // 4
+# A sum of squares below this share of Σy² is rounding.
+_NEGLIGIBLE_SS = 1e-20
 
 
 @dataclass(frozen=True)
 class Step:
+    """A term that entered or left, and the fit after it did."""
+
     action: str  # enter or remove
     term: Term
     p: float
@@ -34,104 +42,167 @@ class SequentialTest:
 
 
 def column_count(regression: Regression, terms: Sequence[Term]) -> int:
-    contrasts = [width - 1 if width else 1 for width in regression.widths]
-    return sum(int(np.prod([contrasts[index] for index in term])) for term in terms)
+    """Counts the terms' columns without building them."""
+    factor_df = [width - 1 if width else 1 for width in regression.widths]
+    return sum(math.prod(factor_df[index] for index in term) for term in terms)
 
 
 def sequential(regression: Regression) -> Iterator[SequentialTest]:
-    """The orders from linear up, as far as the first that is aliased."""
-    below = regression.solve([()])
+    """Tests the orders from linear up, as far as the first that is aliased."""
+    factors = regression.data.factors
+    below = regression.solve([INTERCEPT])
     for order in ORDERS:
-        terms = terms_of(order, regression.data.factors, regression.blend)
-        if column_count(regression, terms) > MOST_COLUMNS / 4 and order != "linear":
+        terms = terms_of(order, factors, regression.blend)
+        if order != "linear" and column_count(regression, terms) > _MOST_SUMMARY_COLUMNS:
             return
+        if terms == below.terms:
+            continue
         # Scheffé's quadratic has no squares, and goes by that name.
-        renamed = order == "interactions" and terms == terms_of("quadratic", regression.data.factors, regression.blend)
-        if terms == below.terms or (renamed and regression.blend):
+        if regression.blend and order == "interactions" and terms == terms_of("quadratic", factors, regression.blend):
             continue
         solution = regression.solve(terms)
-        ss, df = below.sse - solution.sse, solution.rank - below.rank
-        yield SequentialTest(order, solution, ss, df, _p(regression, ss, df, solution))
+        ss = below.sse - solution.sse
+        df = solution.rank - below.rank
+        yield SequentialTest(order, solution, ss, df, _p_value(regression, ss, df, solution))
         if not solution.estimable:
             return
         below = solution
 
 
-def suggested_order(rungs: Sequence[SequentialTest]) -> Order:
-    significant = [rung.order for rung in rungs if rung.solution.estimable and rung.p < SIGNIFICANT]
-    return significant[-1] if significant else "linear"
+def suggested_order(tests: Sequence[SequentialTest]) -> Order:
+    """The highest order that adds significantly and is not aliased, or else linear."""
+    for test in reversed(tests):
+        if test.solution.estimable and test.p < SIGNIFICANT:
+            return test.order
+    return "linear"
 
 
 def aicc(solution: Solution) -> float:
-    """With the error variance counted as a parameter."""
-    n, k = len(solution.residuals), solution.rank + 1
+    """Akaike's corrected criterion, n·(ln(2π·SSE/n) + 1) + 2kn/(n − k − 1), where k also counts the error variance."""
+    n = len(solution.residuals)
+    k = solution.rank + 1
     if n - k - 1 <= 0:
         return np.inf
-    return n * (np.log(2 * np.pi * max(solution.sse, 1e-300) / n) + 1) + 2 * k * n / (n - k - 1)
+    sse = max(solution.sse, 1e-300)  # an exact fit must have a logarithm
+    return n * (np.log(2 * np.pi * sse / n) + 1) + 2 * k * n / (n - k - 1)
 
 
 def finite_aicc(solution: Solution) -> float:
-    return aicc(solution) if solution.sse and np.isfinite(aicc(solution)) else np.nan
+    """The AICc for a table: NaN for an exact fit, or where observations are too few."""
+    criterion = aicc(solution)
+    if solution.sse and np.isfinite(criterion):
+        return criterion
+    return np.nan
 
 
 def backward(regression: Regression, solution: Solution, criterion: str, stay: float) -> list[Step]:
+    """Removes terms one at a time, keeping hierarchy.
+
+    Args:
+        regression: The observations.
+        solution: The fit to start from.
+        criterion: `aicc` or `p-value`.
+        stay: With `p-value`, a term leaves above this.
+
+    Returns:
+        The removals, in order.
+    """
     steps: list[Step] = []
-    while weakest := _removable(regression, solution):
+    while True:
         if criterion == "aicc":
-            options = [Step("remove", term, p, _without(regression, solution, term)) for p, term in weakest]
-            step = min(options, key=lambda option: (aicc(option.after), option.after.sse))
-            if aicc(step.after) > aicc(solution):
-                break
-        elif weakest[0][0] > stay:
-            step = Step("remove", weakest[0][1], weakest[0][0], _without(regression, solution, weakest[0][1]))
+            step = _removal_by_aicc(regression, solution)
         else:
-            break
+            step = _removal_by_p_value(regression, solution, stay)
+        if step is None:
+            return steps
         steps.append(step)
         solution = step.after
-    return steps
 
 
 def stepwise(regression: Regression, candidates: Sequence[Term], enter: float, stay: float) -> list[Step]:
-    """After each entry, tries every removal. Stops when nothing enters, or a set of terms comes round again."""
+    """Enters terms one at a time, and after each entry tries every removal.
+
+    It stops when nothing enters, or when a set of terms comes round again.
+
+    Args:
+        regression: The observations.
+        candidates: The terms that may enter.
+        enter: A term enters below this p-value.
+        stay: A term leaves above this p-value.
+
+    Returns:
+        The entries and removals, in order.
+    """
     steps: list[Step] = []
     solution = regression.solve(regression.base)
     visited: set[frozenset[Term]] = set()
     while frozenset(solution.terms) not in visited:
         visited.add(frozenset(solution.terms))
-        waiting = [term for term in candidates if term not in solution.terms]
-        options = []
-        for term in waiting:
-            if any(contains(term, part) for part in waiting):
-                continue
-            wider = regression.solve([known for known in candidates if known == term or known in solution.terms])
-            p = _p(regression, solution.sse - wider.sse, wider.rank - solution.rank, wider)
-            if wider.estimable and p < enter:
-                options.append(Step("enter", term, p, wider))
-        if not options:
+        entry = _best_entry(regression, solution, candidates, enter)
+        if entry is None:
             break
-        steps.append(min(options, key=lambda option: (option.p, option.after.mse)))
-        steps += backward(regression, steps[-1].after, "p-value", stay)
+        steps.append(entry)
+        steps += backward(regression, entry.after, "p-value", stay)
         solution = steps[-1].after
     return steps
 
 
-def _without(regression: Regression, solution: Solution, term: Term) -> Solution:
-    return regression.solve([known for known in solution.terms if known != term])
+def _best_entry(regression: Regression, solution: Solution, candidates: Sequence[Term], enter: float) -> Step | None:
+    """The entry with the lowest p-value, among the terms whose parts are already in."""
+    waiting = [term for term in candidates if term not in solution.terms]
+    entries = []
+    for term in waiting:
+        if any(contains(term, part) for part in waiting):
+            continue
+        wider = regression.solve([known for known in candidates if known == term or known in solution.terms])
+        p = _p_value(regression, solution.sse - wider.sse, wider.rank - solution.rank, wider)
+        if wider.estimable and p < enter:
+            entries.append(Step("enter", term, p, wider))
+    return min(entries, key=lambda entry: (entry.p, entry.after.mse), default=None)
+
+
+def _removal_by_aicc(regression: Regression, solution: Solution) -> Step | None:
+    """The removal that gives the lowest AICc, unless even that raises it."""
+    removals = [_removal(regression, solution, term, p) for p, term in _removable(regression, solution)]
+    best = min(removals, key=lambda removal: (aicc(removal.after), removal.after.sse), default=None)
+    if best is None or aicc(best.after) > aicc(solution):
+        return None
+    return best
+
+
+def _removal_by_p_value(regression: Regression, solution: Solution, stay: float) -> Step | None:
+    """The removal of the weakest term, if its p-value is above `stay`."""
+    removable = _removable(regression, solution)
+    if not removable:
+        return None
+    p, term = removable[0]
+    if p > stay:
+        return _removal(regression, solution, term, p)
+    return None
+
+
+def _removal(regression: Regression, solution: Solution, term: Term, p: float) -> Step:
+    others = [known for known in solution.terms if known != term]
+    return Step("remove", term, p, regression.solve(others))
 
 
 def _removable(regression: Regression, solution: Solution) -> list[tuple[float, Term]]:
     """The terms that hierarchy lets go, with their p-values, weakest first."""
-    tested = [
-        (_p(regression, solution.partial_ss(term), solution.width(term), solution), term)
-        for term in solution.terms
-        if term not in regression.base and solution.width(term)
-        if not any(contains(other, term) for other in solution.terms)
-    ]
+    tested = []
+    for term in solution.terms:
+        if term in regression.base or not solution.width(term):
+            continue
+        if any(contains(other, term) for other in solution.terms):
+            continue
+        p = _p_value(regression, solution.partial_ss(term), solution.width(term), solution)
+        tested.append((p, term))
     return sorted(tested, key=lambda pair: -pair[0])
 
 
-def _p(regression: Regression, ss: float, df: int, within: Solution) -> float:
-    """In an exact fit there is no error to test against, and a term either matters or is zero."""
+def _p_value(regression: Regression, ss: float, df: int, within: Solution) -> float:
+    """Tests a sum of squares against the residual of the fit that it lies within."""
     if within.sse == 0 and within.df > 0:
-        return float(ss <= 1e-20 * (regression.y @ regression.y))
-    return f_test(ss, df, within.sse, within.df)[1]
+        # An exact fit has no error to test against: a term either matters (0) or is zero (1).
+        return float(ss <= _NEGLIGIBLE_SS * (regression.y @ regression.y))
+    _, p = f_test(ss, df, within.sse, within.df)
+    return p
