@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,89 +12,99 @@ from extractml.config.models.polynomial import Term
 from extractml.experiment.data import settings_of
 from extractml.experiment.terms import term_name
 from extractml.models.polynomial import selection
-from extractml.models.polynomial.regression import Regression, Solution
+from extractml.models.polynomial.regression import INTERCEPT, Regression, Solution
+from extractml.stats.pure_error import PureError
 from extractml.stats.significance import f_test
 
-# A run with this leverage is fitted exactly whatever its response.
+# A row with this leverage is fitted exactly whatever its response.
 FULL_LEVERAGE = 1 - 1e-9
+
+
+class Source(NamedTuple):
+    """One line of an ANOVA. F and p are NaN where it is not tested."""
+
+    name: str
+    ss: float
+    df: int
+    f: float = np.nan
+    p: float = np.nan
+
+    @property
+    def mean_square(self) -> float:
+        if not self.df or self.name == "total":
+            return np.nan
+        return self.ss / self.df
 
 
 @dataclass(frozen=True)
 class Anova:
+    """Splits the variation of one set of observations, for any polynomial that is fitted to them."""
+
     regression: Regression
 
     @cached_property
     def base(self) -> Solution:
-        """The mean of each block: what every R² is measured from."""
-        return self.regression.solve([()])
+        """The fit of each block's mean alone, from which every R² is measured."""
+        return self.regression.solve([INTERCEPT])
 
     @cached_property
-    def pure_error(self) -> tuple[float, int]:
-        """The scatter among observations with the same settings in the same block, and its degrees of freedom."""
-        data, y = self.regression.data, self.regression.y
-        # Averaging equal settings may change their last bit.
-        places = self.regression.averaged(np.column_stack([self.regression.scaling.inputs(data.x), data.blocks]))
-        cell = settings_of(places.round(10))
-        shifted = y - y[np.unique(cell, return_index=True)[1]][cell]  # so that equal replicates give exactly 0
-        scatter = shifted - (np.bincount(cell, shifted) / np.bincount(cell))[cell]
-        return float(scatter @ scatter), len(y) - int(cell.max()) - 1
+    def pure_error(self) -> PureError:
+        """The scatter among observations with the same setting in the same block."""
+        regression = self.regression
+        coded = regression.scaling.inputs(regression.data.x)
+        places = regression.averaged(np.column_stack([coded, regression.data.blocks]))
+        settings = settings_of(places.round(10))  # averaging equal settings may change their last bit
+        # Measured from each setting's first observation, equal replicates give exactly 0.
+        y = regression.y
+        first = np.unique(settings, return_index=True)[1]
+        return PureError.of(y - y[first][settings], settings)
 
-    def test(self, ss: float, df: int, error_ss: float, error_df: int) -> tuple[float, float]:
-        return f_test(ss, df, error_ss, error_df if self.regression.independent else 0)
-
-    def lack_of_fit(self, solution: Solution) -> tuple[float, int, float, float]:
-        """Its sum of squares, degrees of freedom, F and p."""
-        pure, pure_df = self.pure_error
-        ss, df = max(solution.sse - pure, 0), solution.df - pure_df
-        return ss, df, *self.test(ss, df, pure, pure_df)
+    def lack_of_fit(self, solution: Solution) -> Source:
+        """The part of the residual that is not pure error, tested against the pure error."""
+        ss = max(solution.sse - self.pure_error.ss, 0)
+        df = solution.df - self.pure_error.df
+        return self._tested("lack of fit", ss, df, self.pure_error.ss, self.pure_error.df)
 
     def table(self, solution: Solution) -> Columns:
+        """The ANOVA table: blocks, the model and its terms, the residual and its parts, and the total."""
         y = self.regression.y
-        total = float(np.square(y - y.mean()).sum())
-        effects = [("model", self.base.sse - solution.sse, solution.rank - self.base.rank)]
-        if blend := self.regression.blend:
-            effects.append(
-                ("linear mixture", self.base.sse - self.regression.solve(self.regression.base).sse, len(blend) - 1)
-            )
-        effects += [
-            (term_name(term, self.regression.names), self._term_ss(solution, term), solution.width(term))
-            for term in solution.terms
-            if term not in self.regression.base and solution.width(term)
-        ]
-        untested = (np.nan, np.nan)
-        rows = [("block", total - self.base.sse, self.base.rank - 1, *untested)] if self.base.rank > 1 else []
-        rows += [(name, max(ss, 0), df, *self.test(ss, df, solution.sse, solution.df)) for name, ss, df in effects]
-        rows.append(("residual", solution.sse, solution.df, *untested))
-        if self.pure_error[1]:
-            rows += [("lack of fit", *self.lack_of_fit(solution)), ("pure error", *self.pure_error, *untested)]
-        rows.append(("total", total, len(y) - 1, *untested))
-        return columns_of(
-            {"source": name, "ss": ss, "df": df, "ms": ss / df if df and name != "total" else np.nan, "f": f, "p": p}
-            for name, ss, df, f, p in rows
-        )
-
-    def _term_ss(self, solution: Solution, term: Term) -> float:
-        """Type III; or Type II where a categorical factor has more than two levels."""
-        if max(self.regression.widths) <= 2:
-            return solution.partial_ss(term)
-        powers = Counter(term).items()
-        others = [other for other in solution.terms if not (term != other and powers <= Counter(other).items())]
-        return (solution if len(others) == len(solution.terms) else self.regression.solve(others)).partial_ss(term)
+        total_ss = float(np.square(y - y.mean()).sum())
+        sources = []
+        if self.base.rank > 1:
+            sources.append(Source("block", total_ss - self.base.sse, self.base.rank - 1))
+        for name, ss, df in self._effects(solution):
+            sources.append(self._tested(name, ss, df, solution.sse, solution.df))
+        sources.append(Source("residual", solution.sse, solution.df))
+        if self.pure_error.df:
+            sources.append(self.lack_of_fit(solution))
+            sources.append(Source("pure error", self.pure_error.ss, self.pure_error.df))
+        sources.append(Source("total", total_ss, len(y) - 1))
+        return {
+            "source": [source.name for source in sources],
+            "ss": [source.ss for source in sources],
+            "df": [source.df for source in sources],
+            "ms": [source.mean_square for source in sources],
+            "f": [source.f for source in sources],
+            "p": [source.p for source in sources],
+        }
 
     def statistics(self, solution: Solution) -> dict[str, float]:
-        y, leverage, total = self.regression.y, solution.leverage, self.base.sse or np.nan
-        press = (
-            float(np.square(solution.residuals / (1 - leverage)).sum()) if leverage.max() < FULL_LEVERAGE else np.nan
-        )
-        noise = np.sqrt(solution.rank * solution.mse / len(y))
+        """R² and the other figures that sum up a fit; NaN where one is undefined."""
+        y = self.regression.y
+        total_ss = self.base.sse or np.nan
+        press = _press(solution)
+        sd = np.sqrt(solution.mse)
+        # Adequate precision is the range of the fitted values over their average standard error, √(p·MSE / n).
+        fitted_range = np.ptp(y - solution.residuals)
+        average_se = np.sqrt(solution.rank * solution.mse / len(y))
         return {
-            "r2": 1 - solution.sse / total,
-            "adjusted_r2": 1 - solution.mse * self.base.df / total,
-            "predicted_r2": 1 - press / total,
+            "r2": 1 - solution.sse / total_ss,
+            "adjusted_r2": 1 - solution.mse * self.base.df / total_ss,
+            "predicted_r2": 1 - press / total_ss,
             "press": press,
-            "sd": np.sqrt(solution.mse),
-            "cv_pct": 100 * np.sqrt(solution.mse) / (abs(y.mean()) or np.nan),
-            "adequate_precision": float(np.ptp(y - solution.residuals) / (noise or np.nan)),
+            "sd": sd,
+            "cv_pct": 100 * sd / (abs(y.mean()) or np.nan),
+            "adequate_precision": float(fitted_range / (average_se or np.nan)),
             "mean": float(y.mean()),
             "n": len(y),
             "aicc": selection.finite_aicc(solution),
@@ -101,22 +112,68 @@ class Anova:
 
     def fit_summary(self) -> Columns:
         """What each order adds to the one below. An aliased order is tested on the terms that it can estimate."""
-        rungs = list(selection.sequential(self.regression))
-        suggested = selection.suggested_order(rungs)
+        tests = list(selection.sequential(self.regression))
+        suggested = selection.suggested_order(tests)
         rows = []
-        for rung in rungs:
-            statistics = self.statistics(rung.solution)
-            f, p = self.test(rung.ss, rung.df, rung.solution.sse, rung.solution.df)
+        for test in tests:
+            solution = test.solution
+            added = self._tested(test.order, test.ss, test.df, solution.sse, solution.df)
+            statistics = self.statistics(solution)
+            remark = ""
+            if not solution.estimable:
+                remark = "aliased"
+            elif test.order == suggested:
+                remark = "suggested"
             rows.append(
-                {"order": rung.order, "ss": max(rung.ss, 0), "df": rung.df, "f": f, "p": p}
-                | {"lack_of_fit_p": self.lack_of_fit(rung.solution)[3]}
-                | {name: statistics[name] for name in ("r2", "adjusted_r2", "predicted_r2")}
-                | {
-                    "remark": "aliased"
-                    if not rung.solution.estimable
-                    else "suggested"
-                    if rung.order == suggested
-                    else ""
+                {
+                    "order": test.order,
+                    "ss": added.ss,
+                    "df": added.df,
+                    "f": added.f,
+                    "p": added.p,
+                    "lack_of_fit_p": self.lack_of_fit(solution).p,
+                    "r2": statistics["r2"],
+                    "adjusted_r2": statistics["adjusted_r2"],
+                    "predicted_r2": statistics["predicted_r2"],
+                    "remark": remark,
                 }
             )
         return columns_of(rows)
+
+    def _tested(self, name: str, ss: float, df: int, error_ss: float, error_df: int) -> Source:
+        """A source with its F test, which only independent observations allow."""
+        ss = max(ss, 0)  # a difference of two sums can round to below 0
+        if not self.regression.independent:
+            return Source(name, ss, df)
+        return Source(name, ss, df, *f_test(ss, df, error_ss, error_df))
+
+    def _effects(self, solution: Solution) -> list[tuple[str, float, int]]:
+        """The name, sum of squares and degrees of freedom of the whole model and of each of its parts."""
+        regression = self.regression
+        effects = [("model", self.base.sse - solution.sse, solution.rank - self.base.rank)]
+        if regression.blend:
+            linear = regression.solve(regression.base)
+            effects.append(("linear mixture", self.base.sse - linear.sse, len(regression.blend) - 1))
+        for term in solution.terms:
+            if term not in regression.base and solution.width(term):
+                effects.append((term_name(term, regression.names), self._term_ss(solution, term), solution.width(term)))
+        return effects
+
+    def _term_ss(self, solution: Solution, term: Term) -> float:
+        """A term's sum of squares: Type III, or Type II where a categorical factor has more than two levels."""
+        if max(self.regression.widths) <= 2:
+            return solution.partial_ss(term)
+        # Type II tests a term without the interactions that it is part of. A square is no interaction.
+        powers = Counter(term).items()
+        interactions = [other for other in solution.terms if other != term and powers <= Counter(other).items()]
+        if interactions:
+            solution = self.regression.solve([other for other in solution.terms if other not in interactions])
+        return solution.partial_ss(term)
+
+
+def _press(solution: Solution) -> float:
+    """The sum of squared leave-one-out errors, Σ(e / (1 − h))². It does not exist if some leverage h is 1."""
+    leverage = solution.leverage
+    if leverage.max() < FULL_LEVERAGE:
+        return float(np.square(solution.residuals / (1 - leverage)).sum())
+    return np.nan

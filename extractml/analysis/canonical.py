@@ -10,98 +10,133 @@ from extractml.models.polynomial.regression import Regression, Solution
 
 # A direction with less than this share of the strongest curvature is a ridge.
 _FLAT = 0.03
+# Curvature below this share of the largest response is rounding.
+_ROUNDING = 1e-10
+# The coded distances from the centre at which the steepest path is listed: 0 to 2.
 _DISTANCES = np.arange(9) / 4
+# Bisection on a logarithm spans this much to either side, and these steps narrow it to about 1e-12.
+_LOG_REACH = 40
+_BISECTIONS = 45
 
 
 @dataclass(frozen=True)
 class Shape:
-    """Categorical factors are at their average level, and numeric ones that the model lacks at their centre."""
+    """The canonical analysis of a fitted surface.
+
+    Categorical factors are at their average level, and numeric ones that the model lacks at their centre.
+    """
 
     regression: Regression
     model: Model
-    active: Ints
-    slope: Floats
-    curvature: Floats
+    active: Ints  # the numeric factors that the model has
+    slope: Floats  # b
+    curvature: Floats  # B
 
     @classmethod
     def of(cls, regression: Regression, solution: Solution, model: Model) -> "Shape | None":
+        """Reads b and B from a fit. None for a blend, above the second order, or with no numeric term."""
         terms = [term for term in solution.terms if term and not any(regression.widths[index] for index in term)]
         if regression.blend or not terms or max(map(len, terms)) > 2:
             return None
         count = len(regression.widths)
-        slope, curvature = np.zeros(count), np.zeros((count, count))
+        linear = np.zeros(count)
+        second_order = np.zeros((count, count))
         for term in terms:
-            (slope if len(term) == 1 else curvature)[term] = solution.coefficients[solution.spans[term].start]
+            coefficient = solution.coefficients[solution.spans[term].start]
+            if len(term) == 1:
+                linear[term] = coefficient
+            else:
+                second_order[term] = coefficient
         active = np.unique(np.concatenate(terms))
         sign = -1 if model.transform.power < 0 else 1  # such a transform turns the response upside down
-        return cls(
-            regression,
-            model,
-            active,
-            sign * slope[active],
-            sign * (curvature + curvature.T)[np.ix_(active, active)] / 2,
-        )
-
-    @property
-    def _noise(self) -> float:
-        return 1e-10 * float(np.abs(self.regression.y).max())
+        slope = sign * linear[active]
+        curvature = sign * (second_order + second_order.T)[np.ix_(active, active)] / 2
+        return cls(regression, model, active, slope, curvature)
 
     @property
     def kind(self) -> str:
-        values = np.linalg.eigvalsh(self.curvature)
-        if np.abs(values).max() <= self._noise:
+        """`plane`, `saddle`, `ridge`, `maximum` or `minimum`, by the eigenvalues of B."""
+        eigenvalues = np.linalg.eigvalsh(self.curvature)  # in ascending order
+        strongest = np.abs(eigenvalues).max()
+        if strongest <= self._noise:
             return "plane"
-        flat = _FLAT * np.abs(values).max()
-        if values[0] < -flat and values[-1] > flat:
+        flat = _FLAT * strongest
+        if eigenvalues[0] < -flat and eigenvalues[-1] > flat:
             return "saddle"
-        return "ridge" if np.abs(values).min() <= flat else "maximum" if values[-1] < 0 else "minimum"
+        if np.abs(eigenvalues).min() <= flat:
+            return "ridge"
+        if eigenvalues[-1] < 0:
+            return "maximum"
+        return "minimum"
 
     def stationary(self) -> Floats:
-        """Coded; NaN where the surface has no single such point."""
+        """The coded stationary point, z = −B⁻¹b / 2; NaN where the surface has no single such point."""
         if np.abs(np.linalg.eigvalsh(self.curvature)).min() <= self._noise:
             return np.full(len(self.active), np.nan)
         return np.linalg.solve(self.curvature, -self.slope / 2)
 
     def inside(self) -> bool:
-        x, (point,) = self.regression.data.x[:, self.active], self._settings(self.stationary()[None])[:, self.active]
+        """Whether the stationary point lies within the range of each factor."""
+        x = self.regression.data.x[:, self.active]
+        point = self._settings(self.stationary()[None])[0, self.active]
         return bool(((x.min(axis=0) <= point) & (point <= x.max(axis=0))).all())
 
     def tables(self) -> dict[str, Columns]:
-        tables = {"steepest_path": self._paths()}
+        """The steepest paths and, unless the surface is a plane, its stationary point and eigenvalues."""
+        tables = {"steepest_path": self._path_table()}
         if self.kind != "plane":
-            values, vectors = np.linalg.eigh(self.curvature)
-            vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])
-            coded, count = self.stationary(), len(values)
-            point = self._settings(coded[None])
-            tables["stationary_point"] = {
-                "factor": self._names,
-                "coded": coded,
-                "actual": point[0, self.active],
-                "kind": [self.kind] * count,
-                "predicted": self.model.predict(point).repeat(count),
-                "inside": [self.inside()] * count,
-            }
-            tables["eigenvalues"] = {
-                "axis": np.arange(1, count + 1).repeat(count),
-                "eigenvalue": values[::-1].repeat(count),
-                "factor": self._names * count,
-                "loading": vectors.T[::-1].ravel(),
-            }
+            tables["stationary_point"] = self._stationary_table()
+            tables["eigenvalues"] = self._eigenvalue_table()
         return tables
+
+    @property
+    def _noise(self) -> float:
+        return _ROUNDING * float(np.abs(self.regression.y).max())
 
     @property
     def _names(self) -> list[str]:
         return [self.regression.data.factors[index].name for index in self.active]
 
     def _settings(self, coded: Floats) -> Floats:
+        """Turns coded points of the active factors into whole settings in actual units."""
         scaling = self.regression.scaling
-        x = np.tile(np.where(self.regression.widths, -1, scaling.offset), (len(coded), 1))
+        centre = np.where(self.regression.widths, -1, scaling.offset)  # level −1 stands for the average level
+        x = np.tile(centre, (len(coded), 1))
         x[:, self.active] += coded * scaling.scale[self.active]
         return x
 
-    def _paths(self) -> Columns:
-        x = self._settings(np.vstack([_ridge(sign * self.slope, sign * self.curvature) for sign in (1, -1)]))
+    def _stationary_table(self) -> Columns:
         count = len(self.active)
+        coded = self.stationary()
+        point = self._settings(coded[None])
+        return {
+            "factor": self._names,
+            "coded": coded,
+            "actual": point[0, self.active],
+            "kind": [self.kind] * count,
+            "predicted": self.model.predict(point).repeat(count),
+            "inside": [self.inside()] * count,
+        }
+
+    def _eigenvalue_table(self) -> Columns:
+        """The canonical axes, from the highest eigenvalue down."""
+        count = len(self.active)
+        eigenvalues, axes = np.linalg.eigh(self.curvature)
+        # An axis has no sign of its own, so its largest loading is made positive.
+        largest_loadings = axes[np.abs(axes).argmax(axis=0), np.arange(count)]
+        axes = axes * np.sign(largest_loadings)
+        return {
+            "axis": np.arange(1, count + 1).repeat(count),
+            "eigenvalue": eigenvalues[::-1].repeat(count),
+            "factor": self._names * count,
+            "loading": axes.T[::-1].ravel(),
+        }
+
+    def _path_table(self) -> Columns:
+        count = len(self.active)
+        ascent = _ridge_path(self.slope, self.curvature)
+        descent = _ridge_path(-self.slope, -self.curvature)
+        x = self._settings(np.vstack([ascent, descent]))
         return {
             "direction": np.repeat(["ascent", "descent"], len(_DISTANCES) * count),
             "distance": np.tile(_DISTANCES, 2).repeat(count),
@@ -111,16 +146,22 @@ class Shape:
         }
 
 
-def _ridge(slope: Floats, curvature: Floats) -> Floats:
+def _ridge_path(slope: Floats, curvature: Floats) -> Floats:
     """The highest point at each coded distance from the centre: z = (μI - B)⁻¹b / 2, with μ above every eigenvalue."""
-    values, vectors = np.linalg.eigh(curvature)
-    pull = slope @ vectors / 2
-    size = max(np.abs(pull).max(), np.abs(values).max()) or 1.0
-    pull[-1] = np.copysign(max(abs(pull[-1]), 1e-12 * size), pull[-1])  # or no μ would reach the far distances
-    low, high = np.full((2, len(_DISTANCES), 1), np.log(size)) + np.array([-40, 40])[:, None, None]
-    for _ in range(45):
+    eigenvalues, axes = np.linalg.eigh(curvature)
+    half_gradient = slope @ axes / 2  # along the canonical axes
+    size = max(np.abs(half_gradient).max(), np.abs(eigenvalues).max()) or 1.0
+    # With no slope at all along the highest axis, no μ would reach the far distances.
+    half_gradient[-1] = np.copysign(max(abs(half_gradient[-1]), 1e-12 * size), half_gradient[-1])
+
+    # The distance falls as μ rises, so bisect on log(μ − highest eigenvalue), for all distances at once.
+    gaps = eigenvalues[-1] - eigenvalues
+    low = np.full((len(_DISTANCES), 1), np.log(size) - _LOG_REACH)
+    high = np.full((len(_DISTANCES), 1), np.log(size) + _LOG_REACH)
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        z = pull / (np.exp(middle) + (values[-1] - values))
-        far = np.square(z).sum(axis=1, keepdims=True) > _DISTANCES[:, None] ** 2
-        low, high = np.where(far, middle, low), np.where(far, high, middle)
-    return (z @ vectors.T).round(12)
+        z = half_gradient / (np.exp(middle) + gaps)
+        too_far = np.square(z).sum(axis=1, keepdims=True) > _DISTANCES[:, None] ** 2
+        low = np.where(too_far, middle, low)
+        high = np.where(too_far, high, middle)
+    return (z @ axes.T).round(12)

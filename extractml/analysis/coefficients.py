@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -17,108 +18,173 @@ Entry = tuple[Term, tuple[tuple[int, int], ...]]
 # Each entry's coefficient as a combination of the fitted ones, which also gives its standard error.
 Combinations = dict[Entry, Floats]
 
+# Coded coefficients are all on the response's scale, so few digits do.
+_CODED_DIGITS = 5
+# In actual units large terms cancel. Digits are added until rounding costs less than this share of the response.
+_ALLOWED_ERROR = 1e-7
+_FEWEST_ACTUAL_DIGITS = 6
+_EXACT_DIGITS = 17
+# A coefficient below this share of the largest is rounding, and is left out of an equation.
+_ROUNDING = 1e-12
+
 
 def coefficient_table(regression: Regression, solution: Solution) -> Columns:
-    """Every level has its row, so a categorical factor's coefficients add up to 0."""
+    """Lists the coefficients in coded and actual units, with their errors and tests.
+
+    Every level has its row, so a categorical factor's coefficients add up to 0.
+    """
     coded = _coded(regression, solution)
     actual = _actual(regression, coded)
     entries = list(coded | actual)
-    mse = (solution.mse or np.nan) if regression.independent else np.nan
-    missing = np.full(len(solution.coefficients), np.nan)
-
-    def estimates(combinations: Combinations) -> tuple[Floats, Floats, Floats]:
-        weights = np.array([combinations.get(entry, missing) for entry in entries])
-        values, se = weights @ solution.coefficients, np.sqrt(mse * np.square(weights @ solution.root).sum(axis=1))
-        return values, se, 2 * stdtr(solution.df, -np.abs(values / se))
-
-    values, se, p = estimates(coded)
-    reach = stdtrit(solution.df, 0.975) * se
-    inflation = np.square(solution.root).sum(axis=1) * solution.matrix.var(axis=0) * len(solution.matrix)
-    fitted = {entry: weights.argmax() for entry, weights in coded.items() if weights.min() == 0 < weights.max()}
-    vif = [
-        inflation[fitted[entry]] if entry in fitted and entry[0] not in regression.base else np.nan for entry in entries
-    ]
+    values, se, p = _estimates(regression, solution, coded, entries)
+    actual_values, actual_se, actual_p = _estimates(regression, solution, actual, entries)
+    margin = stdtrit(solution.df, 0.975) * se
     return {
         "term": [_name(regression, entry) for entry in entries],
-        **{"coded": values, "se": se, "low": values - reach, "high": values + reach, "vif": vif},
-        **dict(zip(("actual", "actual_se", "actual_p"), estimates(actual), strict=True)),
-        **{"t": values / se, "p": p},
+        "coded": values,
+        "se": se,
+        "low": values - margin,
+        "high": values + margin,
+        "vif": _variance_inflation(regression, solution, coded, entries),
+        "actual": actual_values,
+        "actual_se": actual_se,
+        "actual_p": actual_p,
+        "t": values / se,
+        "p": p,
     }
 
 
 def equations(regression: Regression, solution: Solution, left: str) -> Columns:
-    """The one in actual units has as many digits as it takes to predict as the model does."""
+    """Writes the equation in coded and in actual units, with `left` as its left-hand side."""
     coded = _coded(regression, solution)
     actual = _actual(regression, coded)
+    in_coded = _equation(regression, solution, left, coded, _CODED_DIGITS)
+    in_actual = _equation(regression, solution, left, actual, _digits_needed(regression, solution, actual))
+    return {"units": ["coded", "actual"], "equation": [in_coded, in_actual]}
+
+
+def _estimates(
+    regression: Regression, solution: Solution, combinations: Combinations, entries: list[Entry]
+) -> tuple[Floats, Floats, Floats]:
+    """Each entry's value w′b, standard error √(MSE·w′(X′X)⁻¹w) and p-value; NaN for one that these units lack."""
+    mse = np.nan
+    if regression.independent and solution.mse:
+        mse = solution.mse
+    missing = np.full(len(solution.coefficients), np.nan)
+    weights = np.array([combinations.get(entry, missing) for entry in entries])
+    values = weights @ solution.coefficients
+    se = np.sqrt(mse * np.square(weights @ solution.root).sum(axis=1))
+    p = 2 * stdtr(solution.df, -np.abs(values / se))
+    return values, se, p
+
+
+def _variance_inflation(
+    regression: Regression, solution: Solution, coded: Combinations, entries: list[Entry]
+) -> list[float]:
+    """The VIF, (X′X)⁻¹ⱼⱼ·Σ(xⱼ − x̄ⱼ)², of each entry that has a column of its own; NaN for the others."""
+    by_column = np.square(solution.root).sum(axis=1) * solution.matrix.var(axis=0) * len(solution.matrix)
+    by_entry = {}
+    for entry, weights in coded.items():
+        term, _ = entry
+        has_own_column = weights.min() == 0 < weights.max()
+        if has_own_column and term not in regression.base:
+            by_entry[entry] = by_column[weights.argmax()]
+    return [by_entry.get(entry, np.nan) for entry in entries]
+
+
+def _digits_needed(regression: Regression, solution: Solution, actual: Combinations) -> int:
+    """The significant digits with which the equation in actual units predicts as the model does."""
     values = np.array(list(actual.values())) @ solution.coefficients
     largest = np.abs(regression.data.x).max(axis=0)
-    sizes = [math.prod(largest[index] for index in term if not regression.widths[index]) for term, _ in actual]
-    allowed = 1e-7 * np.abs(regression.y).max()
-    digits = next(
-        (d for d in range(6, 17) if np.abs(values - [float(f"{value:.{d}g}") for value in values]) @ sizes <= allowed),
-        17,
-    )
-    written = [_equation(regression, solution, left, *form) for form in ((coded, 5), (actual, digits))]
-    return {"units": ["coded", "actual"], "equation": written}
+    term_sizes = [math.prod(largest[index] for index in term if not regression.widths[index]) for term, _ in actual]
+    allowed = _ALLOWED_ERROR * np.abs(regression.y).max()
+    for digits in range(_FEWEST_ACTUAL_DIGITS, _EXACT_DIGITS):
+        rounded = [float(f"{value:.{digits}g}") for value in values]
+        if np.abs(values - rounded) @ term_sizes <= allowed:
+            return digits
+    return _EXACT_DIGITS
 
 
 def _equation(regression: Regression, solution: Solution, left: str, entries: Combinations, digits: int) -> str:
-    text = ""
-    noise = 1e-12 * np.abs(solution.coefficients).max()
+    """Writes one equation, as in `yield = 3.2 - 0.5*time`."""
+    right = ""
+    noise = _ROUNDING * np.abs(solution.coefficients).max()
     for entry, weights in entries.items():
+        term, _ = entry
         value = weights @ solution.coefficients
         if abs(value) > noise * np.abs(weights).sum():
-            factors = f"*{_name(regression, entry, '*')}" if entry[0] else ""
-            text += f" {'-' if value < 0 else '+'} {abs(value):.{digits}g}{factors}"
-    return f"{left} = {text[1].strip('+') + text[3:] if text else 0}"
+            if right:
+                right += " - " if value < 0 else " + "
+            elif value < 0:
+                right = "-"
+            right += f"{abs(value):.{digits}g}"
+            if term:
+                right += "*" + _name(regression, entry, join="*")
+    return f"{left} = {right or 0}"
 
 
 def _name(regression: Regression, entry: Entry, join: str = ":") -> str:
-    factors, levels = regression.data.factors, dict(entry[1])
-    names = [
-        f"{factor.name}[{factor.levels[levels[index]]}]" if index in levels else factor.name
-        for index, factor in enumerate(factors)
-    ]
-    return term_name(entry[0], names, join)
+    """Writes an entry with its levels, as in `time:solvent[water]`."""
+    term, levels = entry
+    names = list(regression.names)
+    for index, level in levels:
+        factor = regression.data.factors[index]
+        names[index] = f"{factor.name}[{factor.levels[level]}]"
+    return term_name(term, names, join)
 
 
 def _coded(regression: Regression, solution: Solution) -> Combinations:
+    """The entries in coded units. A factor's last level has no column: it is minus the sum of the others."""
     entries: Combinations = {}
     for term, span in solution.spans.items():
-        categorical = [index for index in term if regression.widths[index]]
         contrasts: Floats = np.ones((1, 1))
-        for index in categorical:
-            count = regression.widths[index] - 1
-            contrasts = np.kron(contrasts, np.vstack([np.eye(count), -np.ones(count)]))
-        levels = product(
-            *([(index, level) for level in regression.scaling.seen[index].tolist()] for index in categorical)
-        )
-        for at, contrast in zip(levels, contrasts, strict=True):
+        levels_by_factor = []
+        for index in term:
+            if regression.widths[index]:
+                df = regression.widths[index] - 1
+                contrasts = np.kron(contrasts, np.vstack([np.eye(df), -np.ones(df)]))
+                levels_by_factor.append([(index, level) for level in regression.scaling.seen[index].tolist()])
+        for levels, contrast in zip(product(*levels_by_factor), contrasts, strict=True):
             if contrast.any():
-                entries[term, at] = np.zeros(len(solution.coefficients))
-                entries[term, at][span] = contrast
+                weights = np.zeros(len(solution.coefficients))
+                weights[span] = contrast
+                entries[term, levels] = weights
     return entries
 
 
 def _actual(regression: Regression, coded: Combinations) -> Combinations:
-    """Expands each product of (x - offset) / scale."""
-    offset, scale, blend = regression.scaling.offset, regression.scaling.scale, regression.blend
+    """The entries in actual units: first those that the coded form has too, and then any new ones."""
+    blend = regression.blend
     entries: Combinations = defaultdict(lambda: np.zeros(1))
     for (term, levels), weights in coded.items():
-        choices = [
-            [((index,), 1.0)]
-            if regression.widths[index]
-            else [((index,), 1 / scale[index]), ((), -offset[index] / scale[index])]
-            for index in term
-        ]
-        for picked in product(*choices):
-            part, factor = sum((kept for kept, _ in picked), ()), math.prod(number for _, number in picked)
-            if factor and blend and not set(part) & set(blend) and (part, levels) not in coded:
+        for part, multiplier in _multiplied_out(regression, term):
+            if not multiplier:
+                continue
+            if blend and not set(part) & set(blend) and (part, levels) not in coded:
                 # Scheffé's form has no such term: spread it over the components, which add up to a constant.
-                total = scale[blend[0]] + offset[list(blend)].sum()
+                total = regression.scaling.scale[blend[0]] + regression.scaling.offset[list(blend)].sum()
                 for component in blend:
                     entry = (tuple(sorted((*part, component))), levels)
-                    entries[entry] = entries[entry] + weights * factor / total
-            elif factor:
-                entries[part, levels] = entries[part, levels] + weights * factor
+                    entries[entry] = entries[entry] + weights * multiplier / total
+            else:
+                entries[part, levels] = entries[part, levels] + weights * multiplier
     return {entry: entries[entry] for entry in coded | entries}
+
+
+def _multiplied_out(regression: Regression, term: Term) -> Iterator[tuple[Term, float]]:
+    """Expands a product of coded factors, (x − offset) / scale, into terms in x with their multipliers."""
+    summands_by_factor: list[list[tuple[Term, float]]] = []
+    for index in term:
+        if regression.widths[index]:
+            summands_by_factor.append([((index,), 1.0)])
+        else:
+            offset = regression.scaling.offset[index]
+            scale = regression.scaling.scale[index]
+            summands_by_factor.append([((index,), 1 / scale), ((), -offset / scale)])
+    for summands in product(*summands_by_factor):
+        part: Term = ()
+        multiplier = 1.0
+        for factors, number in summands:
+            part += factors
+            multiplier *= number
+        yield part, multiplier

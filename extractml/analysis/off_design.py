@@ -1,76 +1,140 @@
 """Finds a factor value that breaks an otherwise regular design, which is usually a typing error."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Bools, Floats, Ints
 from extractml.experiment.data import Factor, numeric_columns
 from extractml.experiment.design_structure import commonest
 from extractml.findings import Finding
 
+# Beyond these sizes a complete regular design is unlikely, and comparing every row with it is slow.
 _MOST_FACTORS = 7
-_MOST_STRAYS = 2  # more than this were put there on purpose
+_MOST_ROWS = 1000
+_MOST_FACTORIAL_FACTORS = 4  # 81 settings, at three levels
+# More rows off the design than this were put there on purpose.
+_MOST_OFF_DESIGN = 2
+# A table that lacks more than one in this many of a design's settings is not that design.
+_SETTINGS_PER_MISSING = 8
+# Axial levels are rounded when they are printed, so values within this share of a factor's range are equal.
+_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True)
+class _DesignMatch:
+    """A regular design, laid over the table's rows."""
+
+    name: str
+    settings: Floats  # with the centre last
+    differs: Bools  # (rows, settings, factors)
+    off_design_rows: Ints  # the rows that match no setting
+    missing_settings: Ints  # the settings that no row matches
+
+    @classmethod
+    def of(cls, name: str, settings: Floats, x: Floats) -> "_DesignMatch":
+        differs = np.abs(x[:, None] - settings) > _TOLERANCE * np.ptp(settings, axis=0)
+        matches = ~differs.any(axis=2)
+        return cls(name, settings, differs, np.flatnonzero(~matches.any(axis=1)), np.flatnonzero(~matches.any(axis=0)))
+
+    @property
+    def is_close(self) -> bool:
+        """Whether the table is this design but for a slip or two."""
+        most_missing = min(_MOST_OFF_DESIGN, len(self.settings) // _SETTINGS_PER_MISSING)
+        return len(self.off_design_rows) <= _MOST_OFF_DESIGN and len(self.missing_settings) <= most_missing
+
+    def intended_setting(self, row: int) -> int | None:
+        """The setting one cell away from a row: a missing one, or else the centre, which is repeated."""
+        centre = len(self.settings) - 1
+        for setting in [*self.missing_settings, centre]:
+            if self.differs[row, setting].sum() == 1:
+                return setting
+        return None
 
 
 def off_design(factors: tuple[Factor, ...], x: Floats, rows: Ints) -> list[Finding]:
+    """Finds the rows that are one cell away from the design that the others follow.
+
+    Args:
+        factors: The study's factors.
+        x: Each row's setting, in actual units.
+        rows: Each row's number in the table.
+
+    Returns:
+        A finding for each such row.
+    """
     numeric = numeric_columns(factors)
     x = x[:, numeric]
-    if not 2 <= len(numeric) <= _MOST_FACTORS or len(x) > 1000:
+    if not 2 <= len(numeric) <= _MOST_FACTORS or len(x) > _MOST_ROWS:
         return []
-    fits = []
-    for name, plan in _regular_designs(x):
-        # Axial levels are rounded when they are printed.
-        differs = np.abs(x[:, None] - plan) > 0.02 * np.ptp(plan, axis=0)  # (runs, planned, factors)
-        matches = ~differs.any(axis=2)
-        strays, lacking = np.flatnonzero(~matches.any(axis=1)), ~matches.any(axis=0)
-        if len(strays) <= _MOST_STRAYS and lacking.sum() <= min(_MOST_STRAYS, len(plan) // 8):
-            fits.append((len(strays), name, plan, differs, strays, lacking))
-    if not fits:
+    matches = (_DesignMatch.of(name, settings, x) for name, settings in _regular_designs(x))
+    close = [match for match in matches if match.is_close]
+    if not close:
         return []
-    _, name, plan, differs, strays, lacking = min(fits, key=lambda fit: fit[0])
+    design = min(close, key=lambda match: len(match.off_design_rows))
     findings = []
-    for stray in strays:
-        # One cell away from a run that is missing, or else from the centre, which comes last and is repeated.
-        meant = [point for point in [*np.flatnonzero(lacking), len(plan) - 1] if differs[stray, point].sum() == 1]
-        if meant:
-            column = differs[stray, meant[0]].argmax()
-            message = (
-                f"Row {rows[stray]} has {factors[numeric[column]].name} = {x[stray, column]:g}, where the {name} "
-                f"design that the other runs follow has {plan[meant[0], column]:g}. It was fitted as it stands; "
-                "check for a typo."
-            )
-            findings.append(Finding("off-design", message))
+    for row in design.off_design_rows:
+        setting = design.intended_setting(row)
+        if setting is None:
+            continue
+        column = design.differs[row, setting].argmax()
+        message = (
+            f"Row {rows[row]} has {factors[numeric[column]].name} = {x[row, column]:g}, where the {design.name} "
+            f"design that the other runs follow has {design.settings[setting, column]:g}. It was fitted as it stands; "
+            "check for a typo."
+        )
+        findings.append(Finding("off-design", message))
     return findings
 
 
 def _regular_designs(x: Floats) -> Iterator[tuple[str, Floats]]:
-    """Complete designs on each factor's commonest levels, with the centre last."""
-    count = x.shape[1]
+    """Names and builds the complete designs on each factor's commonest levels, with the centre last."""
+    factor_count = x.shape[1]
     centre = np.sort(x, axis=0)[len(x) // 2]
-    if not ((x < centre).any(axis=0) & (x > centre).any(axis=0)).all():
+    has_both_sides = (x < centre).any(axis=0) & (x > centre).any(axis=0)
+    if not has_both_sides.all():
         return
     sides = np.array([_sides(values, middle) for values, middle in zip(x.T, centre, strict=True)])  # (factors, 2)
     corners = np.array(list(product(*sides)))
-    axial = np.tile(centre, (2 * count, 1))
-    for column in range(count):
-        alone = x[(np.delete(x, column, axis=1) == np.delete(centre, column)).all(axis=1), column] - centre[column]
-        reaches = [np.abs(alone[alone * sign > 0]) for sign in (-1, 1)]
-        for side, sign in enumerate((-1, 1)):
-            mirror = reaches[1 - side].min() if len(reaches[1 - side]) else abs(sides[column, side] - centre[column])
-            reach = min(reaches[side], key=lambda value: abs(value - mirror), default=mirror)
-            axial[2 * column + side, column] += sign * reach
-    yield "central composite", np.vstack([corners, axial, centre])
-    edges = np.tile(centre, (2 * count * (count - 1), 1))
-    for index, (pair, ends) in enumerate(product(combinations(range(count), 2), product((0, 1), repeat=2))):
-        edges[index, pair] = sides[pair, ends]
-    if count > 2:
-        yield "Box-Behnken", np.vstack([edges, centre])
-    if count <= 4:
+    yield "central composite", np.vstack([corners, _axial_points(x, centre, sides), centre])
+    if factor_count > 2:
+        yield "Box-Behnken", np.vstack([_edge_midpoints(centre, sides), centre])
+    if factor_count <= _MOST_FACTORIAL_FACTORS:
         levels = np.column_stack([sides, centre])
         yield "factorial", np.array(list(product(*levels)))
 
 
 def _sides(values: Floats, centre: float) -> list[float]:
+    """A factor's commonest level below its centre, and its commonest above."""
     return [commonest(values[values < centre]), commonest(values[values > centre])]
+
+
+def _axial_points(x: Floats, centre: Floats, sides: Floats) -> Floats:
+    """A central composite design's axial points, each as far out as the table's rows suggest."""
+    points = []
+    for column in range(len(centre)):
+        others_at_centre = (np.delete(x, column, axis=1) == np.delete(centre, column)).all(axis=1)
+        offsets = x[others_at_centre, column] - centre[column]
+        for sign, side in zip((-1, 1), sides[column], strict=True):
+            distances = np.abs(offsets[offsets * sign > 0])
+            opposite = np.abs(offsets[offsets * sign < 0])
+            # The design is symmetric, so expect the opposite point's distance, or else a face-centred design.
+            expected = min(opposite, default=abs(side - centre[column]))
+            distance = min(distances, key=lambda found: abs(found - expected), default=expected)
+            point = centre.copy()
+            point[column] += sign * distance
+            points.append(point)
+    return np.array(points)
+
+
+def _edge_midpoints(centre: Floats, sides: Floats) -> Floats:
+    """A Box-Behnken design's points: each pair of factors at its four corners, with the others at their centre."""
+    points = []
+    for first, second in combinations(range(len(centre)), 2):
+        for corner in product(sides[first], sides[second]):
+            point = centre.copy()
+            point[[first, second]] = corner
+            points.append(point)
+    return np.array(points)

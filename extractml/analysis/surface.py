@@ -17,21 +17,30 @@ from extractml.models.polynomial.family import Polynomial, solve_on_observations
 from extractml.models.polynomial.regression import Regression, Solution
 from extractml.text import significant
 
+# The Box-Cox powers worth suggesting, each as a config's `transform` writes it.
 _USUAL_POWERS = {0.0: "log", 0.5: "sqrt", -1.0: "inverse", -0.5: "-0.5", 2.0: "2", -2.0: "-2", 1.0: "none"}
+# Stricter than the usual level, because mild departures from normality do the tests little harm.
+_NON_NORMAL_P = 0.01
 
 
 def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str, Columns], list[Finding]]:
-    """Tests and residuals are on the transformed scale, where the model was fitted."""
+    """Analyses a fitted polynomial. Tests and residuals are on the transformed scale, where it was fitted.
+
+    Args:
+        model: A polynomial, fitted to all the rows.
+        data: Those rows, before any transform.
+        summarize: Whether to add what a response surface has: the fit summary, and findings on its shape.
+
+    Returns:
+        The tables by name, and the findings.
+    """
     assert isinstance(model.predictor, Polynomial)
     regression, solution = solve_on_observations(Regression.of(model.transform.of(data)), model.predictor.terms)
-    anova, shape = Anova(regression), Shape.of(regression, solution, model)
-    statistics = anova.statistics(solution)
-    statistics["outlier_limit"] = diagnostics.outlier_limit(solution)
-    statistics["shapiro_w"], statistics["shapiro_p"] = diagnostics.shapiro_wilk(solution.residuals)
-    box_cox = diagnostics.box_cox(regression, solution, data.y)
-    statistics |= zip(("box_cox_lambda", "box_cox_low", "box_cox_high"), box_cox, strict=True)
-    left = model.transform.written(data.response)
-    runs: Columns = {
+    anova = Anova(regression)
+    shape = Shape.of(regression, solution, model)
+    statistics = anova.statistics(solution) | _residual_checks(regression, solution, data)
+    scale = model.transform.written(data.response)
+    by_row: Columns = {
         "row": data.rows[regression.first_rows],
         **diagnostics.influence(solution),
         "observed": model.transform.back(regression.y),
@@ -40,25 +49,44 @@ def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str
     tables = {
         "anova": anova.table(solution),
         "coefficients": coefficient_table(regression, solution),
-        "statistics": columns_of([{**statistics, "scale": left}]),
-        "diagnostics": runs,
-        "equations": equations(regression, solution, left),
+        "statistics": columns_of([{**statistics, "scale": scale}]),
+        "diagnostics": by_row,
+        "equations": equations(regression, solution, scale),
         "coding": _coding(regression),
-        **({"fit_summary": anova.fit_summary()} if summarize else {}),
-        **(shape.tables() if shape else {}),
     }
     findings = [
         *_about_the_fit(anova, solution, statistics),
-        *_about_the_runs(runs, statistics, model.transform.power),
-        *(_about_the_shape(shape) if shape and summarize else ()),
+        *_about_the_rows(by_row, statistics["outlier_limit"]),
+        *_about_the_scale(statistics, model.transform.power),
     ]
+    if summarize:
+        tables["fit_summary"] = anova.fit_summary()
+    if shape:
+        tables |= shape.tables()
+    if shape and summarize:
+        findings += _about_the_shape(shape)
     return tables, findings
 
 
+def _residual_checks(regression: Regression, solution: Solution, data: Data) -> dict[str, float]:
+    """The figures by which outliers, normality and the response's scale are judged."""
+    shapiro_w, shapiro_p = diagnostics.shapiro_wilk(solution.residuals)
+    power, low, high = diagnostics.box_cox(regression, solution, data.y)
+    return {
+        "outlier_limit": diagnostics.outlier_limit(solution),
+        "shapiro_w": shapiro_w,
+        "shapiro_p": shapiro_p,
+        "box_cox_lambda": power,
+        "box_cox_low": low,
+        "box_cox_high": high,
+    }
+
+
 def _coding(regression: Regression) -> Columns:
-    """A blend's components are coded from 0 to 1, and other factors from -1 to +1."""
+    """How each numeric factor is coded: a blend's components from 0 to 1, and the others from −1 to +1."""
     numeric = numeric_columns(regression.data.factors)
-    offset, scale = regression.scaling.offset[numeric], regression.scaling.scale[numeric]
+    offset = regression.scaling.offset[numeric]
+    scale = regression.scaling.scale[numeric]
     blended = np.isin(numeric, regression.blend)
     return {
         "factor": [regression.data.factors[index].name for index in numeric],
@@ -71,6 +99,7 @@ def _coding(regression: Regression) -> Columns:
 
 
 def _about_the_fit(anova: Anova, solution: Solution, statistics: dict[str, float]) -> Iterator[Finding]:
+    """Says if the model cannot be tested, predicts badly or lacks fit."""
     if not anova.regression.independent:
         yield Finding(
             "too-few-groups",
@@ -84,50 +113,64 @@ def _about_the_fit(anova: Anova, solution: Solution, statistics: dict[str, float
             f"Predicted R² is {statistics['predicted_r2']:.3f} although R² is {statistics['r2']:.3f}: the surface "
             "predicts new runs worse than the mean does. Try fewer terms (`reduce: p-value`) or another model.",
         )
-    (pure, pure_df), (_, df, f, p) = anova.pure_error, anova.lack_of_fit(solution)
-    if np.isnan(p):
-        reason = (
-            "no setting was run twice. Repeat one, such as the centre, three times"
-            if not pure_df
-            else "the model has a coefficient for every setting. Use fewer terms, or add settings"
-            if df <= 0
-            else "the replicates are identical. Check whether one result was copied, or rounded too far"
-        )
+    yield from _about_lack_of_fit(anova, solution, statistics["sd"])
+
+
+def _about_lack_of_fit(anova: Anova, solution: Solution, residual_sd: float) -> Iterator[Finding]:
+    """Says if lack of fit is significant, or why it cannot be tested."""
+    lack_of_fit = anova.lack_of_fit(solution)
+    if np.isnan(lack_of_fit.p):
+        if not anova.pure_error.df:
+            reason = "no setting was run twice. Repeat one, such as the centre, three times"
+        elif lack_of_fit.df <= 0:
+            reason = "the model has a coefficient for every setting. Use fewer terms, or add settings"
+        else:
+            reason = "the replicates are identical. Check whether one result was copied, or rounded too far"
         yield Finding("lack-of-fit-not-testable", f"Lack of fit cannot be tested: {reason}.")
-    elif p < SIGNIFICANT:
+    elif lack_of_fit.p < SIGNIFICANT:
+        pure_error_sd = anova.pure_error.variance**0.5
         yield Finding(
             "lack-of-fit",
-            f"Lack of fit is significant (F = {significant(f)}, p = {p:.2g}): the residual SD is "
-            f"{significant(statistics['sd'], 3)} and the pure-error SD {significant((pure / pure_df) ** 0.5, 3)}. "
+            f"Lack of fit is significant (F = {significant(lack_of_fit.f)}, p = {lack_of_fit.p:.2g}): "
+            f"the residual SD is {significant(residual_sd, 3)} and the pure-error SD {significant(pure_error_sd, 3)}. "
             "Were the centre runs separate extractions? Repeated assays of one extract understate the error. "
             "If they were separate, try a transform or another model.",
         )
 
 
-def _about_the_runs(runs: Columns, statistics: dict[str, float], power: float) -> Iterator[Finding]:
-    rows = np.asarray(runs["row"])
-    if len(pinned := rows[np.asarray(runs["leverage"]) >= FULL_LEVERAGE]):
+def _about_the_rows(by_row: Columns, outlier_limit: float) -> Iterator[Finding]:
+    """Names the rows that the fit must pass through, and the outliers."""
+    rows = np.asarray(by_row["row"])
+    full_leverage = rows[np.asarray(by_row["leverage"]) >= FULL_LEVERAGE]
+    if len(full_leverage):
         yield Finding(
             "leverage-one",
-            f"The fit passes through {rows_named(pinned)} whatever was measured there (leverage 1), "
+            f"The fit passes through {rows_named(full_leverage)} whatever was measured there (leverage 1), "
             "so PRESS and predicted R² do not exist. Repeat such a run, or use fewer terms.",
         )
-    if len(outliers := rows[np.abs(runs["studentized"]) > statistics["outlier_limit"]]):
+    outliers = rows[np.abs(by_row["studentized"]) > outlier_limit]
+    if len(outliers):
         yield Finding(
             "outlier",
-            f"The studentized residual of {rows_named(outliers)} is past the limit of "
-            f"±{statistics['outlier_limit']:.2f}. "
+            f"The studentized residual of {rows_named(outliers)} is past the limit of ±{outlier_limit:.2f}. "
             "Check the lab record; only if something went wrong, list the row in `exclude_rows`.",
         )
-    best, low, high = (statistics[f"box_cox_{name}"] for name in ("lambda", "low", "high"))
-    better = [usual for usual in _USUAL_POWERS if low <= usual <= high]
-    if better and not low <= power <= high:
+
+
+def _about_the_scale(statistics: dict[str, float], power_in_use: float) -> Iterator[Finding]:
+    """Suggests a transform or, failing that, says if the residuals do not look normal."""
+    best = statistics["box_cox_lambda"]
+    low = statistics["box_cox_low"]
+    high = statistics["box_cox_high"]
+    plausible = [power for power in _USUAL_POWERS if low <= power <= high]
+    if plausible and not low <= power_in_use <= high:
+        nearest = min(plausible, key=lambda power: abs(power - best))
         yield Finding(
             "transform-suggested",
             f"Box-Cox λ is {best:.2f} (95% interval {low:.2f} to {high:.2f}), which leaves out the scale in use. "
-            f"Try `transform: {_USUAL_POWERS[min(better, key=lambda usual: abs(usual - best))]}`.",
+            f"Try `transform: {_USUAL_POWERS[nearest]}`.",
         )
-    elif statistics["shapiro_p"] < 0.01:
+    elif statistics["shapiro_p"] < _NON_NORMAL_P:
         yield Finding(
             "non-normal-residuals",
             f"The residuals do not look normal (Shapiro-Wilk p = {statistics['shapiro_p']:.2g}), so p-values and "
@@ -136,6 +179,7 @@ def _about_the_runs(runs: Columns, statistics: dict[str, float], power: float) -
 
 
 def _about_the_shape(shape: Shape) -> Iterator[Finding]:
+    """Warns where the stationary point must not be taken for the optimum."""
     if shape.kind == "saddle":
         yield Finding(
             "saddle",

@@ -77,12 +77,10 @@ def _judge_together(runs: list[Run], response: str) -> list[tuple[int, float, st
 
 def _metrics_of_all_rows(data: Data, predictions: pd.DataFrame) -> dict[str, float]:
     """Scores one fit on every row. Under a holdout, its predictions are spread over three splits."""
-    training = predictions[predictions["split"] == "train"]
-    is_holdout = (training["fold"] > 0).any()
+    rows = predictions[predictions["split"] == "train"]
+    is_holdout = (rows["fold"] > 0).any()
     if is_holdout:
         rows = predictions[predictions["split"].isin(["train", "validation", "test"])]
-    else:
-        rows = training
     block_means = data.block_means[data.positions(rows["row"].to_numpy())]
     scores = metrics(rows["observed"].to_numpy(float), rows["predicted"].to_numpy(float), block_means)
     return {"n": len(data.y), **scores}

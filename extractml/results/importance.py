@@ -99,10 +99,9 @@ class _Refits:
         """Each factor's variable sensitivity ratio (VSR), and its rank by that."""
         data = self.problem.data
         errors = [self._refit_errors(batches, outcomes) for batches in self.batches]
-        if len(errors) > len(data.factors):
-            full = errors.pop()
-        else:
-            full = self._stored_errors()
+        if len(errors) == len(data.factors):  # the model with all its factors was not refitted
+            errors.append(self._stored_errors())
+        full = errors.pop()
         held_out_groups = [data.groups[split.test] for split in self.problem.plan.splits]
         groups = np.concatenate([data.groups[:0], *held_out_groups])  # there may be no split
         rows = []
