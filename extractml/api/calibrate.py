@@ -10,18 +10,34 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError, listing, nearest
-from extractml.findings import Finding
-from extractml.lab.calibration.curve import Curve, Weighting, fit_curve, is_bent, mandel_p, outliers
-from extractml.lab.calibration.reading import Readings, milligrams_per_millilitre, read_samples, read_standards
-from extractml.lab.calibration.results import checks_table, samples_table, standards_table
+from extractml.lab.calibration import results
+from extractml.lab.calibration.curve import LOD_FACTOR, LOQ_FACTOR, Curve, DetectionLimits, Weighting
+from extractml.lab.calibration.reading import Readings, read_samples, read_standards
+from extractml.lab.calibration.selection import detection_limits, prepared_samples, standard_curve, standards_within
 from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
-from extractml.text import significant
+
+# The tables by key, in the order in which they are shown. The first that has rows is the main one.
+_TITLES = {
+    "samples": "Samples",
+    "curve": "Standard curve",
+    "standards": "Standards",
+    "checks": "Precision, stability and recovery",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration(Result):
-    """`table` is `samples` if there are any, and otherwise `curve`."""
+    """A standard curve and what was read from it. `table` is `samples` if there are any, and otherwise `curve`.
+
+    Attributes:
+        curve: One row, with the equation, R², range, LOD and LOQ.
+        standards: Each level of the standards, read back from the curve.
+        samples: Each sample's concentration and yield, with 95% limits.
+        checks: Precision, stability and recovery.
+        line: The fitted line itself.
+        readings: The table as it was read.
+    """
 
     curve: pd.DataFrame
     standards: pd.DataFrame
@@ -31,10 +47,10 @@ class Calibration(Result):
     readings: Readings
 
     def save_figure(self, path: str | Path) -> None:
-        """The curve and its residuals, as PNG, SVG or PDF."""
+        """Draws the curve and its residuals, as PNG, SVG or PDF by the ending of `path`."""
         from extractml.figures.lab import save_calibration
 
-        save_calibration(self.line, self.readings, self.curve.equation[0], Path(path))
+        save_calibration(self.line, self.readings, results.equation(self.line), Path(path))
 
 
 def calibrate(
@@ -52,105 +68,86 @@ def calibrate(
     exclude_rows: Sequence[int] = (),
     sheet: str | None = None,
 ) -> Calibration:
-    """`dilution`, `volume` (mL) and `mass` (g) serve the samples that have none of their own in the table."""
-    if weight not in get_args(Weighting):
-        raise InputError(f"--weight: there is no weighting '{weight}'. {nearest(weight, get_args(Weighting))}")
-    amounts = {"dilution": dilution, "volume": volume, "mass": mass}
-    for name in (name for name, value in amounts.items() if value is not None and not 0 < value < np.inf):
-        raise InputError(f"--{name}: give a number above 0.")
-    source = read_sheet(table, [*as_names(concentration or ()), *as_names(signal)], sheet)
-    readings = read_standards(source, concentration, as_names(signal), unit)
-    for row in set(exclude_rows) - set(source.rows.tolist()):
-        raise InputError(f"--exclude-row: {source.name} has no row {row}. Data rows count from 1.")
-    rows = readings.rows[~readings.rows.row.isin(exclude_rows)]
-    standards = rows[(rows.kind == "standard") & rows.concentration.between(*(within or (0, np.inf)))]
-    line = _fit(source.name, standards, weight)
-    lod, loq, basis = line.limits(rows.signal[rows.kind == "blank"].to_numpy())
+    """Fits a standard curve, and works out concentrations, yields, precision and recovery from it.
 
-    unknown = rows[rows.kind == "sample"]
+    Args:
+        table: A file or a DataFrame, with the standards and any blanks, samples and checks.
+        concentration: The column of known concentrations. Guessed if not given.
+        signal: The column of absorbances or areas, or several of repeated readings. Guessed if not given.
+        samples: A second table, of samples to read off.
+        dilution: How many times the extract was diluted, for samples with no dilution in the table.
+        volume: The extract's volume in mL, likewise. With `mass`, it gives a yield in mg/g.
+        mass: The mass that was extracted in g, likewise.
+        unit: The concentration's unit, such as `ug/mL`, if no header says.
+        weight: `none`, or `1/x` or `1/x2` for scatter that grows with the concentration.
+        within: The lowest and the highest concentration of the standards to use.
+        exclude_rows: Data rows to leave out, counted from 1.
+        sheet: The sheet of a workbook.
+
+    Returns:
+        The tables of the samples, curve, standards and checks, and findings.
+
+    Raises:
+        InputError: If an argument or a table is faulty, or the standards give no curve.
+    """
+    if weight not in get_args(Weighting):
+        raise InputError(f"there is no weighting '{weight}'. {nearest(weight, get_args(Weighting))}", argument="weight")
+    amounts = _given_amounts(dilution=dilution, volume=volume, mass=mass)
+    signals = as_names(signal)
+    source = read_sheet(table, [*as_names(concentration or None), *signals], sheet)
+    readings = read_standards(source, concentration, signals, unit)
+    for row in exclude_rows:
+        if row not in source.rows.tolist():
+            raise InputError(f"{source.name} has no row {row}. Data rows count from 1.", argument="exclude_rows")
+
+    rows = readings.rows[~readings.rows.row.isin(exclude_rows)]
+    standards = standards_within(rows, within)
+    line = standard_curve(standards, weight, source.name)
+    limits = detection_limits(rows, line)
+    further_samples = None
     if samples is not None:
-        unknown = pd.concat([unknown, read_samples(read_sheet(samples), readings.signal)], ignore_index=True)
-    unknown = unknown.fillna({name: value for name, value in amounts.items() if value})
-    if (unknown.volume.isna() != unknown.mass.isna()).any():
-        raise InputError(
-            "A yield needs both the extract's volume and the sample's mass. "
-            "Give --volume (mL) and --mass (g), or fill in their columns."
-        )
-    to_milligrams = milligrams_per_millilitre(readings.unit) if unknown.mass.notna().any() else np.nan
-    parts = {
-        "samples": samples_table(unknown, line, lod, loq, to_milligrams),
-        "curve": _curve_table(line, lod, loq, readings.unit),
-        "standards": standards_table(standards, line),
-        "checks": checks_table(rows[rows.kind.isin(["precision", "stability", "recovery"])], line),
+        further_samples = read_samples(read_sheet(samples), readings.signal)
+    unknowns = prepared_samples(rows, further_samples, amounts)
+
+    tables = {
+        "samples": results.samples_table(unknowns, line, limits, readings.unit),
+        "curve": results.curve_table(line, limits, readings.unit),
+        "standards": results.standards_table(standards, line),
+        "checks": results.checks_table(rows, line),
     }
-    titles = ("Samples", "Standard curve", "Standards", "Precision, stability and recovery")
-    (title, main), *rest = ((title, part) for title, part in zip(titles, parts.values(), strict=True) if len(part))
-    notes = [
-        f"{readings.signal} (y) against {readings.concentration} (x): {parts['curve'].equation[0]}, "
-        f"R² = {line.r2:.4f}, from {line.x.min():g} to {line.x.max():g}.",
-        f"LOD {lod:.3g} and LOQ {loq:.3g} are 3.3 and 10 times {basis} over the slope.",
-        *(["Concentrations are those of the measured solutions; low and high are 95% limits."] if len(unknown) else []),
-        *([f"Left out: row {listing(sorted(exclude_rows))}."] if exclude_rows else []),
-    ]
-    findings = _findings(line, standards, parts["standards"], parts["samples"])
+    main, *further = [key for key in _TITLES if len(tables[key])]
     return Calibration(
-        title=title,
-        table=main,
-        details=dict(rest),
-        notes=tuple(notes),
-        findings=findings,
+        title=_TITLES[main],
+        table=tables[main],
+        details={_TITLES[key]: tables[key] for key in further},
+        notes=_notes(readings, line, limits, not unknowns.empty, exclude_rows),
+        findings=tuple(results.findings_of(line, standards, tables["standards"], tables["samples"])),
         line=line,
         readings=readings,
-        **parts,
+        **tables,
     )
 
 
-def _fit(name: str, standards: pd.DataFrame, weight: Weighting) -> Curve:
-    x, y = standards.concentration.to_numpy(), standards.signal.to_numpy()
-    if (count := len(np.unique(x))) < 3:
-        raise InputError(f"{name}: a curve needs standards at 3 or more concentrations, and there are {count} to use.")
-    if weight != "none" and not x.all():
-        raise InputError(f"{name}: a standard at 0 cannot be weighted by {weight}. Leave it out with --range.")
-    line = fit_curve(x, y, weight)
-    if not abs(line.slope) * np.ptp(x) > 1e-12 * np.abs(y).max():
-        raise InputError(
-            f"{name}: the signal does not change with the concentration. Check --concentration and --signal."
-        )
-    return line
+def _given_amounts(**amounts: float | None) -> dict[str, float]:
+    """The amounts that were given, each of which must be above 0."""
+    given = {name: value for name, value in amounts.items() if value is not None}
+    for name, value in given.items():
+        if not 0 < value < np.inf:
+            raise InputError("give a number above 0.", argument=name)
+    return given
 
 
-def _curve_table(line: Curve, lod: float, loq: float, unit: str | None) -> pd.DataFrame:
-    intercept_se, slope_se = np.sqrt(np.diag(line.covariance))
-    sign = "-" if line.intercept < 0 else "+"
-    row = {
-        "equation": f"y = {significant(line.slope)}x {sign} {significant(abs(line.intercept))}",
-        **{"n": len(line.x), "slope": line.slope, "slope_se": slope_se},
-        **{"intercept": line.intercept, "intercept_se": intercept_se, "r2": line.r2, "residual_sd": line.sd},
-        **{"range_low": line.x.min(), "range_high": line.x.max(), "lod": lod, "loq": loq},
-        **{"unit": unit, "mandel_p": mandel_p(line)},
-    }
-    return pd.DataFrame([row])
-
-
-def _findings(line: Curve, standards: pd.DataFrame, levels: pd.DataFrame, samples: pd.DataFrame) -> tuple[Finding, ...]:
-    messages = {}
-    if (odd := outliers(line)).any():
-        messages["outlier"] = (
-            f"The standard in row {listing(standards.row[odd])} lies far from the others' curve. "
-            "Check it, or leave it out with --exclude-row."
-        )
-    if is_bent(line):
-        messages["not-linear"] = (
-            "The standards bend away from a line (Mandel's test). Narrow the curve with --range LOW HIGH."
-        )
-    if line.r2 < 0.99:
-        messages["poor-curve"] = f"R² is {line.r2:.4f}; a standard curve usually reaches 0.99 or more."
-    if len(off := levels.concentration[(levels.accuracy_pct - 100).abs() > 20]):
-        messages["inaccurate-standards"] = (
-            f"The standards at {listing(f'{value:g}' for value in off)} read back more than 20% off. "
-            "A narrower --range, or --weight 1/x2, serves low concentrations better."
-        )
-    if len(flagged := samples[samples.flag != ""]):
-        cases = listing(f"{name} ({flag})" for name, flag in zip(flagged["sample"], flagged.flag, strict=True))
-        messages["outside-range"] = f"The curve does not vouch for {cases}. Measure again at another dilution."
-    return tuple(Finding(code, message) for code, message in messages.items())
+def _notes(
+    readings: Readings, line: Curve, limits: DetectionLimits, has_samples: bool, exclude_rows: Sequence[int]
+) -> tuple[str, ...]:
+    notes = [
+        f"{readings.signal} (y) against {readings.concentration} (x): {results.equation(line)}, "
+        f"R² = {line.r2:.4f}, from {line.x.min():g} to {line.x.max():g}.",
+        f"LOD {limits.lod:.3g} and LOQ {limits.loq:.3g} are {LOD_FACTOR} and {LOQ_FACTOR} times {limits.basis} "
+        "over the slope.",
+    ]
+    if has_samples:
+        notes.append("Concentrations are those of the measured solutions; low and high are 95% limits.")
+    if exclude_rows:
+        notes.append(f"Left out: row {listing(sorted(exclude_rows))}.")
+    return tuple(notes)

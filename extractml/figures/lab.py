@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from extractml.lab.calibration.reading import Readings
     from extractml.lab.kinetics.curves import Fit
     from extractml.lab.kinetics.reading import Course
-    from extractml.lab.single_factor.results import MeansComparison
+    from extractml.lab.single_factor.comparison import MeansComparison
 
 _MOST_PANELS = 26
 _DASHES = {"first-order": "--", "second-order": "-", "power-law": ":", "two-site": "-."}

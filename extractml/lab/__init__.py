@@ -1,1 +1,1 @@
-"""Before the model: designs, single-factor trials, calibration and kinetics."""
+"""The bench work before a study: single-factor trials, calibration and kinetics."""

@@ -97,7 +97,7 @@ def test_replicates_side_by_side():
         (pd.DataFrame({"time": [0, 5, 10, 20], "y": [4, 3, 2, 1]}), "does not rise"),
         (pd.DataFrame({"time": [-1, 5, 10, 20], "y": [1, 2, 3, 4]}), "row 1.*negative"),
         (pd.DataFrame({"time": [1, None, 10, 20], "y": [1, 2, 3, 4]}), "row 2.*empty"),
-        (pd.DataFrame({name: [1, 2, 3, 4] for name in ("p", "q", "w")}), "Give --time"),
+        (pd.DataFrame({name: [1, 2, 3, 4] for name in ("p", "q", "w")}), "Give `time=`"),
     ],
 )
 def test_refusals(table, message):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from extractml import InputError, single_factor
+from extractml import InputError, init, single_factor
 
 RAW = pd.DataFrame({"ethanol": np.repeat([30, 50, 70], 3), "tpc": [9.1, 10, 10.9, 10.2, 11, 11.8, 11.3, 12, 12.7]})
 SUMMARY = (
@@ -95,9 +95,9 @@ def test_crossed_factors_are_split_or_pointed_out():
     found = single_factor(table, by="organ").table
     assert found.groupby("organ").letters.agg(list).to_dict() == {"leaf": ["b", "ab", "a"], "peel": ["a", "ab", "b"]}
     assert "other-settings-vary" in codes(single_factor(table, "ethanol"))
-    with pytest.raises(InputError, match="Give --factor"):
+    with pytest.raises(InputError, match="Give `factor=`"):
         single_factor(table)
-    with pytest.raises(InputError, match="the others as --by"):
+    with pytest.raises(InputError, match="the others as `by=`"):
         single_factor(table, ["ethanol", "organ"])
 
 
@@ -117,15 +117,15 @@ def test_doubtful_letters_are_pointed_out():
     ("table", "message"),
     [
         (SUMMARY[["ethanol", "tpc"]], "has replicates"),
-        (SUMMARY.drop(columns="n"), "Give --n"),
+        (SUMMARY.drop(columns="n"), "Give `n=`"),
         (SUMMARY.assign(sd=[1, None, 1]), "row 2.*no SD"),
         (SUMMARY.assign(n=2.5), "counts replicates"),
         (RAW.assign(tpc=RAW.ethanol / 300), "identical"),
         (RAW.assign(ethanol=30), "only one level"),
         (RAW.assign(ethanol=RAW.ethanol.mask(RAW.index == 4)), "row 5.*empty"),
         (RAW.assign(tpc=[*RAW.tpc[:8], "12..7"]), "row 9"),
-        (RAW[["tpc", "ethanol"]], "Give --factor"),
-        (RAW[["ethanol"]], "Give --response"),
+        (RAW[["tpc", "ethanol"]], "Give `factor=`"),
+        (RAW[["ethanol"]], "Give `response=`"),
         (pd.DataFrame({"id of run": np.arange(200.0), "y": np.arange(200.0)}), "at most 100"),
     ],
 )
@@ -153,3 +153,23 @@ def test_table_and_figure_for_a_manuscript(cli, root, tmp_path):
     again = cli(*command)
     assert again.status == 2 and "--force" in again.err
     assert len(cli(*command[:2], "--only", "pairs").table) == 2 * (15 + 10 + 10)
+
+
+@pytest.mark.parametrize("word", ["rep", "assay", "repetition", "injection", "run", "reading"])
+def test_init_and_single_factor_know_the_same_replicates(tmp_path, word):
+    headers = [f"TPC {word} {number}" for number in (1, 2, 3)]
+    WIDE.set_axis(headers, axis=1).to_csv(tmp_path / "wide.csv")
+    means = single_factor(tmp_path / "wide.csv").table
+    assert list(means.response) == ["TPC"] * 3
+    assert list(means["mean"]) == pytest.approx([10, 11, 12])
+    started = init(tmp_path / "wide.csv", factors=["ethanol"], output=tmp_path / "wide.yaml")
+    assert list(started.config.responses) == ["tpc"]
+
+
+def test_errors_give_their_place():
+    with pytest.raises(InputError) as cell:
+        single_factor(SUMMARY.assign(sd=[1, -1, 1]))
+    assert (cell.value.row, cell.value.column) == (2, "sd")
+    with pytest.raises(InputError) as argument:
+        single_factor(RAW, alpha=5)
+    assert argument.value.argument == "alpha"

@@ -13,11 +13,24 @@ from extractml.stats.significance import bonferroni_limit
 Weighting = Literal["none", "1/x", "1/x2"]
 _POWERS = {"none": 0, "1/x": 1, "1/x2": 2}
 _VISIBLE_BEND = 0.01  # of the signal's span: precise readings make even a harmless bend significant
+_FEWEST_BLANKS = 3  # fewer give no usable SD
+# ICH Q2's multiples of σ / slope, for the limits of detection and of quantitation.
+LOD_FACTOR = 3.3
+LOQ_FACTOR = 10
+
+
+@dataclass(frozen=True)
+class DetectionLimits:
+    """The limits of detection and of quantitation, as concentrations."""
+
+    lod: float
+    loq: float
+    basis: str  # where σ came from, in words
 
 
 @dataclass(frozen=True)
 class Curve:
-    """signal = intercept + slope × concentration, with a variance of sd² × concentration^power."""
+    """A line: signal = intercept + slope × concentration, with a variance of sd² × concentration^power."""
 
     x: Floats
     y: Floats
@@ -33,6 +46,7 @@ class Curve:
 
     @property
     def t(self) -> float:
+        """Student's t for 95% limits."""
         return float(stdtrit(self.df, 0.975))
 
     @property
@@ -51,62 +65,82 @@ class Curve:
         return (signal - self.intercept) / self.slope
 
     def line_variance(self, x: Floats) -> Floats:
+        """The variance of the fitted signal: var(a) + 2x cov(a, b) + x² var(b)."""
         return self.covariance[0, 0] + 2 * x * self.covariance[0, 1] + x**2 * self.covariance[1, 1]
 
     def standard_error(self, x: Floats, readings: Ints) -> Floats:
-        """Of a concentration read from the mean of so many readings: their scatter, and the line's own error."""
+        """The error of a concentration read from the mean of so many readings: their scatter, and the line's own."""
         scatter = self.sd**2 * np.maximum(x, self.x.min()) ** self.power / readings
         return np.sqrt(scatter + self.line_variance(x)) / abs(self.slope)
 
-    def limits(self, blanks: Floats) -> tuple[float, float, str]:
-        """LOD and LOQ as 3.3 and 10 σ / slope (ICH Q2), and where σ came from."""
-        if len(blanks) >= 3 and np.ptp(blanks) > 0:
-            sigma, basis = float(blanks.std(ddof=1)), "the SD of the blanks"
+    def limits(self, blanks: Floats) -> DetectionLimits:
+        """LOD and LOQ, from the scatter of the blanks' signals if there are enough, or else from the curve."""
+        if len(blanks) >= _FEWEST_BLANKS and np.ptp(blanks) > 0:
+            sigma = float(blanks.std(ddof=1))
+            basis = "the SD of the blanks"
         elif self.power:
-            sigma, basis = np.sqrt(self.covariance[0, 0]), "the standard error of the intercept"
+            sigma = np.sqrt(self.covariance[0, 0])
+            basis = "the standard error of the intercept"
         else:
-            sigma, basis = self.sd, "the residual SD"
-        return 3.3 * sigma / abs(self.slope), 10 * sigma / abs(self.slope), basis
+            sigma = self.sd
+            basis = "the residual SD"
+        return DetectionLimits(LOD_FACTOR * sigma / abs(self.slope), LOQ_FACTOR * sigma / abs(self.slope), basis)
 
 
 def fit_curve(x: Floats, y: Floats, weighting: Weighting) -> Curve:
+    """Fits a line to the signals `y` at the concentrations `x`, by weighted least squares."""
     power = _POWERS[weighting]
     weights = 1 / x**power
-    mean_x, mean_y = np.average(x, weights=weights), np.average(y, weights=weights)
-    spread = weights @ (x - mean_x) ** 2
-    slope = weights @ ((x - mean_x) * (y - mean_y)) / spread
+    mean_x = np.average(x, weights=weights)
+    mean_y = np.average(y, weights=weights)
+    ss_x = weights @ (x - mean_x) ** 2
+    slope = weights @ ((x - mean_x) * (y - mean_y)) / ss_x
+    intercept = mean_y - slope * mean_x
     variance = weights @ (y - mean_y - slope * (x - mean_x)) ** 2 / (len(x) - 2)
-    covariance = variance / spread * np.array([[spread / weights.sum() + mean_x**2, -mean_x], [-mean_x, 1]])
-    return Curve(x, y, power, float(slope), float(mean_y - slope * mean_x), float(np.sqrt(variance)), covariance)
+    covariance = variance / ss_x * np.array([[ss_x / weights.sum() + mean_x**2, -mean_x], [-mean_x, 1]])
+    return Curve(x, y, power, float(slope), float(intercept), float(np.sqrt(variance)), covariance)
 
 
 def _polynomial(curve: Curve, degree: int) -> tuple[Floats, Floats]:
     """The weighted residuals and the leverages of a polynomial through the standards."""
-    root = np.sqrt(curve.weights)
-    basis = np.linalg.qr(np.vander(curve.x / curve.x.max(), degree + 1) * root[:, None])[0]
-    return root * curve.y - basis @ (basis.T @ (root * curve.y)), (basis**2).sum(axis=1)
+    root_weights = np.sqrt(curve.weights)
+    powers = np.vander(curve.x / curve.x.max(), degree + 1)
+    basis, _ = np.linalg.qr(powers * root_weights[:, None])
+    y = root_weights * curve.y
+    return y - basis @ (basis.T @ y), (basis**2).sum(axis=1)
+
+
+def _is_visible(curve: Curve, weighted_residuals: Floats) -> Bools:
+    """Which departures from the curve are large enough to matter."""
+    return np.abs(weighted_residuals) / np.sqrt(curve.weights) > _VISIBLE_BEND * np.ptp(curve.y)
 
 
 def mandel_p(curve: Curve) -> float:
-    """Mandel's test: whether a parabola fits better than the line."""
-    if curve.df < 2 or curve.r2 > 1 - 1e-12:
+    """Mandel's test of whether a parabola fits better: F = (SSE_line − SSE_parabola) / (SSE_parabola / (n − 3))."""
+    if curve.df < 2 or curve.r2 > 1 - 1e-12:  # an exact line leaves only rounding to test
         return np.nan
-    line, parabola = (float((_polynomial(curve, degree)[0] ** 2).sum()) for degree in (1, 2))
-    return float(fdtrc(1, curve.df - 1, max(line - parabola, 0) / max(parabola, 1e-16 * line) * (curve.df - 1)))
+    line_sse = float((_polynomial(curve, 1)[0] ** 2).sum())
+    parabola_sse = float((_polynomial(curve, 2)[0] ** 2).sum())
+    df = curve.df - 1
+    f = max(line_sse - parabola_sse, 0) / max(parabola_sse, 1e-16 * line_sse) * df
+    return float(fdtrc(1, df, f))
 
 
 def is_bent(curve: Curve) -> bool:
-    bend = (_polynomial(curve, 1)[0] - _polynomial(curve, 2)[0]) / np.sqrt(curve.weights)
-    return bool(mandel_p(curve) < SIGNIFICANT and np.abs(bend).max() > _VISIBLE_BEND * np.ptp(curve.y))
+    """Whether the standards bend away from the line, both significantly and visibly."""
+    bend = _polynomial(curve, 1)[0] - _polynomial(curve, 2)[0]
+    return bool(mandel_p(curve) < SIGNIFICANT and _is_visible(curve, bend).any())
 
 
 def outliers(curve: Curve) -> Bools:
-    """Standards whose externally studentized residual passes the Bonferroni limit. A bend is no outlier."""
+    """Which standards have an externally studentized residual past the Bonferroni limit. A bend is no outlier."""
     degree = 2 if is_bent(curve) else 1
     residuals, leverage = _polynomial(curve, degree)
     df = len(curve.x) - degree - 2
     if df < 2:
         return np.zeros(len(curve.x), bool)
-    own = residuals**2 / np.maximum(1 - leverage, 1e-9)
-    visible = np.abs(residuals) / np.sqrt(curve.weights) > _VISIBLE_BEND * np.ptp(curve.y)
-    return visible & (own * df > bonferroni_limit(len(own), df) ** 2 * (residuals @ residuals - own))
+    # Leaving a standard out lowers the SSE by e² / (1 − h), and t² = that share / (the SSE that is left / df).
+    own_sse = residuals**2 / np.maximum(1 - leverage, 1e-9)
+    other_sse = residuals @ residuals - own_sse
+    significant = own_sse * df > bonferroni_limit(len(own_sse), df) ** 2 * other_sse
+    return significant & _is_visible(curve, residuals)

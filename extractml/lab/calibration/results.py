@@ -1,9 +1,44 @@
-"""Samples and checks of the method, read from a standard curve."""
+"""The tables and findings of a calibration: its curve, standards, samples and checks of the method."""
 
 import numpy as np
 import pandas as pd
 
-from extractml.lab.calibration.curve import Curve
+from extractml.errors import argument_named, listing
+from extractml.findings import Finding
+from extractml.lab.calibration.curve import Curve, DetectionLimits, is_bent, mandel_p, outliers
+from extractml.lab.calibration.reading import CHECKS, milligrams_per_millilitre
+from extractml.text import significant
+
+_USUAL_R2 = 0.99  # what method validations commonly ask of a standard curve
+_MOST_PERCENT_OFF = 20  # what bioanalytical guidelines allow even the lowest standard
+
+
+def equation(curve: Curve) -> str:
+    """The line as a manuscript writes it."""
+    sign = "-" if curve.intercept < 0 else "+"
+    return f"y = {significant(curve.slope)}x {sign} {significant(abs(curve.intercept))}"
+
+
+def curve_table(curve: Curve, limits: DetectionLimits, unit: str | None) -> pd.DataFrame:
+    """One row, with the line's coefficients, fit, range and limits."""
+    intercept_se, slope_se = np.sqrt(np.diag(curve.covariance))
+    row = {
+        "equation": equation(curve),
+        "n": len(curve.x),
+        "slope": curve.slope,
+        "slope_se": slope_se,
+        "intercept": curve.intercept,
+        "intercept_se": intercept_se,
+        "r2": curve.r2,
+        "residual_sd": curve.sd,
+        "range_low": curve.x.min(),
+        "range_high": curve.x.max(),
+        "lod": limits.lod,
+        "loq": limits.loq,
+        "unit": unit,
+        "mandel_p": mandel_p(curve),
+    }
+    return pd.DataFrame([row])
 
 
 def standards_table(standards: pd.DataFrame, curve: Curve) -> pd.DataFrame:
@@ -13,8 +48,14 @@ def standards_table(standards: pd.DataFrame, curve: Curve) -> pd.DataFrame:
     return table.assign(found=found, accuracy_pct=100 * found / table.concentration.where(table.concentration > 0))
 
 
-def samples_table(samples: pd.DataFrame, curve: Curve, lod: float, loq: float, to_milligrams: float) -> pd.DataFrame:
-    """Readings with one name and one preparation are averaged. The concentration is that of the measured solution."""
+def samples_table(samples: pd.DataFrame, curve: Curve, limits: DetectionLimits, unit: str | None) -> pd.DataFrame:
+    """Each sample's concentration in the measured solution, and its yield, with 95% limits.
+
+    Readings with one name and one preparation are averaged. Yield = concentration × dilution × volume / mass.
+    """
+    to_milligrams = np.nan
+    if samples.mass.notna().any():
+        to_milligrams = milligrams_per_millilitre(unit)
     names = samples["name"].where(samples["name"] != "", "row " + samples.row.astype(str))
     preparation = samples.assign(sample=names).groupby(
         ["sample", "dilution", "volume", "mass"], sort=False, dropna=False
@@ -22,12 +63,14 @@ def samples_table(samples: pd.DataFrame, curve: Curve, lod: float, loq: float, t
     table = preparation.signal.agg(n="size", signal="mean").reset_index()
     found = curve.concentration(table.signal.to_numpy())
     error = curve.standard_error(found, table.n.to_numpy())
-    low, high = found - curve.t * error, found + curve.t * error
+    low = found - curve.t * error
+    high = found + curve.t * error
+    # A sample gets the first flag that applies.
     flags = {
-        "below LOD": found < lod,
+        "below LOD": found < limits.lod,
         "below range": found < curve.x.min(),
         "above range": found > curve.x.max(),
-        "below LOQ": found < loq,
+        "below LOQ": found < limits.loq,
     }
     to_yield = to_milligrams * table.dilution * table.volume / table.mass
     return table[["sample", "n", "signal"]].assign(
@@ -44,13 +87,15 @@ def samples_table(samples: pd.DataFrame, curve: Curve, lod: float, loq: float, t
     )
 
 
-def checks_table(checks: pd.DataFrame, curve: Curve) -> pd.DataFrame:
+def checks_table(rows: pd.DataFrame, curve: Curve) -> pd.DataFrame:
     """Precision and stability as RSD; recovery as (found − original) / added."""
+    checks = rows[rows.kind.isin(CHECKS)]
     found = curve.concentration(checks.signal.to_numpy())
     added = checks.concentration.where((checks.kind == "recovery") & (checks.concentration > 0))
     checks = checks.assign(found=found, recovery=100 * (found - checks.original.fillna(0)) / added)
     # Names that all differ (0 h, 2 h, 4 h) label the readings of one series; names that repeat label series.
-    repeats = checks.groupby(["kind", "concentration"], dropna=False)["name"].transform(lambda n: n.duplicated().any())
+    names = checks.groupby(["kind", "concentration"], dropna=False)["name"]
+    repeats = names.transform(lambda of_check: of_check.duplicated().any())
     series = checks.assign(name=checks["name"].where(repeats.astype(bool), ""))
     table = series.groupby(["kind", "name", "concentration"], sort=False, dropna=False).agg(
         n=("found", "size"),
@@ -64,3 +109,38 @@ def checks_table(checks: pd.DataFrame, curve: Curve) -> pd.DataFrame:
     table.insert(3, "rsd_pct", 100 * table.sd / table.found.abs())
     table.insert(4, "signal_rsd_pct", 100 * table.pop("signal_sd") / table.pop("signal").abs())
     return table.reset_index().rename(columns={"kind": "check", "concentration": "nominal"})
+
+
+def findings_of(curve: Curve, standards: pd.DataFrame, levels: pd.DataFrame, samples: pd.DataFrame) -> list[Finding]:
+    """What to beware of, given the standards' readings, the `standards_table` and the `samples_table`."""
+    findings = []
+    outlying = outliers(curve)
+    if outlying.any():
+        message = (
+            f"The standard in row {listing(standards.row[outlying])} lies far from the others' curve. "
+            f"Check it, or leave it out with {argument_named('exclude_rows')}."
+        )
+        findings.append(Finding("outlier", message))
+    if is_bent(curve):
+        message = (
+            "The standards bend away from a line (Mandel's test). "
+            f"Narrow the curve with {argument_named('within')} LOW HIGH."
+        )
+        findings.append(Finding("not-linear", message))
+    if curve.r2 < _USUAL_R2:
+        message = f"R² is {curve.r2:.4f}; a standard curve usually reaches {_USUAL_R2} or more."
+        findings.append(Finding("poor-curve", message))
+    inaccurate = levels.concentration[(levels.accuracy_pct - 100).abs() > _MOST_PERCENT_OFF]
+    if len(inaccurate):
+        concentrations = listing(f"{value:g}" for value in inaccurate)
+        message = (
+            f"The standards at {concentrations} read back more than {_MOST_PERCENT_OFF}% off. A narrower "
+            f"{argument_named('within')}, or {argument_named('weight')} 1/x2, serves low concentrations better."
+        )
+        findings.append(Finding("inaccurate-standards", message))
+    flagged = samples[samples.flag != ""]
+    if len(flagged):
+        cases = listing(f"{name} ({flag})" for name, flag in zip(flagged["sample"], flagged.flag, strict=True))
+        message = f"The curve does not vouch for {cases}. Measure again at another dilution."
+        findings.append(Finding("outside-range", message))
+    return findings

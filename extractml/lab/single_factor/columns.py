@@ -5,19 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from extractml.errors import InputError, listing
+from extractml.errors import InputError, argument_named, listing
 from extractml.tables import column_roles as columns
 from extractml.tables.sheet import Sheet
 
 
 @dataclass(frozen=True)
 class TrialLayout:
+    """The headers of a sheet, by role."""
+
     factors: list[str]
     responses: dict[str, list[str]]  # each with its column, or its replicates' columns
     by: list[str]
     average_by: list[str]
     stacked: bool  # the first of `by` names the factor that each row varies
     unused: list[str]  # columns with no role that look like settings
+
+    @property
+    def several_factors(self) -> bool:
+        return self.stacked or len(self.factors) > 1
 
 
 def trial_layout(
@@ -28,50 +34,73 @@ def trial_layout(
     average_by: Sequence[str],
     side_by_side: bool,
 ) -> TrialLayout:
-    factors, responses, splits, extractions = (
-        [sheet.header(name) for name in names] for names in (factor, response, by, average_by)
-    )
+    """Finds the columns that the user named, and guesses the factors and responses if none are named."""
+    factors = [sheet.header(name) for name in factor]
+    responses = [sheet.header(name) for name in response]
+    splits = [sheet.header(name) for name in by]
+    extractions = [sheet.header(name) for name in average_by]
     columns.distinct(sheet, factors, responses, splits)
-    naming = columns.named(sheet, "factor|variable|parameter")
+
+    factor_names = columns.named(sheet, "factor|variable|parameter")
     levels = columns.named(sheet, "levels?|value|setting", responses)
-    stacked = bool(naming and levels) and factors in ([], levels[:1])
+    stacked = bool(factor_names and levels) and factors in ([], levels[:1])
     if stacked:
-        factors, splits = levels[:1], [naming[0], *(header for header in splits if header != naming[0])]
+        factors = levels[:1]
+        splits = [factor_names[0], *(header for header in splits if header != factor_names[0])]
+
     free = columns.free_headers(sheet, [*factors, *responses, *splits, *extractions])
     if not factors:
         factors = _guess_factors(sheet, free, responses_known=bool(responses))
     free = [header for header in free if header not in factors]
     if not responses:
-        numeric = [header for header in free if columns.holds_numbers(sheet, header)]
-        responses = [header for header in numeric if not columns.looks_set(sheet, header)] or numeric
-    if not responses:
-        raise InputError(f"{sheet.name}: no column beside {listing(factors)} holds measurements. Give --response.")
+        responses = _guess_responses(sheet, free, factors)
     unused = [header for header in free if header not in responses and columns.looks_set(sheet, header)]
     return TrialLayout(factors, columns.replicates(responses, side_by_side), splits, extractions, stacked, unused)
+
+
+def _guess_responses(sheet: Sheet, free: list[str], factors: list[str]) -> list[str]:
+    """The columns of numbers, without those that look like settings unless all do."""
+    numeric = [header for header in free if columns.holds_numbers(sheet, header)]
+    if not numeric:
+        raise InputError(
+            f"{sheet.name}: no column beside {listing(factors)} holds measurements. Give {argument_named('response')}."
+        )
+    return [header for header in numeric if not columns.looks_set(sheet, header)] or numeric
 
 
 def _guess_factors(sheet: Sheet, free: list[str], responses_known: bool) -> list[str]:
     """The first column that has no SD; or the first few, if each row fills in just one of them."""
     free = [header for header in free if not _has_sd(sheet, header)]
     if not free:
-        columns.only(sheet, (), "the factor's levels", "--factor")
-    filled = np.cumsum([columns.filled(sheet, header) for header in free], axis=0)
-    count = int((filled.max(axis=1) <= 1).sum())
-    rest = [header for header in free[count:] if len(set(sheet.labels(header))) > 1]
-    settings = [header for header in rest if columns.looks_set(sheet, header)]
-    if columns.holds_numbers(sheet, free[0]) and not columns.looks_set(sheet, free[0]):  # it may be a measurement
-        settings = [header for header in rest if header in settings or not columns.holds_numbers(sheet, header)]
-    elif not responses_known and len(free) == count + 1 and columns.looks_set(sheet, free[0]):
-        settings = [header for header in settings if not columns.holds_numbers(sheet, header)]  # a coarse response
-    if settings:
+        raise columns.which_column(sheet, sheet.headers, "the factor's levels", "factor")
+    filled_so_far = np.cumsum([columns.filled(sheet, header) for header in free], axis=0)
+    count = int((filled_so_far.max(axis=1) <= 1).sum())
+    factors = free[:count]
+    rivals = _rival_factors(sheet, free[0], free[count:], responses_known)
+    if rivals:
         raise InputError(
-            f"{sheet.name}: which of {listing(f'{header!r}' for header in [*free[:count], *settings])} is the factor? "
-            "Give --factor, once for each factor that has a trial; --by for a column that splits the table; "
-            "and --response for the measurements."
+            f"{sheet.name}: which of {listing(map(repr, factors + rivals))} is the factor? "
+            f"Give {argument_named('factor')}, once for each factor that has a trial; "
+            f"{argument_named('by')} for a column that splits the table; "
+            f"and {argument_named('response')} for the measurements."
         )
-    return free[:count]
+    return factors
+
+
+def _rival_factors(sheet: Sheet, first: str, later: list[str], responses_known: bool) -> list[str]:
+    """The later columns that could be the factor as well as the first one."""
+    varying = [header for header in later if len(set(sheet.labels(header))) > 1]
+    settings = [header for header in varying if columns.looks_set(sheet, header)]
+    texts = [header for header in varying if not columns.holds_numbers(sheet, header)]
+    first_looks_set = columns.looks_set(sheet, first)
+    if not first_looks_set and columns.holds_numbers(sheet, first):  # it may be a measurement
+        return [header for header in varying if header in settings or header in texts]
+    if first_looks_set and not responses_known and len(later) == 1:  # numbers that repeat are a coarse response
+        return [header for header in settings if header in texts]
+    return settings
 
 
 def _has_sd(sheet: Sheet, header: str) -> bool:
+    """Whether a column has an SD or SE, beside it or in its cells."""
     beside = any(columns.companion(sheet, header, kind, alone=False) for kind in ("sd", "se"))
     return beside or any("±" in cell for cell in sheet.labels(header))

@@ -1,20 +1,20 @@
-"""A sheet of single-factor trials as groups to compare."""
+"""Reads a sheet of single-factor trials as groups to compare."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from extractml.arrays import Bools, Floats, Ints
-from extractml.errors import InputError, listing
+from extractml.errors import InputError, argument_named, listing
 from extractml.lab.single_factor.columns import TrialLayout
 from extractml.stats.one_way import Groups
 from extractml.tables import column_roles as columns
 from extractml.tables.sheet import Sheet
 
-MOST_LEVELS = 100
+MOST_LEVELS = 100  # more are hardly a factor's, and their letters could not be read
 
 
 @dataclass(frozen=True)
@@ -33,65 +33,107 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class _Readings:
+class _ResponseCells:
+    """What the sheet holds for one response."""
+
+    header: str  # of its first column
     values: Floats  # (rows, replicate columns)
     sd: Floats  # (rows,)
-    n: Floats
+    n: Floats  # (rows,)
     unit: str | None
+
+    @property
+    def measured(self) -> Bools:
+        return np.any(~np.isnan(self.values), axis=1)
+
+
+class _LevelPart(NamedTuple):
+    """A mean with its SD and n, or a single replicate."""
+
+    mean: float
+    sd: float = np.nan
+    n: float = 1
 
 
 def read_trials(sheet: Sheet, layout: TrialLayout, n: int | None) -> list[Trial]:
-    readings = {
-        name: _readings(sheet, headers, len(layout.responses) == 1, n) for name, headers in layout.responses.items()
-    }
-    measured = np.any([~np.isnan(found.values).all(axis=1) for found in readings.values()], axis=0)
-    by, extractions = (columns.keys(sheet, headers, measured) for headers in (layout.by, layout.average_by))
-    settings = _settings(sheet, layout.factors, measured)
+    """A trial for each value of the `by` columns, each factor and each response. `n` is the size behind each mean."""
+    alone = len(layout.responses) == 1
+    responses = {name: _read_response(sheet, headers, alone, n) for name, headers in layout.responses.items()}
+    measured = np.any([cells.measured for cells in responses.values()], axis=0)
+    by_labels = columns.keys(sheet, layout.by, measured)
+    extractions = columns.keys(sheet, layout.average_by, measured)
+    settings = _read_settings(sheet, layout.factors, measured)
     unused = {header: sheet.labels(header) for header in layout.unused}
+
     trials = []
-    for key, rows in columns.split(by, np.flatnonzero(measured)).items():
-        labels = dict(list(zip(layout.by, key, strict=True))[layout.stacked :])
+    for key, rows in columns.split(by_labels, np.flatnonzero(measured)).items():
+        by = dict(zip(layout.by, key, strict=True))
         for column, header in enumerate(layout.factors):
-            factor, members = (
-                key[0] if layout.stacked else header,
-                _trial_rows(sheet, layout.factors, settings, column, rows),
-            )
-            for name, found in readings.items():
-                kept = members[~np.isnan(found.values[members]).all(axis=1)]
+            factor = header
+            if layout.stacked:  # there is one column of levels, and the first of `by` names its factor
+                factor = by.pop(layout.by[0])
+            trial_rows = _trial_rows(sheet, layout.factors, settings, column, rows)
+            for response, cells in responses.items():
+                kept = trial_rows[cells.measured[trial_rows]]
                 if not len(kept):
                     continue
                 levels, positions = _levels(sheet, header, settings[:, [column]], kept)
-                parts = _parts(sheet, layout.responses[name][0], found, list(levels.values()), extractions)
-                level, mean, sd, size = np.array(list(parts)).T
-                groups = Groups.pooled(level.astype(int), mean, sd, size.astype(int))
-                mixed = [
-                    other for other, cells in unused.items() if any(len(set(cells[at])) > 1 for at in levels.values())
-                ]
-                missing = len(members) - len(kept)
-                trials.append(Trial(factor, labels, name, found.unit, list(levels), positions, groups, missing, mixed))
+                level_rows = list(levels.values())
+                trial = Trial(
+                    factor=factor,
+                    by=by,
+                    response=response,
+                    unit=cells.unit,
+                    levels=list(levels),
+                    positions=positions,
+                    groups=_groups(sheet, cells, level_rows, extractions),
+                    missing=len(trial_rows) - len(kept),
+                    mixed=[other for other, labels in unused.items() if _varies_within(labels, level_rows)],
+                )
+                trials.append(trial)
     if not trials:
         raise InputError(f"{sheet.name}: there are no measurements under {listing(layout.responses)}.")
     return trials
 
 
-def _readings(sheet: Sheet, headers: list[str], alone: bool, n: int | None) -> _Readings:
-    found = [sheet.numbers(header) for header in headers]
-    sizes = np.full(len(sheet.rows), np.nan if n is None else n, float)
-    if n is None and (header := columns.companion(sheet, headers[0], "n", alone=True)):
-        sizes = sheet.numbers(header).values
-        columns.require(sheet, header, (sizes < 1) | (sizes % 1 > 0), "n counts replicates, so it is 1, 2, 3 or so.")
-    from_se = np.sqrt(np.where(np.isnan(sizes), 1, sizes))  # a missing n is reported where it is needed
-    sd = found[0].sd * (from_se if re.search(r"(?i)± ?s\.?e", headers[0]) else 1)
-    for kind, scale in (("se", from_se), ("sd", 1)):
-        if header := columns.companion(sheet, headers[0], kind, alone):
-            sd = sheet.numbers(header).values * scale
+def _varies_within(labels: NDArray[np.str_], level_rows: list[Ints]) -> bool:
+    return any(len(set(labels[rows])) > 1 for rows in level_rows)
+
+
+def _read_response(sheet: Sheet, headers: list[str], alone: bool, n: int | None) -> _ResponseCells:
+    """Reads a response's columns, with any SD or SE and n that stand in its cells or beside it."""
+    first = headers[0]
+    replicates = [sheet.numbers(header) for header in headers]
+    sizes = _read_sizes(sheet, first, n)
+    se_to_sd = np.sqrt(np.where(np.isnan(sizes), 1, sizes))  # a missing n is reported where it is needed
+    sd = replicates[0].sd
+    if re.search(r"(?i)± ?s\.?e", first):
+        sd = sd * se_to_sd
+    for kind, to_sd in (("se", se_to_sd), ("sd", 1)):
+        header = columns.companion(sheet, first, kind, alone)
+        if header:
+            sd = sheet.numbers(header).values * to_sd
             columns.require(sheet, header, sd < 0, f"an {kind.upper()} cannot be negative.")
-    if len(headers) > 1:
+    if len(headers) > 1:  # the replicates themselves give the SD
         sd = np.full(len(sd), np.nan)
-    return _Readings(np.column_stack([column.values for column in found]), sd, sizes, found[0].unit)
+    values = np.column_stack([column.values for column in replicates])
+    return _ResponseCells(first, values, sd, sizes, replicates[0].unit)
 
 
-def _settings(sheet: Sheet, factors: list[str], measured: Bools) -> NDArray[np.str_]:
+def _read_sizes(sheet: Sheet, response: str, n: int | None) -> Floats:
+    """The number of replicates behind each row's mean, or NaN."""
+    if n is not None:
+        return np.full(len(sheet.rows), n, float)
+    header = columns.companion(sheet, response, "n", alone=True)
+    if not header:
+        return np.full(len(sheet.rows), np.nan)
+    sizes = sheet.numbers(header).values
+    columns.require(sheet, header, (sizes < 1) | (sizes % 1 > 0), "n counts replicates, so it is 1, 2, 3 or so.")
+    return sizes
+
+
+def _read_settings(sheet: Sheet, factors: list[str], measured: Bools) -> NDArray[np.str_]:
+    """The levels as written, as (rows, factors). With several factors, a row need not fill in all."""
     if len(factors) == 1:
         return columns.keys(sheet, factors, measured)
     settings = np.column_stack([np.where(columns.filled(sheet, name), sheet.labels(name), "") for name in factors])
@@ -101,14 +143,21 @@ def _settings(sheet: Sheet, factors: list[str], measured: Bools) -> NDArray[np.s
 
 def _trial_rows(sheet: Sheet, factors: list[str], settings: NDArray[np.str_], column: int, rows: Ints) -> Ints:
     """The rows in which this factor varies while the others are empty or stand still."""
-    held = columns.split(np.delete(settings, column, axis=1), rows[settings[rows, column] != ""]).values()
-    ranked = sorted(((len(set(settings[group, column])), group) for group in held), key=lambda pair: -pair[0])
-    if len(ranked) > 1 and ranked[1][0] == ranked[0][0]:
+    with_level = rows[settings[rows, column] != ""]
+    other_factors = np.delete(settings, column, axis=1)
+    candidates = list(columns.split(other_factors, with_level).values())
+    if not candidates:
+        return with_level
+    level_counts = [len(set(settings[candidate, column])) for candidate in candidates]
+    most = max(level_counts)
+    if level_counts.count(most) > 1:
         raise InputError(
             f"{sheet.name}: there is no one trial in which only '{factors[column]}' varies. If the factors are "
-            "crossed, give one as --factor and the others as --by; `extractml fit` models them together."
+            f"crossed, give one as {argument_named('factor')} and the others as {argument_named('by')}; "
+            "`extractml fit` models them together.",
+            column=factors[column],
         )
-    return ranked[0][1] if ranked else rows[:0]
+    return candidates[level_counts.index(most)]
 
 
 def _levels(sheet: Sheet, header: str, labels: NDArray[np.str_], rows: Ints) -> tuple[dict[str, Ints], Floats | None]:
@@ -117,40 +166,57 @@ def _levels(sheet: Sheet, header: str, labels: NDArray[np.str_], rows: Ints) -> 
     if len(levels) > MOST_LEVELS:
         raise InputError(
             f"{sheet.name}: '{header}' has {len(levels)} levels, and letters take at most {MOST_LEVELS}. "
-            "Is it the factor? Name that with --factor, or split the table with --by."
+            f"Is it the factor? Name that with {argument_named('factor')}, "
+            f"or split the table with {argument_named('by')}.",
+            column=header,
         )
-    names, members = list(levels), list(levels.values())
+    names = list(levels)
+    opens_a_level = np.isin(np.arange(len(labels)), [members[0] for members in levels.values()])
     try:
-        values = sheet.take(np.isin(np.arange(len(labels)), [at[0] for at in members])).numbers(header).values
+        values = sheet.take(opens_a_level).numbers(header).values
     except InputError:  # names, perhaps among numbers, such as `control`
         return levels, None
-    positions, first = np.unique(values, return_index=True)
+    positions = np.unique(values)
     lettered = any(letter.isalpha() for letter in "".join(names))  # 1a and 1b are two levels
     if np.isnan(values).any() or (len(positions) < len(values) and lettered):
         return levels, None
-    joined = [np.concatenate([members[index] for index in np.flatnonzero(values == value)]) for value in positions]
-    return {names[index]: at for index, at in zip(first, joined, strict=True)}, positions
+    joined = {}
+    for position in positions:
+        spellings = [names[index] for index in np.flatnonzero(values == position)]
+        joined[spellings[0]] = np.concatenate([levels[name] for name in spellings])
+    return joined, positions
 
 
-def _parts(
-    sheet: Sheet, header: str, found: _Readings, levels: list[Ints], extractions: NDArray[np.str_]
-) -> Iterator[tuple[int, float, float, float]]:
-    """(level, mean, SD, n) of each row of summaries, or of each replicate."""
+def _groups(sheet: Sheet, cells: _ResponseCells, level_rows: list[Ints], extractions: NDArray[np.str_]) -> Groups:
+    """The size, mean and SD of each level, from summaries or from replicates."""
+    all_rows = np.concatenate(level_rows)
     # Where every level has several rows, they are the replicates, and an SD beside them is only that of their assays.
-    every = np.concatenate(levels)
-    summaries = min(map(len, levels)) == 1 and not np.isnan(found.sd[every]).all()
-    if summaries:
-        used = np.isin(np.arange(len(found.sd)), every)
-        problem = "this is a mean of how many replicates? Give --n, or fill in a column named n."
-        columns.require(sheet, header, used & np.isnan(found.n), problem)
-        columns.require(sheet, header, used & np.isnan(found.sd) & (found.n > 1), "this mean has no SD. Fill it in.")
-    for level, rows in enumerate(levels):
-        if summaries:  # the standard conditions are often printed again with each factor's trial
-            yield from (
-                (level, *row) for row in sorted({(found.values[at, 0], found.sd[at], found.n[at]) for at in rows})
-            )
-        elif extractions.shape[1]:
-            for assays in columns.split(extractions, rows).values():
-                yield level, float(np.nanmean(found.values[assays])), np.nan, 1
-        else:
-            yield from ((level, float(value), np.nan, 1) for value in found.values[rows].ravel() if not np.isnan(value))
+    if min(map(len, level_rows)) == 1 and not np.isnan(cells.sd[all_rows]).all():
+        _check_summaries(sheet, cells, all_rows)
+        parts = [_summaries(cells, rows) for rows in level_rows]
+    else:
+        parts = [_replicates(cells, rows, extractions) for rows in level_rows]
+    level = np.repeat(np.arange(len(parts)), [len(of_level) for of_level in parts])
+    mean, sd, n = np.concatenate(parts).T
+    return Groups.pooled(level, mean, sd, n.astype(int))
+
+
+def _check_summaries(sheet: Sheet, cells: _ResponseCells, rows: Ints) -> None:
+    """Refuses a mean that lacks its n or its SD."""
+    used = np.isin(np.arange(len(cells.sd)), rows)
+    no_n = f"this is a mean of how many replicates? Give {argument_named('n')}, or fill in a column named n."
+    columns.require(sheet, cells.header, used & np.isnan(cells.n), no_n)
+    columns.require(sheet, cells.header, used & np.isnan(cells.sd) & (cells.n > 1), "this mean has no SD. Fill it in.")
+
+
+def _summaries(cells: _ResponseCells, rows: Ints) -> list[_LevelPart]:
+    """A level's distinct summaries: the standard conditions are often printed again with each factor's trial."""
+    return sorted({_LevelPart(cells.values[row, 0], cells.sd[row], cells.n[row]) for row in rows})
+
+
+def _replicates(cells: _ResponseCells, rows: Ints, extractions: NDArray[np.str_]) -> list[_LevelPart]:
+    """A level's replicates: the mean of each extraction's assays where extractions are named, or else each value."""
+    if extractions.shape[1]:
+        assays = columns.split(extractions, rows).values()
+        return [_LevelPart(float(np.nanmean(cells.values[members]))) for members in assays]
+    return [_LevelPart(float(value)) for value in cells.values[rows].ravel() if not np.isnan(value)]

@@ -1,74 +1,152 @@
-"""A trial's ANOVA, letters and what to beware of."""
+"""The tables and findings of single-factor trials."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
-from extractml.arrays import Floats
-from extractml.errors import listing
+from extractml.errors import argument_named, listing
 from extractml.findings import SIGNIFICANT, Finding
+from extractml.lab.single_factor.comparison import MeansComparison, obstacle
 from extractml.lab.single_factor.reading import Trial
-from extractml.stats.one_way import Test, bartlett_p, f_test, letters, pairwise_p, welch_p
-from extractml.text import p_value
+from extractml.stats.one_way import Groups
+from extractml.text import p_value, significant, unused_name
+
+_OUR_COLUMNS = ("factor", "response", "level", "other", "difference", "n", "mean", "sd", "letters", "f", "p")
 
 
-@dataclass(frozen=True)
-class MeansComparison:
-    """Where there is nothing to test with, the p-values are NaN and the letters empty."""
-
-    trial: Trial
-    letters: list[str]
-    pairs: Floats  # (levels, levels) of p-values
-    f: float = np.nan
-    p: float = np.nan
-    bartlett_p: float = np.nan
-    welch_p: float = np.nan
-
-
-def obstacle(trial: Trial) -> str | None:
-    if len(trial.levels) < 2:
-        return f"'{trial.factor}' has only one level, so there is nothing to compare."
-    if not trial.groups.df_within:
-        return (
-            f"No level of '{trial.factor}' has replicates. Give each replicate a row; or, for means, add an SD column "
-            "and --n; or, if the columns are replicates, give --side-by-side."
-        )
-    if not trial.groups.ss_within:
-        return f"The replicates at each level of '{trial.factor}' are identical, so there is no error to test against."
-    return None
+def means_table(comparisons: Sequence[MeansComparison], with_factor: bool) -> pd.DataFrame:
+    """A row per response and level, with its mean, SD and letters."""
+    rows = []
+    for comparison in comparisons:
+        trial = comparison.trial
+        for index, level in enumerate(trial.levels):
+            row = {
+                **_trial_cells(trial, with_factor),
+                "response": trial.response,
+                "level": level,
+                "n": trial.groups.n[index],
+                "mean": trial.groups.mean[index],
+                "sd": trial.groups.sd[index],
+                "letters": comparison.letters[index],
+                "f": comparison.f,
+                "p": comparison.p,
+            }
+            rows.append(row)
+    return pd.DataFrame(rows)
 
 
-def compare(trial: Trial, test: Test, alpha: float, from_lowest: bool) -> MeansComparison:
-    groups, count = trial.groups, len(trial.levels)
-    if obstacle(trial):
-        return MeansComparison(trial, [""] * count, np.full((count, count), np.nan))
-    pairs = pairwise_p(groups, test)
-    marks = letters(pairs < alpha, np.argsort(groups.mean if from_lowest else -groups.mean, kind="stable"))
-    return MeansComparison(trial, marks, pairs, *f_test(groups), bartlett_p(groups), welch_p(groups))
+def manuscript_table(comparisons: Sequence[MeansComparison], with_factor: bool) -> pd.DataFrame:
+    """A row per level and a column per response, with cells such as `21.8 ± 0.4 c`."""
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    for comparison in comparisons:
+        trial = comparison.trial
+        cells = _trial_cells(trial, with_factor)
+        level_header = "level" if with_factor else trial.factor
+        for level, text, letters in zip(trial.levels, _means_with_sd(trial.groups), comparison.letters, strict=True):
+            row = rows.setdefault((*cells.values(), level), {**cells, level_header: level})
+            row[trial.response] = f"{text} {letters}".strip()
+    return pd.DataFrame(rows.values())
+
+
+def _means_with_sd(groups: Groups) -> list[str]:
+    """Each level's mean ± SD, with the decimals that give a typical SD two digits."""
+    scatter = groups.sd[groups.sd > 0]
+
+    def written(value: float) -> str:
+        if not scatter.size:
+            return significant(value)
+        decimals = max(1 - math.floor(math.log10(np.median(scatter))), 0)
+        return f"{value:.{decimals}f}"
+
+    texts = []
+    for mean, sd in zip(groups.mean, groups.sd, strict=True):
+        texts.append(" ± ".join(written(value) for value in (mean, sd) if not np.isnan(value)))
+    return texts
+
+
+def anova_table(comparisons: Sequence[MeansComparison], with_factor: bool) -> pd.DataFrame:
+    """A row per trial, with its ANOVA and the check of equal variances."""
+    rows = []
+    for comparison in comparisons:
+        trial = comparison.trial
+        row = {
+            **_trial_cells(trial, with_factor),
+            "response": trial.response,
+            "ss_between": trial.groups.ss_between,
+            "df_between": trial.groups.df_between,
+            "ss_within": trial.groups.ss_within,
+            "df_within": trial.groups.df_within,
+            "f": comparison.f,
+            "p": comparison.p,
+            "bartlett_p": comparison.bartlett_p,
+            "welch_p": comparison.welch_p,
+        }
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def pairs_table(comparisons: Sequence[MeansComparison]) -> pd.DataFrame:
+    """A row for every two levels, with their difference and the test's p-value."""
+    rows = []
+    for comparison in comparisons:
+        trial = comparison.trial
+        cells = _trial_cells(trial, with_factor=True)
+        for first, second in combinations(range(len(trial.levels)), 2):
+            row = {
+                **cells,
+                "response": trial.response,
+                "level": trial.levels[first],
+                "other": trial.levels[second],
+                "difference": trial.groups.mean[first] - trial.groups.mean[second],
+                "p": comparison.pairs[first, second],
+            }
+            rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _trial_cells(trial: Trial, with_factor: bool) -> dict[str, str]:
+    """The cells that say which trial a row belongs to. The user's columns are kept apart from ours."""
+    cells = {}
+    if with_factor:
+        cells["factor"] = trial.factor
+    for header, value in trial.by.items():
+        cells[unused_name(header, _OUR_COLUMNS)] = value
+    return cells
 
 
 def findings_of(comparison: MeansComparison, alpha: float) -> list[Finding]:
-    trial, messages = comparison.trial, {}
-    if problem := obstacle(trial):
-        messages["not-testable"] = problem
+    """What to beware of in one trial."""
+    trial = comparison.trial
+    subject = ", ".join([trial.response, trial.factor, *trial.by.values()])
+    findings = []
+    problem = obstacle(trial)
+    if problem:
+        findings.append(Finding("not-testable", problem, subject))
     if trial.missing:
-        messages["missing-values"] = f"{trial.missing} row(s) have no value, and are left out for this response."
+        message = f"{trial.missing} row(s) have no value, and are left out for this response."
+        findings.append(Finding("missing-values", message, subject))
     if trial.mixed:
-        messages["other-settings-vary"] = (
+        message = (
             f"Rows that differ in {listing(trial.mixed)} were pooled as replicates. If they are not, "
-            "give such a column as --by, as --average-by or as a further --factor."
+            f"give such a column as {argument_named('by')}, as {argument_named('average_by')} "
+            f"or as a further {argument_named('factor')}."
         )
+        findings.append(Finding("other-settings-vary", message, subject))
     if comparison.bartlett_p < SIGNIFICANT:
         sd = trial.groups.sd
-        messages["unequal-variances"] = (
+        message = (
             f"The SDs differ between levels ({np.nanmin(sd):.3g} to {np.nanmax(sd):.3g}; Bartlett's p: "
             f"{p_value(comparison.bartlett_p)}). The letters assume one SD, so read close calls with care."
         )
         if not np.isnan(comparison.welch_p):
-            messages["unequal-variances"] += f" Welch's ANOVA, which does not, gives p: {p_value(comparison.welch_p)}."
+            message += f" Welch's ANOVA, which does not, gives p: {p_value(comparison.welch_p)}."
+        findings.append(Finding("unequal-variances", message, subject))
     if comparison.p >= alpha and len(set(comparison.letters)) > 1:
-        messages["letters-without-anova"] = (
+        message = (
             f"The letters differ, but the ANOVA is not significant (p = {comparison.p:.3f}). Treat them as a hint."
         )
-    subject = ", ".join([trial.response, trial.factor, *trial.by.values()])
-    return [Finding(code, message, subject) for code, message in messages.items()]
+        findings.append(Finding("letters-without-anova", message, subject))
+    return findings
