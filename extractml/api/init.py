@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,9 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.config.loading import load_config
+from extractml.config.loading import load_config, parse_config
 from extractml.config.study import Config
-from extractml.errors import InputError
+from extractml.errors import InputError, argument_named
 from extractml.files import replacing
 from extractml.findings import Finding
 from extractml.init_config.draft import Draft, flow
@@ -22,10 +21,19 @@ from extractml.tables.files.grid import MOST_BYTES
 from extractml.tables.sheet import whole_sheet
 from extractml.tables.study.reading import read_study
 
+_TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_WORKBOOK_START = b"PK\x03"  # that of a zip file
+_DRAFT_NAME = "config.yaml"  # stands for the file in errors, until it is cut from them
+
 
 @dataclass(frozen=True, kw_only=True)
 class Starter(Result):
-    """`table` says what each column was taken for, and why."""
+    """A written config. `table` says what each column was taken for, and why.
+
+    Attributes:
+        path: The config's file.
+        config: The config, as loaded from that file.
+    """
 
     path: Path
     config: Config
@@ -40,47 +48,74 @@ def init(
     sheet: str | None = None,
     output: str | Path | None = None,
 ) -> Starter:
-    """Writes a config for a table, or for a design whose factors are given as `time=10:30`. It never overwrites."""
+    """Writes a first config, for a table or for a design that is yet to be run. It never overwrites a file.
+
+    Args:
+        table: The file of a table of runs, or `-` for standard input.
+        factors: The columns that were varied; guessed if not given. For a design, each factor with its range or
+            levels, as in `time=10:30` or `solvent=water,ethanol`.
+        responses: The columns that were measured; guessed if not given. For a design, their names.
+        design: In place of a table, a type of design such as `box-behnken`.
+        sheet: The sheet of a workbook.
+        output: The config to write. Default: the table's name with `.yaml`, or `study.yaml`.
+
+    Returns:
+        The config and its path, with the role of each column.
+
+    Raises:
+        InputError: If the file exists, or no sound config can be made. Nothing is written then.
+    """
     if (table is None) == (design is None):
         raise InputError(
             "Give either a table, as in `extractml init runs.xlsx`, or a design, as in "
             "`extractml init --design box-behnken --factor time=10:30 --response tpc`."
         )
-    stem = "study" if table is None or str(table) == "-" else Path(table).stem
+    stem = "study"
+    if table is not None and str(table) != "-":
+        stem = Path(table).stem
     path = _unused(Path(output or f"{stem}.yaml"))
-    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
+    if path.suffix.lower() in _TABLE_ENDINGS:
         raise InputError(f"{path} would be taken for a table. End the config's name in .yaml.")
     if table is None:
         return _for_design(design or "", factors, responses, path)
-    if str(table) != "-":
-        return _for_table(Path(table), factors, responses, sheet, path)
-    # A config has to name a file, so standard input is kept beside it.
+    if str(table) == "-":
+        return _for_standard_input(factors, responses, sheet, path)
+    return _for_table(Path(table), factors, responses, sheet, path)
+
+
+def _for_standard_input(factors: Sequence[str], responses: Sequence[str], sheet: str | None, path: Path) -> Starter:
+    """Saves the piped table beside the config, which has to name a file."""
     data = sys.stdin.buffer.read(MOST_BYTES + 1)
-    with replacing(copy := _unused(path.with_suffix(".xlsx" if data.startswith(b"PK\x03") else ".csv"))) as scratch:
+    ending = ".xlsx" if data.startswith(_WORKBOOK_START) else ".csv"
+    copy = _unused(path.with_suffix(ending))
+    with replacing(copy) as scratch:
         scratch.write_bytes(data)
     try:
         result = _for_table(copy, factors, responses, sheet, path)
     except InputError as error:
         copy.unlink()
-        raise InputError(str(error).replace(str(copy), "standard input")) from None
+        raise error.reworded(str(error).replace(str(copy), "standard input")) from None
     return replace(result, notes=(f"Saved the table as {copy}.", *result.notes))
 
 
 def _unused(path: Path) -> Path:
+    """The path, provided that nothing is there."""
     if os.path.lexists(path):
-        raise InputError(f"{path} exists, and init never overwrites a file. Choose another name with -o.")
+        raise InputError(
+            f"{path} exists, and init never overwrites a file. Choose another name with {argument_named('output')}."
+        )
     return path
 
 
 def _for_design(design: str, factors: Sequence[str], responses: Sequence[str], path: Path) -> Starter:
+    """Writes the config of a study that is yet to be planned."""
     sheet = path.with_name(f"{path.stem}-runs.csv")
     draft = design_draft(design, factors, responses, sheet.name)
     _check(draft)
-    rows = [
-        (name, role, flow(keys)[1:-1])
-        for role, entries in (("factor", draft.factors), ("response", draft.responses))
-        for name, (keys, _) in entries.items()
-    ]
+    rows = []
+    for role, entries in (("factor", draft.factors), ("response", draft.responses)):
+        for name, (keys, _) in entries.items():
+            rows.append((name, role, flow(keys)[1:-1]))  # without the braces
     note = f"Wrote {path}. Next: extractml design {_quoted(path)} -o {_quoted(sheet)}"
     table = pd.DataFrame(rows, columns=["name", "role", "settings"])
     return Starter(title="The study", table=table, notes=(note,), path=path, config=_write(draft, path))
@@ -89,6 +124,7 @@ def _for_design(design: str, factors: Sequence[str], responses: Sequence[str], p
 def _for_table(
     source: Path, factors: Sequence[str], responses: Sequence[str], sheet: str | None, path: Path
 ) -> Starter:
+    """Writes the config for a table, by a guess at its columns."""
     table = whole_sheet(source, [*factors, *responses], sheet)
     draft, guesses, names = table_draft(table, _relative(source, path.parent), sheet, factors, responses)
     config = _check(draft)
@@ -96,17 +132,11 @@ def _for_table(
     if config.dataset and any(guess.column.levels for guess in guesses if guess.role == "response"):
         spec = config.dataset.model_copy(update={"path": str(source)})
         findings = read_study(config.model_copy(update={"dataset": spec})).findings
-    rows = [
-        (header := guess.column.header.text, guess.role, names.get(header), guess.column.unit, guess.reason)
-        for guess in guesses
-    ]
-    notes = [
-        f"dataset.{key}: {flow(value)} ({why})" for key, (value, why) in draft.dataset.items() if key != "path" and why
-    ]
-    notes += [f"Consider dataset.{key}: {flow(value)} ({why})" for key, (value, why) in draft.proposals.items()]
-    notes += [
-        f"{name}: lower is taken to be better." for name, spec in config.responses.items() if spec.goal == "minimize"
-    ]
+    rows = []
+    for guess in guesses:
+        header = guess.column.header.text
+        rows.append((header, guess.role, names.get(header), guess.column.unit, guess.reason))
+    notes = _decisions(draft, config)
     notes.append(f"Wrote {path}. If the guess is wrong, edit it. Next: extractml report {_quoted(path)}")
     return Starter(
         title="The columns, as guessed",
@@ -118,15 +148,29 @@ def _for_table(
     )
 
 
+def _decisions(draft: Draft, config: Config) -> list[str]:
+    """What the config decides or proposes besides the roles, for the user to check."""
+    notes = []
+    for key, (value, why) in draft.dataset.items():
+        if key != "path" and why:
+            notes.append(f"dataset.{key}: {flow(value)} ({why})")
+    for key, (value, why) in draft.proposals.items():
+        notes.append(f"Consider dataset.{key}: {flow(value)} ({why})")
+    for name, response in config.responses.items():
+        if response.goal == "minimize":
+            notes.append(f"{name}: lower is taken to be better.")
+    return notes
+
+
 def _check(draft: Draft) -> Config:
-    """Loads the very text that will be written, so that a faulty config is never left behind."""
-    with tempfile.TemporaryDirectory() as folder:
-        trial = Path(folder) / "config.yaml"
-        trial.write_text(draft.text(), encoding="utf-8")
-        try:
-            return load_config(trial)
-        except InputError as error:
-            raise InputError(str(error).splitlines()[0].removeprefix(str(trial)).partition(": ")[2]) from None
+    """Checks the very text that will be written, so that a faulty config is never left behind."""
+    try:
+        return parse_config(draft.text(), _DRAFT_NAME)
+    except InputError as error:
+        # The user has no such file yet, so its name and line would only mislead.
+        fault = error.faults[0]
+        _, _, problem = str(fault).splitlines()[0].partition(": ")
+        raise InputError(problem, key=fault.key) from None
 
 
 def _write(draft: Draft, path: Path) -> Config:
@@ -136,12 +180,18 @@ def _write(draft: Draft, path: Path) -> Config:
 
 
 def _relative(source: Path, folder: Path) -> str:
+    """The table's path as a config in this folder names it."""
     try:
         path = Path(os.path.relpath(source.resolve(), folder.resolve())).as_posix()
     except ValueError:  # on another drive
         return source.resolve().as_posix()
-    return f"./{path}" if path.startswith("~") else path
+    if path.startswith("~"):  # or it would be read as a home folder
+        return f"./{path}"
+    return path
 
 
 def _quoted(path: Path) -> str:
-    return f'"{path}"' if " " in str(path) else str(path)
+    """A path as it is typed in a command."""
+    if " " in str(path):
+        return f'"{path}"'
+    return str(path)

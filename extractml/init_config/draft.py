@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+# What YAML would not read as text, unless it is quoted.
 _WORDS_OF_YAML = {"true", "false", "null", "yes", "no", "on", "off", "y", "n", "inf", "nan"}
 
 _FURTHER = """\
@@ -20,7 +21,7 @@ _DEFAULT_MODELS = """\
 
 @dataclass
 class Draft:
-    """Each section maps a key to its value and its comment."""
+    """A config that is being put together. Each section maps a key to its value and its comment."""
 
     introduction: list[str]
     dataset: dict[str, tuple[Any, str]] = field(default_factory=dict)
@@ -31,27 +32,39 @@ class Draft:
     models: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
 
     def text(self) -> str:
-        lines = [*(f"# {_one_line(line)}" for line in self.introduction), "dataset:", *_lines(self.dataset)]
-        lines += _lines(self.proposals, "# ")
+        """The config as it is written to its file."""
+        lines = [f"# {_one_line(line)}" for line in self.introduction]
+        lines += ["dataset:", *_lines(self.dataset), *_lines(self.proposals, prefix="# ")]
         lines += ["factors:  # what was varied; each can take unit, step, limits, low and high", *_lines(self.factors)]
         lines += ["responses:  # what was measured; a goal is maximize, minimize or none", *_lines(self.responses)]
-        lines += [f"design: {flow(self.design)}"] if self.design else []
-        lines += ["models:", *_lines(self.models)] if self.models else []
-        return "\n".join([*lines, "", _FURTHER + ("" if self.models else _DEFAULT_MODELS)])
+        if self.design:
+            lines.append(f"design: {flow(self.design)}")
+        hints = _FURTHER
+        if self.models:
+            lines += ["models:", *_lines(self.models)]
+        else:
+            hints += _DEFAULT_MODELS
+        return "\n".join([*lines, "", hints])
 
 
 def _lines(entries: dict[str, tuple[Any, str]], prefix: str = "") -> list[str]:
-    return [
-        f"  {prefix}{flow(key)}: {flow(value)}" + (f"  # {_one_line(comment)}" if comment else "")
-        for key, (value, comment) in entries.items()
-    ]
+    """A section's entries, each on an indented line with its comment."""
+    lines = []
+    for key, (value, comment) in entries.items():
+        line = f"  {prefix}{flow(key)}: {flow(value)}"
+        if comment:
+            line += f"  # {_one_line(comment)}"
+        lines.append(line)
+    return lines
 
 
 def _one_line(text: str) -> str:
+    """Text that cannot break out of a comment."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 
 def flow(value: Any) -> str:
+    """A value in YAML's one-line style, with text quoted wherever it could be read as something else."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{flow(key)}: {flow(inner)}" for key, inner in value.items()) + "}"
     if isinstance(value, list):

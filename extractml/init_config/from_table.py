@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from extractml.arrays import Bools, Floats
-from extractml.errors import InputError, listing
+from extractml.arrays import Bools, Floats, Ints
+from extractml.errors import InputError, argument_named, listing
 from extractml.experiment.data import Factor
 from extractml.init_config.columns import Role, read_column
 from extractml.init_config.draft import Draft
-from extractml.init_config.guess import Guess, guess_roles
+from extractml.init_config.guess import Grounds, Guess, guess_roles
 from extractml.init_config.naming import name_columns
 from extractml.tables.layout.header_names import Header
 from extractml.tables.layout.summary_rows import summary_rows
@@ -26,69 +26,112 @@ def table_draft(
     draft.dataset["path"] = (path, "relative to this file")
     if sheet:
         draft.dataset["sheet"] = (sheet, "")
-    summaries = list(summary_rows(table, runs_only=True))
-    excluded = dict.fromkeys(table.rows[summaries].tolist(), "summaries, not runs")
-    table = table.take(~np.isin(table.rows, list(excluded)))
-    if repeated := [text for text in table.headers if table.headers.count(text) > 1 and not Header(text).derived]:
-        raise InputError(f"{table.name} has two columns named '{repeated[0]}'. Rename one.")
-    table = replace(table, columns={at: h for at, h in table.columns.items() if table.headers.count(h.text) == 1})
-    guesses = guess_roles([read_column(table, h) for h in table.columns.values()], _given(table, factors, responses))
-    varied, measured = ([guess for guess in guesses if guess.role == role] for role in ("factor", "response"))
+    summaries = table.rows[list(summary_rows(table, runs_only=True))]
+    table = _without_repeated_headers(table.take(~np.isin(table.rows, summaries)))
+
+    columns = [read_column(table, header) for header in table.columns.values()]
+    guesses = guess_roles(columns, _given(table, factors, responses))
+    varied = [guess for guess in guesses if guess.role == "factor"]
+    measured = [guess for guess in guesses if guess.role == "response"]
+    _check_guesses(table, varied, measured)
+    names = name_columns(draft, table, varied, measured)
+
+    x = np.column_stack([guess.column.values for guess in varied])
+    y = np.column_stack([guess.column.values for guess in measured])
+    has_response = ~np.isnan(y).all(axis=1)
+    has_factor = ~np.isnan(x).all(axis=1)
+    incomplete = np.isnan(x).any(axis=1) & (has_response | has_factor)
+    _exclude(draft, {"summaries, not runs": summaries, "a factor has no value": table.rows[incomplete]})
+    _read_marks_as_missing(draft, [*varied, *measured])
+    for guess in guesses:
+        if guess.role == "block":
+            draft.dataset["block"] = (guess.column.header.text, "")
+    keep = np.asarray(has_response & ~incomplete)
+    _propose_grouping(draft, table.take(keep), guesses, x[keep], keep)
+    return draft, guesses, names
+
+
+def _without_repeated_headers(table: Sheet) -> Sheet:
+    """Drops calculated columns that share a header, such as an SD after each response, and refuses any others."""
+    repeated = [text for text in table.headers if table.headers.count(text) > 1]
+    for text in repeated:
+        if not Header(text).derived:
+            raise InputError(f"{table.name} has two columns named '{text}'. Rename one.", column=text)
+    kept = {place: header for place, header in table.columns.items() if header.text not in repeated}
+    return replace(table, columns=kept)
+
+
+def _given(table: Sheet, factors: Sequence[str], responses: Sequence[str]) -> dict[int, Role]:
+    """The roles that the user named, by the index of the column."""
+    places = list(table.columns)
+    given: dict[int, Role] = {places.index(table.find(name)): "factor" for name in factors}
+    for name in responses:
+        index = places.index(table.find(name))
+        if given.get(index) == "factor":
+            raise InputError(
+                f"'{name}' is named as a factor and as a response. A column is one or the other.",
+                column=table.header(name),
+            )
+        given[index] = "response"
+    return given
+
+
+def _check_guesses(table: Sheet, varied: list[Guess], measured: list[Guess]) -> None:
+    """Refuses a table that lacks factors or responses, or where one of them cannot be read."""
     for guess in (*varied, *measured):
         if guess.column.fault:
             raise guess.column.fault
     if not varied or not measured:
         raise InputError(
             f"{table.name}: cannot tell which of {listing(table.headers)} were varied and which were measured. "
-            "Name them with --factor and --response."
+            f"Name them with {argument_named('factors')} and {argument_named('responses')}."
         )
-    names = name_columns(draft, table, varied, measured)
-    x = np.column_stack([guess.column.values for guess in varied])
-    done = ~np.isnan(np.array([guess.column.values for guess in measured])).all(axis=0)
-    incomplete = np.isnan(x).any(axis=1) & (done | ~np.isnan(x).all(axis=1))
-    excluded |= dict.fromkeys(table.rows[incomplete].tolist(), "a factor has no value")
-    if excluded:
-        draft.dataset["exclude_rows"] = (sorted(excluded), "; ".join(dict.fromkeys(excluded.values())))
-    if marks := [mark for guess in (*varied, *measured) for mark in guess.column.marks]:
-        draft.dataset["read_as"] = (
-            dict.fromkeys(marks, "missing"),
-            "check this: write a number, such as 0, to keep them",
-        )
-    for guess in guesses:
-        if guess.role == "block":
-            draft.dataset["block"] = (guess.column.header.text, "")
-    keep = np.asarray(done & ~incomplete)
-    _propose_grouping(draft, table.take(keep), guesses, x[keep], keep)
-    return draft, guesses, names
 
 
-def _given(table: Sheet, factors: Sequence[str], responses: Sequence[str]) -> dict[int, Role]:
-    given: dict[int, Role] = {}
-    roles: tuple[tuple[Role, Sequence[str]], ...] = (("factor", factors), ("response", responses))
-    for role, names in roles:
-        for name in names:
-            if given.setdefault(list(table.columns).index(table.find(name)), role) != role:
-                raise InputError(f"'{name}' is named as a factor and as a response. A column is one or the other.")
-    return given
+def _exclude(draft: Draft, rows_by_reason: dict[str, Ints]) -> None:
+    """Enters the rows to leave out, if there are any, with the reasons that apply."""
+    reasons = [reason for reason, rows in rows_by_reason.items() if len(rows)]
+    if reasons:
+        excluded = np.unique(np.concatenate(list(rows_by_reason.values())))
+        draft.dataset["exclude_rows"] = (excluded.tolist(), "; ".join(reasons))
+
+
+def _read_marks_as_missing(draft: Draft, guesses: list[Guess]) -> None:
+    """Enters a meaning for marks such as N.D., for the user to check."""
+    meanings = {mark: "missing" for guess in guesses for mark in guess.column.marks}
+    if meanings:
+        draft.dataset["read_as"] = (meanings, "check this: write a number, such as 0, to keep them")
 
 
 def _propose_grouping(draft: Draft, table: Sheet, guesses: list[Guess], x: Floats, keep: Bools) -> None:
+    """Enters or proposes `dataset.group` where rows look like replicates. `table` and `x` hold the rows to `keep`."""
     varied = [guess.column for guess in guesses if guess.role == "factor"]
-    texts = [column.header.text for column in varied]
+    headers = [column.header.text for column in varied]
     used = {table.find(guess.column.header.text) for guess in guesses if guess.role in ("factor", "response")}
-    factors = [Factor(text, ("any",) * column.categorical) for text, column in zip(texts, varied, strict=True)]
-    if samples := hidden_replicates(table, factors, texts, x, used):
+    # Only whether a factor has levels matters here, not which.
+    factors = [Factor(column.header.text, ("any",) if column.categorical else ()) for column in varied]
+    samples = hidden_replicates(table, factors, headers, x, used)
+    if samples:
         draft.dataset["group"] = (samples, "replicates of one sample, which validation keeps together")
         return
+
     settings = number_rows(x.T, len(x))
-    if not len(x) or (np.bincount(settings) > 1).mean() <= 0.5:
+    mostly_replicated = len(x) > 0 and (np.bincount(settings) > 1).mean() > 0.5
+    if not mostly_replicated:
         return
-    draft.proposals["group"] = (texts, "most settings are replicated; use this if their rows are not independent")
     for guess in guesses:
-        runs = number_rows([np.nan_to_num(guess.column.values[keep])], len(x))
-        nested = number_rows([runs, settings], len(x)).max() == runs.max() < len(x) - 1
-        if guess.role == "ignored" and nested and not guess.reason.startswith("repeats"):
+        unused = guess.role == "ignored" and guess.grounds is not Grounds.TWIN
+        if unused and _labels_extractions(guess.column.values[keep], settings):
             header = [guess.column.header.text]
             draft.dataset["group"] = (header, "its replicates stay together in validation")
-            draft.proposals = {"average_by": (header, "use this instead if they are assays of one extraction")}
+            draft.proposals["average_by"] = (header, "use this instead if they are assays of one extraction")
             return
+    draft.proposals["group"] = (headers, "most settings are replicated; use this if their rows are not independent")
+
+
+def _labels_extractions(values: Floats, settings: Ints) -> bool:
+    """Whether a column's values repeat, and each stays within one setting."""
+    rows = len(values)
+    labels = number_rows([np.nan_to_num(values)], rows)
+    within_settings = number_rows([labels, settings], rows).max() == labels.max()
+    return bool(within_settings and labels.max() + 1 < rows)

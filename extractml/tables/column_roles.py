@@ -24,9 +24,9 @@ def _any_word(alternatives: str) -> re.Pattern[str]:
 # Replicates. "DPPH assay" may be a measurement, so an assay word needs a number after it or counts below it.
 _REPLICATE_WORDS = "rep|replicate|replication|repetition|repeat"
 _ASSAY_WORDS = "assay|injection"
-_NUMBERED_WORDS = f"{_REPLICATE_WORDS}|{_ASSAY_WORDS}|trial|run|reading"
+NUMBERED_REPLICATE_WORDS = f"{_REPLICATE_WORDS}|{_ASSAY_WORDS}|trial|run|reading"
 REPLICATE_COUNTER = _any_word(f"{_REPLICATE_WORDS}|reps|replicates|{_ASSAY_WORDS}")
-REPLICATE_NUMBER = re.compile(rf"(?i)(?:^|[\W_]+)(?:{_NUMBERED_WORDS})[\W_]*\d+\b")
+_REPLICATE_NUMBER = re.compile(rf"(?i)(?:^|[\W_]+)(?:{NUMBERED_REPLICATE_WORDS})[\W_]*\d+\b")
 # `R1` is a replicate at the bench, but Design-Expert numbers a study's responses so.
 _SHORT_REPLICATE_NUMBER = re.compile(r"(?i)(?:^|[\W_]+)r[\W_]*\d+\b")
 
@@ -118,7 +118,7 @@ def replicates(headers: Sequence[str], numbered: bool) -> dict[str, list[str]]:
 
 def _replicate_stem(header: str, numbered: bool) -> str:
     """What the replicates of one response share of their headers."""
-    stem = _SHORT_REPLICATE_NUMBER.sub("", REPLICATE_NUMBER.sub("", header)).strip()
+    stem = _SHORT_REPLICATE_NUMBER.sub("", _REPLICATE_NUMBER.sub("", header)).strip()
     if stem != header or not numbered:
         return stem
     stem, numbers_removed = re.subn(r"[\W_]*\d+(?=\s*(\(.*\))?$)", "", header)
