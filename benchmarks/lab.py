@@ -21,7 +21,8 @@ def trial_table() -> pd.DataFrame:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        trial_table().to_csv(table := Path(folder) / "trial.csv", index=False)
+        table = Path(folder) / "trial.csv"
+        trial_table().to_csv(table, index=False)
         baseline = timing.baseline()
         for name, options in {"table": (), "table and figure": ("--figure", "letters.png")}.items():
             seconds = timing.command("single-factor", table, "--test", "duncan", *options)

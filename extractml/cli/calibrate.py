@@ -1,3 +1,5 @@
+"""The `calibrate` command."""
+
 from typing import Annotated, Literal
 
 from typer import Option

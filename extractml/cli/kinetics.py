@@ -1,3 +1,5 @@
+"""The `kinetics` command."""
+
 from typing import Annotated, Literal
 
 from typer import Option

@@ -29,8 +29,9 @@ def deliver(
     """Shows all the tables, or `only` the one that the result holds under that name."""
     from extractml.export.saving import check_ending
 
-    for path in (path for path in (output, figure) if path and path.exists() and not force):
-        raise InputError(f"{path} exists. Choose another name, or overwrite it with --force.")
+    for path in (output, figure):
+        if path and path.exists() and not force:
+            raise InputError(f"{path} exists. Choose another name, or overwrite it with --force.")
     if output:
         check_ending(output)
     if figure:

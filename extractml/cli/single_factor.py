@@ -1,3 +1,5 @@
+"""The `single-factor` command."""
+
 from typing import Annotated, Literal
 
 from typer import Option

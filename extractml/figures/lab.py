@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from extractml.errors import InputError
+from extractml.arrays import Floats
+from extractml.errors import InputError, argument_named
 from extractml.figures.style import COLOURS, axis_label, new_figure, save_figure, styled
 from extractml.tables.layout.header_names import Header
 
@@ -18,77 +19,106 @@ if TYPE_CHECKING:
     from extractml.lab.kinetics.curves import Fit
     from extractml.lab.kinetics.reading import Course
     from extractml.lab.single_factor.comparison import MeansComparison
+    from extractml.lab.single_factor.reading import Trial
 
-_MOST_PANELS = 26
+_MOST_PANELS = 26  # A to Z
+# What fits across a panel.
+_LEVELS_IN_A_THIRD = 8  # of the page's width
+_LEVELS_IN_A_HALF = 16
+_LEVELS_PER_INCH = 6
+_LABEL_CHARACTERS = 32
+_LETTER_CHARACTERS = 40
+_MOST_WRAPPED_LABELS = 6  # more leave no room for a second line
+_LONGEST_LABEL = 40
 _DASHES = {"first-order": "--", "second-order": "-", "power-law": ":", "two-site": "-."}
 
 
 def save_trials(comparisons: Sequence["MeansComparison"], path: Path) -> None:
+    """Draws a panel per trial, with those of one response together."""
     _check_panels(len(comparisons), path)
-    responses = list(dict.fromkeys(found.trial.response for found in comparisons))
-    comparisons = sorted(comparisons, key=lambda found: responses.index(found.trial.response))
-    most = max(len(found.trial.levels) for found in comparisons)
-    longest = max(
-        len(line)
-        for found in comparisons
-        for label in _slanted(found.trial.levels) or [""]
-        for line in label.split("\n")
-    )
+    responses = list(dict.fromkeys(comparison.trial.response for comparison in comparisons))
+    comparisons = sorted(comparisons, key=lambda comparison: responses.index(comparison.trial.response))
+    most_levels = max(len(comparison.trial.levels) for comparison in comparisons)
+    longest_label = max(_longest_line(_slanted(comparison.trial.levels)) for comparison in comparisons)
     with styled():
-        columns = 3 if most <= 8 else 2 if most <= 16 else 1
-        figure, panels = new_figure(len(comparisons), columns, height=2 + 0.04 * longest)
-        if most > 16:
-            figure.set_figwidth(max(figure.get_figwidth(), most / 6))
-        for index, (axes, found) in enumerate(zip(panels, comparisons, strict=True)):
-            _draw_trial(axes, found)
-            _title(axes, index, len(panels), ", ".join(found.trial.by.values()))
+        figure, panels = new_figure(len(comparisons), _panels_across(most_levels), height=2 + 0.04 * longest_label)
+        if most_levels > _LEVELS_IN_A_HALF:
+            figure.set_figwidth(max(figure.get_figwidth(), most_levels / _LEVELS_PER_INCH))
+        for index, (axes, comparison) in enumerate(zip(panels, comparisons, strict=True)):
+            _draw_trial(axes, comparison)
+            _title(axes, index, len(panels), ", ".join(comparison.trial.by.values()))
         save_figure(figure, path)
 
 
+def _panels_across(levels: int) -> int:
+    if levels <= _LEVELS_IN_A_THIRD:
+        return 3
+    if levels <= _LEVELS_IN_A_HALF:
+        return 2
+    return 1
+
+
+def _longest_line(labels: list[str]) -> int:
+    return max(len(line) for line in "\n".join(labels).split("\n"))
+
+
 def _slanted(levels: list[str]) -> list[str]:
-    """The labels of levels that do not fit side by side; else none."""
-    if max(map(len, levels)) * len(levels) <= 32:
+    """The labels to slant, if the levels do not fit side by side; else none."""
+    if max(map(len, levels)) * len(levels) <= _LABEL_CHARACTERS:
         return []
-    if len(levels) > 6:
-        return [level if len(level) <= 40 else f"{level[:39]}…" for level in levels]
-    # Names may break after an underscore too.
-    return [
-        textwrap.fill(level.replace("_", "_ "), 22, max_lines=2, placeholder="…").replace("_ ", "_") for level in levels
-    ]
+    if len(levels) > _MOST_WRAPPED_LABELS:
+        return [_shortened(level) for level in levels]
+    return [_wrapped(level) for level in levels]
 
 
-def _draw_trial(axes: Axes, found: "MeansComparison") -> None:
-    trial, mean, sd = found.trial, found.trial.groups.mean, np.nan_to_num(found.trial.groups.sd)
+def _shortened(level: str) -> str:
+    if len(level) <= _LONGEST_LABEL:
+        return level
+    return f"{level[: _LONGEST_LABEL - 1]}…"
+
+
+def _wrapped(level: str) -> str:
+    """A label on two lines at most. It may break after an underscore too."""
+    return textwrap.fill(level.replace("_", "_ "), 22, max_lines=2, placeholder="…").replace("_ ", "_")
+
+
+def _level_positions(trial: "Trial") -> Floats:
+    """Where the levels stand: to scale, unless they are names or would crowd, as 1, 10 and 100 do."""
     x = trial.positions
-    if x is None or np.diff(x).min(initial=np.inf) < np.ptp(x) / (3 * len(x)):  # such as 1, 10 and 100
-        x = np.arange(len(mean), dtype=float)
+    if x is None or np.diff(x).min(initial=np.inf) < np.ptp(x) / (3 * len(x)):
+        return np.arange(len(trial.levels), dtype=float)
+    return x
+
+
+def _draw_trial(axes: Axes, comparison: "MeansComparison") -> None:
+    """Draws the means, as bars for names and as a line for numbers, with their SDs and letters."""
+    trial = comparison.trial
+    mean = trial.groups.mean
+    sd = np.nan_to_num(trial.groups.sd)
+    x = _level_positions(trial)
     if trial.positions is None:
         axes.bar(x, mean, 0.65, color=COLOURS[5])
     else:
         axes.plot(x, mean, "o-")
     axes.errorbar(x, mean, sd, fmt="none", ecolor="black", elinewidth=0.6, capsize=2, capthick=0.6)
-    upright = max(map(len, found.letters)) * len(x) <= 40
-    for position, top, letters in zip(x, mean + sd, found.letters, strict=True):
+    upright = max(map(len, comparison.letters)) * len(x) <= _LETTER_CHARACTERS
+    for position, top, letters in zip(x, mean + sd, comparison.letters, strict=True):
         mark = axes.annotate(letters, (position, top), (0, 2), textcoords="offset points", ha="center", va="bottom")
         mark.set(rotation=0 if upright else 90, in_layout=not upright)
-    axes.margins(x=0.08 if len(x) < 16 else 0.01, y=0.14)
-    if labels := _slanted(trial.levels):
-        axes.set_xticks(x, labels, rotation=55, ha="right", va="center", rotation_mode="anchor")
+    axes.margins(x=0.08 if len(x) < _LEVELS_IN_A_HALF else 0.01, y=0.14)
+    slanted = _slanted(trial.levels)
+    if slanted:
+        axes.set_xticks(x, slanted, rotation=55, ha="right", va="center", rotation_mode="anchor")
     else:
         axes.set_xticks(x, trial.levels)
     axes.set(xlabel=_label(trial.factor), ylabel=_label(trial.response, trial.unit))
 
 
 def save_calibration(curve: "Curve", readings: "Readings", equation: str, path: Path) -> None:
+    """Draws the standard curve beside its residuals."""
     with styled():
         figure, (line, residuals) = new_figure(2, height=2.5)
-        x = np.linspace(curve.x.min(), curve.x.max(), 100)
-        margin = curve.t * np.sqrt(curve.line_variance(x))
-        line.fill_between(x, curve.signal(x) - margin, curve.signal(x) + margin, alpha=0.2, linewidth=0)
-        line.plot(x, curve.signal(x), color=COLOURS[0])
-        line.plot(curve.x, curve.y, "o", color="black", markersize=3)
-        left, side = (0.04, "left") if curve.slope > 0 else (0.96, "right")
-        line.text(left, 0.96, f"{equation}\nR² = {curve.r2:.4f}", transform=line.transAxes, ha=side, va="top")
+        _draw_curve(line, curve, equation)
         line.set_ylabel(_label(readings.signal))
         residuals.axhline(0, color=COLOURS[0])
         residuals.plot(curve.x, curve.y - curve.signal(curve.x), "o", color="black", markersize=3)
@@ -99,45 +129,71 @@ def save_calibration(curve: "Curve", readings: "Readings", equation: str, path: 
         save_figure(figure, path)
 
 
+def _draw_curve(axes: Axes, curve: "Curve", equation: str) -> None:
+    """Draws the standards and their line, with its 95% band, and its equation in the free corner."""
+    x = np.linspace(curve.x.min(), curve.x.max(), 100)
+    signal = curve.signal(x)
+    margin = curve.t * np.sqrt(curve.line_variance(x))
+    axes.fill_between(x, signal - margin, signal + margin, alpha=0.2, linewidth=0)
+    axes.plot(x, signal, color=COLOURS[0])
+    axes.plot(curve.x, curve.y, "o", color="black", markersize=3)
+    text = f"{equation}\nR² = {curve.r2:.4f}"
+    if curve.slope > 0:
+        axes.text(0.04, 0.96, text, transform=axes.transAxes, ha="left", va="top")
+    else:
+        axes.text(0.96, 0.96, text, transform=axes.transAxes, ha="right", va="top")
+
+
 def save_kinetics(courses: Sequence[tuple["Course", list["Fit"]]], path: Path) -> None:
-    """A panel per time course. The best curve is bold."""
+    """Draws a panel per time course. Those of one response share their scale."""
     _check_panels(len(courses), path)
     with styled():
         figure, panels = new_figure(len(courses), height=2.3)
-        first_of: dict[str, Axes] = {}
+        first_panel: dict[str, Axes] = {}
         for index, (axes, (course, fits)) in enumerate(zip(panels, courses, strict=True)):
-            time = np.linspace(0, 1, 200) ** 2 * course.time.max()
-            for fit in fits:
-                colour = COLOURS[list(_DASHES).index(fit.name)]
-                best = fit is fits[0]
-                label = f"{fit.name} (best)" if best and len(fits) > 1 else fit.name
-                axes.plot(
-                    time, fit.predict(time), _DASHES[fit.name], color=colour, lw=1.5 if best else 0.7, label=label
-                )
-            axes.plot(course.time, course.y, "o", color="black", markersize=2.8)
-            if fits:
-                axes.legend(loc="lower right", fontsize=6)
-            if first_of.setdefault(course.response, axes) is not axes:
-                axes.sharey(first_of[course.response])
-            axes.set(xlabel=_label(course.time_name, course.time_unit), ylabel=_label(course.response, course.unit))
+            _draw_course(axes, course, fits)
+            if course.response in first_panel:
+                axes.sharey(first_panel[course.response])
+            else:
+                first_panel[course.response] = axes
             _title(axes, index, len(panels), ", ".join(f"{name}: {value}" for name, value in course.condition.items()))
         save_figure(figure, path)
 
 
+def _draw_course(axes: Axes, course: "Course", fits: list["Fit"]) -> None:
+    """Draws the measurements and their curves, the best in bold."""
+    time = np.linspace(0, 1, 200) ** 2 * course.time.max()  # densest early on, where the curves bend
+    for fit in fits:
+        colour = COLOURS[list(_DASHES).index(fit.name)]
+        best = fit is fits[0]
+        label = fit.name
+        if best and len(fits) > 1:
+            label += " (best)"
+        axes.plot(time, fit.predict(time), _DASHES[fit.name], color=colour, lw=1.5 if best else 0.7, label=label)
+    axes.plot(course.time, course.y, "o", color="black", markersize=2.8)
+    if fits:
+        axes.legend(loc="lower right", fontsize=6)
+    axes.set(xlabel=_label(course.time_name, course.time_unit), ylabel=_label(course.response, course.unit))
+
+
 def _label(header: str, unit: str | None = None) -> str:
-    """`time_min` becomes `time (min)`."""
+    """An axis label, in which `time_min` becomes `time (min)`."""
     parts = Header(header)
-    joined = parts.unit and header.startswith(f"{parts.stem}_")
-    return axis_label(parts.stem, parts.unit) if joined else axis_label(header, unit)
+    if parts.unit and header.startswith(f"{parts.stem}_"):
+        return axis_label(parts.stem, parts.unit)
+    return axis_label(header, unit)
 
 
 def _title(axes: Axes, index: int, count: int, text: str) -> None:
-    # Capitals, as small letters mark the groups. A given height spares matplotlib from measuring the axes for it.
-    axes.set_title(textwrap.fill(f"({chr(ord('A') + index)}) {text}" if count > 1 else text, 36), y=1)
+    """Titles a panel. One of several gets a capital, as small letters mark the groups."""
+    if count > 1:
+        text = f"({chr(ord('A') + index)}) {text}"
+    axes.set_title(textwrap.fill(text, 36), y=1)  # a given height spares matplotlib from measuring the axes
 
 
 def _check_panels(count: int, path: Path) -> None:
     if count > _MOST_PANELS:
         raise InputError(
-            f"{path}: {count} panels are too many for a figure ({_MOST_PANELS}). Choose fewer with --response."
+            f"{path}: {count} panels are too many for a figure ({_MOST_PANELS}). "
+            f"Choose fewer with {argument_named('response')}."
         )

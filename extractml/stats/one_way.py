@@ -16,6 +16,8 @@ Test = Literal["duncan", "tukey", "lsd"]
 
 @dataclass(frozen=True)
 class Groups:
+    """The size, mean and SD of each level."""
+
     n: Ints
     mean: Floats
     sd: Floats  # NaN where n is 1
@@ -47,12 +49,15 @@ class Groups:
 
 
 def f_test(groups: Groups) -> tuple[float, float]:
+    """The ANOVA's F and p."""
     return significance.f_test(groups.ss_between, groups.df_between, groups.ss_within, groups.df_within)
 
 
 def bartlett_p(groups: Groups) -> float:
-    """Tests for equal variances. Levels whose readings were rounded to one value are left out."""
-    df, variance = (values[groups.sd > 0] for values in (groups.n - 1, groups.sd**2))
+    """Bartlett's test for equal variances. Levels whose readings were rounded to one value are left out."""
+    scattered = groups.sd > 0
+    df = groups.n[scattered] - 1
+    variance = groups.sd[scattered] ** 2
     if len(df) < 2:
         return np.nan
     statistic = df.sum() * np.log(np.average(variance, weights=df)) - df @ np.log(variance)
@@ -61,56 +66,70 @@ def bartlett_p(groups: Groups) -> float:
 
 
 def welch_p(groups: Groups) -> float:
-    """The ANOVA that does not assume equal variances."""
+    """Welch's ANOVA, which does not assume equal variances."""
     if not (groups.sd > 0).all():
         return np.nan
-    count, weights = len(groups.n), groups.n / groups.sd**2
+    count = len(groups.n)
+    weights = groups.n / groups.sd**2
     between = weights @ (groups.mean - np.average(groups.mean, weights=weights)) ** 2 / (count - 1)
-    spread = ((1 - weights / weights.sum()) ** 2 / (groups.n - 1)).sum() / (count**2 - 1)
-    return float(fdtrc(count - 1, 1 / (3 * spread), between / (1 + 2 * (count - 2) * spread)))
+    correction = ((1 - weights / weights.sum()) ** 2 / (groups.n - 1)).sum() / (count**2 - 1)
+    f = between / (1 + 2 * (count - 2) * correction)
+    return float(fdtrc(count - 1, 1 / (3 * correction), f))
 
 
 def pairwise_p(groups: Groups, test: Test) -> Floats:
-    """(levels, levels): the lowest significance level at which the test tells two means apart."""
-    count, df = len(groups.n), groups.df_within
+    """The lowest significance level at which the test tells two means apart, as (levels, levels)."""
+    count = len(groups.n)
+    df = groups.df_within
     variance = groups.ss_within / df
     order = np.argsort(groups.mean, kind="stable")
     p = np.ones((count, count))
-    wider = np.zeros(0)
+    wider_p = np.zeros(0)
     for span in range(count, 1, -1):  # the pairs that enclose `span` of the ranked means
-        low, high = order[: count - span + 1], order[span - 1 :]
+        low = order[: count - span + 1]
+        high = order[span - 1 :]
         gap = groups.mean[high] - groups.mean[low]
-        if test == "duncan":
-            q = gap / np.sqrt(variance * (1 / groups.n).mean())  # the harmonic mean of the sizes
-            found = 1 - studentized_range_cdf(q, span, df) ** (1 / (span - 1))
-            # No two means differ if they lie within a range that does not.
-            found = wider = np.maximum.reduce([found, np.r_[wider, 0], np.r_[0, wider]])
+        t = gap / np.sqrt(variance * (1 / groups.n[low] + 1 / groups.n[high]))
+        if test == "lsd":
+            span_p = 2 * stdtr(df, -t)
+        elif test == "tukey":
+            span_p = 1 - studentized_range_cdf(t * np.sqrt(2), count, df)
         else:
-            t = gap / np.sqrt(variance * (1 / groups.n[low] + 1 / groups.n[high]))
-            found = 2 * stdtr(df, -t) if test == "lsd" else 1 - studentized_range_cdf(t * np.sqrt(2), count, df)
-        p[low, high] = p[high, low] = found
+            # Duncan tests a range at the level 1 − (1 − α)^(span − 1), with the harmonic mean of the sizes.
+            q = gap / np.sqrt(variance * (1 / groups.n).mean())
+            span_p = 1 - studentized_range_cdf(q, span, df) ** (1 / (span - 1))
+            # No two means differ if they lie within a range that does not.
+            span_p = np.maximum.reduce([span_p, np.r_[wider_p, 0], np.r_[0, wider_p]])
+            wider_p = span_p
+        p[low, high] = span_p
+        p[high, low] = span_p
     return p
 
 
 def letters(differ: Bools, order: Ints) -> list[str]:
-    """Two levels share a letter exactly if they do not differ. The first of `order` gets `a`."""
-    alike = ~differ[np.ix_(order, order)]
+    """Each level's letters. Two levels share one exactly if they do not differ, and the first of `order` gets `a`."""
+    marks = [""] * len(order)
+    for index, members in enumerate(_alike_sets(~differ[np.ix_(order, order)])):
+        lap, letter = divmod(index, len(ascii_letters))  # after Z comes a1
+        for member in members:
+            marks[order[member]] += f"{ascii_letters[letter]}{lap or ''}"
+    return marks
+
+
+def _alike_sets(alike: Bools) -> list[list[int]]:
+    """Sets of levels that are all alike, such that each pair that is alike lies in one of them."""
     covered = np.zeros_like(alike)
     sets = []
     for first, second in zip(*np.nonzero(np.triu(alike)), strict=True):
         if covered[first, second]:
             continue
-        members, open_to = [first, second], alike[first] & alike[second]
+        members = [first, second]
+        may_join = alike[first] & alike[second]
         # Growing towards the later levels first gives the usual unbroken runs of letters.
-        for other in np.roll(np.arange(len(order)), -first):
-            if open_to[other]:
+        for other in np.roll(np.arange(len(alike)), -first):
+            if may_join[other]:
                 members.append(other)
-                open_to = open_to & alike[other]
+                may_join = may_join & alike[other]
         covered[np.ix_(members, members)] = True
         sets.append(sorted(set(members)))
-    marks = [""] * len(order)
-    for index, members in enumerate(sorted(sets)):
-        lap, letter = divmod(index, len(ascii_letters))
-        for member in members:
-            marks[order[member]] += f"{ascii_letters[letter]}{lap or ''}"
-    return marks
+    return sorted(sets)
