@@ -9,9 +9,9 @@ from typing import Unpack
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.errors import InputError, nearest
+from extractml.errors import InputError, argument_named, nearest
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study, workers_of
-from extractml.reporting.blocks import Figure, Paragraph
+from extractml.reporting.blocks import Figure, Image, Paragraph, Report
 from extractml.reporting.contents import describe
 from extractml.reporting.folder import write_folder
 from extractml.reporting.formats import FORMATS
@@ -24,8 +24,15 @@ from extractml.workers import Workers
 
 @dataclass(frozen=True, kw_only=True)
 class Reported(Result):
+    """What `report` wrote. Its `notes` are the report's opening answer.
+
+    Attributes:
+        folder: The folder of the report and its `figures/`.
+        paths: The report in each format that was asked for, such as report.html.
+    """
+
     folder: Path
-    paths: tuple[Path, ...]  # report.html and the like
+    paths: tuple[Path, ...]
 
 
 def report(
@@ -35,25 +42,70 @@ def report(
     output: str | os.PathLike[str] | None = None,
     **options: Unpack[StudyOptions],
 ) -> Reported:
-    """Writes the report and its `figures/` into the folder `output`, by default NAME-report."""
-    kinds = [kind.strip().lower() for kind in (to.split(",") if isinstance(to, str) else to)]
-    for kind in kinds or [""]:
-        if kind not in FORMATS:
-            raise InputError(f"--to: there is no format '{kind}'. {nearest(kind, FORMATS)}")
+    """Writes a study's report: the answer, the tables and figures for a paper, and a methods paragraph.
+
+    The study is fitted first if it has no run yet. An earlier report in the folder is replaced, but a file that was
+    edited since is kept under another name.
+
+    Args:
+        study: A config file, a run's folder, or a `Run`.
+        model: The label of the model to follow, or `best`. By default the config's `optimize.model` decides.
+        to: The formats, out of `html`, `docx` and `xlsx`: a list, or one text with commas.
+        output: The folder for the report, and for `figures/` with each figure as PNG and SVG. Default: NAME-report.
+        **options: `runs_dir`, `overrides`, `seed`, `jobs`, `scheduler` and `progress`, as for `fit`.
+
+    Returns:
+        The folder and the paths of the files, with the report's opening answer as `notes`.
+
+    Raises:
+        InputError: If the study cannot be read, a format or the model is unknown, or `output` is a file.
+    """
+    formats = _checked_formats(to)
     if output is not None and Path(output).is_file():
-        raise InputError(f"{output} is a file. -o takes the folder for the report's files.")
-    run, workers = open_study(study, **options), workers_of(options)
+        raise InputError(f"{output} is a file. {argument_named('output')} takes the folder for the report's files.")
+    if model == "all":
+        model = None  # the report sets all the models side by side anyway
+    run = open_study(study, **options)
+    workers = workers_of(options)
     with one_thread():
-        # The report sets all the models side by side anyway.
-        description = describe(ReportInputs(run, choose(run, None if model == "all" else model)[0], workers))
-    figures = [block for block in description.blocks if isinstance(block, Figure)]
-    images = {figures[index].name: image for index, image in Workers(workers.jobs, None, workers.progress).run(figures)}
-    files = {f"report.{kind}": draw(description, images) for kind, draw in FORMATS.items() if kind in kinds}
-    for name, image in images.items():
-        files |= {f"figures/{name}.png": image.png, f"figures/{name}.svg": image.svg}
-    folder = Path(f"{file_stem(run.config.name)}-report" if output is None else output)
+        choice = choose(run, model)[0]
+        description = describe(ReportInputs(run, choice, workers))
+    files = _files(description, _draw_figures(description, workers), formats)
+    if output is None:
+        output = f"{file_stem(run.config.name)}-report"
+    folder = Path(output)
     findings = (*run.notices, *write_folder(folder, files))
-    paths = tuple(folder / f"report.{kind}" for kind in dict.fromkeys(kinds))
+    paths = tuple(folder / f"report.{ending}" for ending in formats)
     answer = tuple(block.text for block in description.blocks[:2] if isinstance(block, Paragraph))
     table = pd.DataFrame({"file": map(str, paths)})
     return Reported(title="Report", table=table, notes=answer, findings=findings, folder=folder, paths=paths)
+
+
+def _checked_formats(to: str | Sequence[str]) -> list[str]:
+    """Reads the formats that were asked for, each once."""
+    if isinstance(to, str):
+        to = to.split(",")
+    formats = [name.strip().lower() for name in to]
+    for name in formats or [""]:
+        if name not in FORMATS:
+            raise InputError(f"there is no format '{name}'. {nearest(name, FORMATS)}", argument="to")
+    return list(dict.fromkeys(formats))
+
+
+def _draw_figures(description: Report, workers: Workers) -> dict[str, Image]:
+    """Draws every figure on this machine, even if a cluster did the fitting. The images are by name."""
+    figures = [block for block in description.blocks if isinstance(block, Figure)]
+    local_workers = Workers(workers.jobs, None, workers.progress)
+    return {figures[index].name: image for index, image in local_workers.run(figures)}
+
+
+def _files(description: Report, images: dict[str, Image], formats: list[str]) -> dict[str, bytes]:
+    """Makes the content of each file, by its path within the report's folder."""
+    files = {}
+    for ending, write in FORMATS.items():
+        if ending in formats:
+            files[f"report.{ending}"] = write(description, images)
+    for name, image in images.items():
+        files[f"figures/{name}.png"] = image.png
+        files[f"figures/{name}.svg"] = image.svg
+    return files

@@ -5,49 +5,90 @@ import re
 import numpy as np
 import pandas as pd
 
+from extractml.arrays import Floats
 from extractml.tables.files.grid import is_numeric
 from extractml.text import p_value, significant
 
 _P_COLUMN = re.compile(r"p|.*_p")
+_MOST_TYPED_DECIMALS = 3  # a number with more was computed, not typed
+_ROUNDING_NOISE = 1e-14  # of a column's largest value; anything smaller is a zero that rounding has missed
+_LARGEST_EXACT = 1e15  # above this every float looks like a whole number
+_MOST_NAMING_COLUMNS = 3  # more would leave little room in each part of a wide table
 
 
 def readable(table: pd.DataFrame, digits: int = 4) -> list[list[str]]:
-    """The rows as text: significant digits, whole numbers as such, `< 0.0001` for small p, nothing for no value."""
-    columns = [_column(str(name), table.iloc[:, index], digits) for index, name in enumerate(table.columns)]
+    """Writes the rows as text: significant digits, whole numbers as such, `< 0.0001` for small p, and "" for none."""
+    columns = [_column_text(str(name), column, digits) for name, column in table.items()]
     return [list(row) for row in zip(*columns, strict=True)]
+
+
+def numeric_columns(table: pd.DataFrame) -> list[bool]:
+    """Tells for each column whether it holds numbers, which are aligned to the right."""
+    return [is_numeric(column) for _, column in table.items()]
 
 
 def column_parts(table: pd.DataFrame, widths: list[float], room: float) -> list[list[int]]:
     """Cuts a table that is wider than its room into parts, each led by the columns that name the rows."""
     count = len(widths)
-    keys = next((index for index in range(min(4, count)) if is_numeric(table.iloc[:, index])), min(2, count - 1)) or 1
-    lead = list(range(min(keys, count)))
-    parts = [[*lead]]
-    for index in range(len(lead), count):
-        if parts[-1] != lead and sum(widths[column] for column in [*parts[-1], index]) > room:
-            parts.append([*lead])
+    naming = list(range(min(_count_naming_columns(table, count), count)))
+    parts = [naming.copy()]
+    for index in range(len(naming), count):
+        width = sum(widths[column] for column in [*parts[-1], index])
+        if width > room and parts[-1] != naming:
+            parts.append(naming.copy())
         parts[-1].append(index)
     return parts
 
 
-def _column(name: str, column: pd.Series, digits: int) -> list[str]:
+def _count_naming_columns(table: pd.DataFrame, count: int) -> int:
+    """Counts the columns before the first numeric one; two if no number comes soon, and always at least one."""
+    for index in range(min(_MOST_NAMING_COLUMNS + 1, count)):
+        if is_numeric(table.iloc[:, index]):
+            return max(index, 1)
+    return max(min(2, count - 1), 1)
+
+
+def _column_text(name: str, column: pd.Series, digits: int) -> list[str]:
+    """Writes one column, with all its numbers in the same style."""
     if not is_numeric(column):
-        return [_cell(value, digits) for value in column]
+        return [_cell_text(value, digits) for value in column]
     values = column.to_numpy(float, na_value=np.nan)
     known = values[~np.isnan(values)]
-    if _P_COLUMN.fullmatch(name) and ((known >= 0) & (known <= 1)).all() and (known != known.round(3)).any():
+    if _holds_p_values(name, known):
         return [p_value(value) for value in values]
-    values = np.where(np.abs(values) < 1e-14 * np.abs(known[np.isfinite(known)]).max(initial=0), 0, values)  # rounding
-    # Settings and measurements that were typed with few decimals are shown as typed.
-    for decimals in range(4):
-        if np.allclose(known, known.round(decimals), rtol=1e-12, atol=0) and (np.abs(known) < 1e15).all():
-            return ["" if np.isnan(value) else f"{value + 0.0:.{decimals}f}" for value in values]
-    return [significant(value, digits) for value in values]
+    largest = np.abs(known[np.isfinite(known)]).max(initial=0)
+    values = np.where(np.abs(values) < _ROUNDING_NOISE * largest, 0, values)
+    decimals = _typed_decimals(known)
+    if decimals is None:
+        return [significant(value, digits) for value in values]
+    # Adding 0.0 turns −0 into 0.
+    return ["" if np.isnan(value) else f"{value + 0.0:.{decimals}f}" for value in values]
 
 
-def _cell(value: object, digits: int) -> str:
+def _holds_p_values(name: str, known: Floats) -> bool:
+    """Tells our p-values from a user's column that is also called `p`, whose values were typed."""
+    if not _P_COLUMN.fullmatch(name):
+        return False
+    are_probabilities = ((known >= 0) & (known <= 1)).all()
+    are_computed = (known != known.round(_MOST_TYPED_DECIMALS)).any()
+    return bool(are_probabilities and are_computed)
+
+
+def _typed_decimals(known: Floats) -> int | None:
+    """Finds with how many decimals settings or measurements were typed; None for computed numbers."""
+    if not (np.abs(known) < _LARGEST_EXACT).all():
+        return None
+    for decimals in range(_MOST_TYPED_DECIMALS + 1):
+        if np.allclose(known, known.round(decimals), rtol=1e-12, atol=0):
+            return decimals
+    return None
+
+
+def _cell_text(value: object, digits: int) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    return significant(value, digits) if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return significant(value, digits)
+    return str(value)

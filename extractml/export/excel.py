@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,35 +11,46 @@ import xlsxwriter
 
 from extractml.errors import InputError
 
-_MOST_ROWS = 1_048_575
+_MOST_ROWS = 1_048_575  # Excel's limit, less the header
+_WIDEST_COLUMN = 400  # pixels; an equation would otherwise fill the screen
 
 
 def workbook(tables: Mapping[str, pd.DataFrame]) -> bytes:
-    """A sheet for each table."""
+    """Makes an Excel file with a sheet for each table, named after its title."""
     stream = io.BytesIO()
-    options = {"in_memory": True, "nan_inf_to_errors": True}
-    with xlsxwriter.Workbook(stream, options) as book:
-        bold = book.add_format({"bold": True, "bottom": 1})
+    with xlsxwriter.Workbook(stream, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        header_format = book.add_format({"bold": True, "bottom": 1})
         for title, table in tables.items():
             if len(table) > _MOST_ROWS:
                 raise InputError(f"{len(table):,} rows do not fit on an Excel sheet. Write a .csv file instead.")
-            sheet = book.add_worksheet(_sheet_name(title, [known.name for known in book.worksheets()]))
-            for column, (name, values) in enumerate(table.items()):
-                sheet.write_string(0, column, str(name), bold)
-                for row, (value, known) in enumerate(zip(values.tolist(), values.notna(), strict=True), start=1):
-                    if isinstance(value, str):
-                        sheet.write_string(row, column, value)  # plain `write` would run "=1+1" and "{=1+1}"
-                    elif known:
-                        sheet.write(row, column, bool(value) if isinstance(value, np.bool_) else value)
-            sheet.freeze_panes(1, 0)
-            sheet.autofit(400)
+            taken = [sheet.name for sheet in book.worksheets()]
+            _fill_sheet(book.add_worksheet(_sheet_name(title, taken)), table, header_format)
     return stream.getvalue()
 
 
+def _fill_sheet(sheet: Any, table: pd.DataFrame, header_format: Any) -> None:
+    """Writes the table below a frozen header. Missing values leave their cells empty."""
+    for column, (name, values) in enumerate(table.items()):
+        sheet.write_string(0, column, str(name), header_format)
+        for row, (value, known) in enumerate(zip(values.tolist(), values.notna(), strict=True), start=1):
+            if isinstance(value, str):
+                sheet.write_string(row, column, value)  # plain `write` would run "=1+1" and "{=1+1}"
+            elif isinstance(value, np.bool_):
+                sheet.write_boolean(row, column, bool(value))
+            elif known:
+                sheet.write(row, column, value)
+    sheet.freeze_panes(1, 0)
+    sheet.autofit(_WIDEST_COLUMN)
+
+
 def _sheet_name(title: str, taken: list[str]) -> str:
-    """Excel allows 31 characters, none of []:*?/\\, and no two names that differ in case only."""
+    """Makes a title into a name that Excel accepts.
+
+    Excel allows 31 characters, none of []:*?/\\, and no two names that differ in case only.
+    """
     stem = re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", title)[:31].strip("' ") or "table"
-    name, number = stem, 1
+    name = stem
+    number = 1
     while name.casefold() in {known.casefold() for known in taken}:
         number += 1
         name = f"{stem[:26]} {number}"

@@ -14,28 +14,36 @@ ENDINGS = (".xlsx", ".docx", *_TEXT_ENDINGS)
 
 
 def check_ending(path: Path) -> None:
+    """Refuses a file name whose ending names no format that we write."""
     if path.suffix.lower() not in ENDINGS:
         raise InputError(f"{path}: cannot write this kind of file. End its name in one of: {', '.join(ENDINGS)}.")
 
 
 def save_tables(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
-    """A workbook or a Word file gets all the tables; a text file gets the first."""
+    """Saves the tables by title. A workbook or a Word file gets them all; a text file gets the first."""
     check_ending(path)
-    match ending := path.suffix.lower():
-        case ".xlsx":
-            from extractml.export.excel import workbook
-
-            content = workbook(tables)
-        case ".docx":
-            from extractml.export.word import document_of
-
-            content = document_of(tables)
-        case _:
-            content = encode(TEXT_FORMATS[_TEXT_ENDINGS[ending]](next(iter(tables.values()))), ending)
+    content = _file_content(tables, path.suffix.lower())
     with replacing(path) as scratch:
         scratch.write_bytes(content)
 
 
+def _file_content(tables: Mapping[str, pd.DataFrame], ending: str) -> bytes:
+    # The writers of Excel and Word are slow to import.
+    if ending == ".xlsx":
+        from extractml.export.excel import workbook
+
+        return workbook(tables)
+    if ending == ".docx":
+        from extractml.export.word import document_of
+
+        return document_of(tables)
+    to_text = TEXT_FORMATS[_TEXT_ENDINGS[ending]]
+    first_table = next(iter(tables.values()))
+    return encode(to_text(first_table), ending)
+
+
 def encode(text: str, ending: str) -> bytes:
-    # Without the mark at its start, Excel shows a UTF-8 file's °C as Â°C.
-    return text.encode("utf-8-sig" if ending == ".csv" and not text.isascii() else "utf-8")
+    """Turns text into the bytes of a file with this ending."""
+    if ending == ".csv" and not text.isascii():
+        return text.encode("utf-8-sig")  # without the mark at its start, Excel shows °C as Â°C
+    return text.encode("utf-8")

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 import pydantic_core
 
-from extractml.export.cells import readable
-from extractml.tables.files.grid import is_numeric
+from extractml.export.cells import numeric_columns, readable
 from extractml.text import escape_formula
 
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')  # some locales' Excel splits at semicolons, which could expose a formula
-_LATEX = {
+# An underscore inside a word is no emphasis, so it is left alone.
+_MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)")
+_LATEX_ESCAPES = {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -27,51 +28,75 @@ _LATEX = {
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
-    """At full precision, with no cell that a spreadsheet would run as a formula.
+    """Writes CSV at full precision, with no cell that a spreadsheet would run as a formula.
 
     pandas' own writer takes five times as long over the digits, which is most of the time of a large `predict`.
     """
-    lines = [",".join(_csv_text(str(name)) for name in table.columns)] if header else []
-    lines += map(",".join, zip(*(_csv_cells(column) for _, column in table.items()), strict=True))
+    lines = []
+    if header:
+        lines.append(",".join(_csv_text(str(name)) for name in table.columns))
+    columns = [_csv_cells(column) for _, column in table.items()]
+    lines.extend(map(",".join, zip(*columns, strict=True)))
     return "\n".join([*lines, ""])
 
 
 def _csv_cells(column: pd.Series) -> list[str]:
+    """Writes one column's cells; a missing value is empty."""
     if len(column) and isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
+        # A JSON list of numbers, without its brackets, is their shortest exact digits with commas between.
         written = pydantic_core.to_json(column.tolist())[1:-1].decode()
         return written.replace("NaN", "").replace("Infinity", "inf").split(",")
-    codes, cells = pd.factorize(column)
-    texts = [str(cell).lower() if isinstance(cell, bool | np.bool_) else _csv_text(str(cell)) for cell in cells]
+    # Each distinct value is written once. A missing one has the code −1, and so picks the empty text at the end.
+    codes, distinct = pd.factorize(column)
+    texts = [_csv_value(value) for value in distinct]
     return np.array([*texts, ""], object)[codes].tolist()
+
+
+def _csv_value(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return _csv_text(str(value))
 
 
 def _csv_text(text: str) -> str:
     text = escape_formula(text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    if _NEEDS_QUOTES.search(text):
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def to_json(table: pd.DataFrame) -> str:
+    """Writes a JSON list with an object for each row. Missing and infinite values are null."""
     known = table.notna() & ~table.isin([np.inf, -np.inf])
     records = table.astype(object).where(known, None).to_dict("records")
     return json.dumps(records, ensure_ascii=False, indent=1, allow_nan=False) + "\n"
 
 
 def to_markdown(table: pd.DataFrame) -> str:
-    def line(cells: list[str]) -> str:
-        escaped = (re.sub(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(cell.split())) for cell in cells)
-        return f"| {' | '.join(escaped)} |\n"
+    """Writes a Markdown table, rounded for reading."""
+    head = _markdown_line([str(name) for name in table.columns])
+    rule = "".join("|--:" if numeric else "|---" for numeric in numeric_columns(table)) + "|\n"
+    body = "".join(_markdown_line(row) for row in readable(table))
+    return head + rule + body
 
-    rule = "".join("|--:" if is_numeric(column) else "|---" for _, column in table.items()) + "|\n"
-    return line([str(name) for name in table.columns]) + rule + "".join(map(line, readable(table)))
+
+def _markdown_line(cells: list[str]) -> str:
+    on_one_line = [" ".join(cell.split()) for cell in cells]
+    escaped = [_MARKDOWN_MARK.sub(r"\\\g<0>", cell) for cell in on_one_line]
+    return f"| {' | '.join(escaped)} |\n"
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in cells) + " \\\\\n"
-
-    alignment = "".join("r" if is_numeric(column) else "l" for _, column in table.items())
-    head, body = line([str(name) for name in table.columns]), "".join(map(line, readable(table)))
+    """Writes a LaTeX `tabular`, rounded for reading."""
+    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
+    head = _latex_line([str(name) for name in table.columns])
+    body = "".join(_latex_line(row) for row in readable(table))
     return f"\\begin{{tabular}}{{{alignment}}}\n\\hline\n{head}\\hline\n{body}\\hline\n\\end{{tabular}}\n"
+
+
+def _latex_line(cells: list[str]) -> str:
+    escapes = str.maketrans(_LATEX_ESCAPES)
+    return " & ".join(cell.translate(escapes) for cell in cells) + " \\\\\n"
 
 
 TEXT_FORMATS = {"csv": to_csv, "json": to_json, "markdown": to_markdown, "latex": to_latex}

@@ -1,4 +1,4 @@
-"""Cuts through a model at one point, and the marks that figures of them share."""
+"""Slices through a model at one point, and the marks that figures of them share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,67 +13,92 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns
 from extractml.experiment.explored_region import ExploredRegion
-from extractml.figures.style import COLOURS, axis_label
+from extractml.figures.style import VERMILION, axis_label
 from extractml.models.model import Model
 
-Pair = tuple[int, int]
+Pair = tuple[int, int]  # the columns of two factors
 
-RUN = {"marker": "o", "markersize": 3, "markerfacecolor": "white", "markeredgecolor": "black", "markeredgewidth": 0.5}
-BEST = {
+MOST_MARKED_SETTINGS = 150  # more marks of full size would hide the surface
+ROW_MARK = {
+    "marker": "o",
+    "markersize": 3,
+    "markerfacecolor": "white",
+    "markeredgecolor": "black",
+    "markeredgewidth": 0.5,
+}
+OPTIMUM_MARK = {
     "marker": "*",
     "markersize": 10,
-    "markerfacecolor": COLOURS[1],
+    "markerfacecolor": VERMILION,
     "markeredgecolor": "white",
     "markeredgewidth": 0.5,
 }
 _LEGEND = {
-    "runs (projected)": Line2D([], [], linestyle="", **RUN),  # type: ignore[arg-type]
-    "best conditions": Line2D([], [], linestyle="", **BEST),  # type: ignore[arg-type]
+    "runs (projected)": Line2D([], [], linestyle="", **ROW_MARK),  # type: ignore[arg-type]
+    "best conditions": Line2D([], [], linestyle="", **OPTIMUM_MARK),  # type: ignore[arg-type]
     "not explored": Patch(facecolor="0.85", edgecolor="0.5", hatch="////", linewidth=0),
 }
 
 
 @dataclass(frozen=True)
 class Slices:
-    """The factors that a cut leaves out are held at `point`; a blend's other components make up its total."""
+    """The lines and planes through one point along which predictions are drawn.
+
+    The factors that a slice leaves out are held at `point`, but a blend's other components make up its total.
+    """
 
     factors: tuple[Factor, ...]
-    runs: Floats
-    hull: ExploredRegion
+    x: Floats  # the setting of each row
+    explored: ExploredRegion
     point: Floats
-    best: bool  # whether `point` is an optimum, to be marked
-
-    def axis(self, column: int, count: int) -> Floats:
-        values = np.append(self.runs[:, column], self.point[column])
-        if len(self.blend) == 3 and column in self.blend:  # the whole triangle
-            return values.min() + np.linspace(0, (self.point - self.floor)[self.blend].sum(), count)
-        return np.linspace(values.min(), values.max(), count)
+    at_optimum: bool  # whether `point` is an optimum, to be marked
 
     @cached_property
     def blend(self) -> Ints:
-        return blend_columns(self.factors, self.runs)
+        """The columns of the factors that add up to a constant."""
+        return blend_columns(self.factors, self.x)
 
     @cached_property
-    def floor(self) -> Floats:
-        return np.minimum(self.runs.min(axis=0), self.point)
+    def lowest(self) -> Floats:
+        """The lowest value of each factor that is drawn."""
+        return np.minimum(self.x.min(axis=0), self.point)
+
+    def is_ternary(self, columns: Sequence[int]) -> bool:
+        """Tells whether these factors belong to a blend of three, which is drawn as a triangle."""
+        return len(self.blend) == 3 and all(column in self.blend for column in columns)
+
+    def axis(self, column: int, count: int) -> Floats:
+        """Spaces values evenly over a factor's range, or over the whole side of the triangle."""
+        values = np.append(self.x[:, column], self.point[column])
+        if self.is_ternary([column]):
+            side = (self.point - self.lowest)[self.blend].sum()
+            return values.min() + np.linspace(0, side, count)
+        return np.linspace(values.min(), values.max(), count)
 
     def legend(self) -> dict[str, Any]:
-        return {name: handle for name, handle in _LEGEND.items() if self.best or name != "best conditions"}
+        handles = dict(_LEGEND)
+        if not self.at_optimum:
+            del handles["best conditions"]
+        return handles
 
     def label(self, column: int, width: int = 30) -> str:
         return axis_label(self.factors[column].name, self.factors[column].unit, width)
 
     def settings(self, columns: Sequence[int], values: Sequence[Floats]) -> tuple[Floats, Bools]:
-        """The points, and which of them can exist."""
+        """Moves some factors to the given values. Returns the settings, and which of them can exist."""
         x = np.tile(self.point, (values[0].size, 1))
         x[:, list(columns)] = np.column_stack([grid.ravel() for grid in values])
-        blend = self.blend
-        if len(rest := np.setdiff1d(blend, columns)):
-            shares = self.point[rest] + 1e-9
-            x[:, rest] += (self.point[blend].sum() - x[:, blend].sum(axis=1))[:, None] * shares / shares.sum()
-        return x, (x - self.floor)[:, blend].min(axis=1, initial=0) >= -1e-9
+        others = np.setdiff1d(self.blend, columns)
+        if len(others):
+            # They share what the blend lacks in proportion to their amounts, or evenly if those are all 0.
+            shares = self.point[others] + 1e-9
+            lacking = self.point[self.blend].sum() - x[:, self.blend].sum(axis=1)
+            x[:, others] += lacking[:, None] * shares / shares.sum()
+        above_lowest = (x - self.lowest)[:, self.blend]
+        return x, above_lowest.min(axis=1, initial=0) >= -1e-9
 
     def plane(self, pair: Pair, count: int) -> tuple[list[Floats], Floats, Bools]:
+        """Lays a square grid over two factors. Returns each one's values, the settings, and which can exist."""
         grids = list(np.meshgrid(*(self.axis(column, count) for column in pair)))
         x, possible = self.settings(pair, grids)
         return grids, x, possible.reshape(count, count)
@@ -81,5 +106,7 @@ class Slices:
 
 @dataclass(frozen=True)
 class PlottedResponse:
+    """A response's label, with its unit, and the model that is drawn for it."""
+
     label: str
     model: Model

@@ -21,10 +21,22 @@ from extractml.files import replacing
 from extractml.text import with_unit
 
 # Okabe and Ito's palette.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-MARKERS = "os^Dv<>P"
-SINGLE_COLUMN, DOUBLE_COLUMN = 85 / 25.4, 175 / 25.4  # inches
+BLUE = "#0072B2"
+VERMILION = "#D55E00"
+GREEN = "#009E73"
+PURPLE = "#CC79A7"
+ORANGE = "#E69F00"
+SKY_BLUE = "#56B4E9"
+COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY_BLUE, "#000000", "#999999")
+
+# A journal's columns, in inches.
+SINGLE_COLUMN = 85 / 25.4
+DOUBLE_COLUMN = 175 / 25.4
 DPI = 300
+
+_LEGEND_ROOM = 55  # characters across a single column
+_LEGEND_MARK = 6  # characters that a mark and its gaps take
+
 # Without dates, the same figure is the same file. Light compression halves the time of a PNG.
 _SAVING: dict[str, Any] = {
     "png": {"pil_kwargs": {"compress_level": 3}},
@@ -41,6 +53,7 @@ _FALLBACK_FONTS = (
 
 @cache
 def _settings() -> dict[Any, Any]:
+    """Our changes to matplotlib's settings."""
     installed = set(fontManager.get_font_names())
     return {
         "font.family": ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in installed)],
@@ -69,7 +82,7 @@ def _settings() -> dict[Any, Any]:
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Draw and save inside this."""
+    """Applies the shared look. Figures must be both drawn and saved inside it."""
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     with matplotlib.rc_context(_settings()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
@@ -79,10 +92,14 @@ def styled() -> Iterator[None]:
 def new_figure(
     panels: int = 1, columns: int = 3, height: float = 2.1, projection: str | None = None
 ) -> tuple[Figure, list[Any]]:
-    """A figure and its panels, `height` inches a row. One panel is a journal's column wide; more span the page."""
-    columns = 2 if panels == 4 and columns == 3 else min(columns, panels)
+    """Starts a figure and its panels, `height` inches a row. One panel is a column wide; more span the page."""
+    if panels == 4 and columns == 3:
+        columns = 2  # so that no panel stands alone in its row
+    columns = min(columns, panels)
     rows = math.ceil(panels / columns)
-    size = (SINGLE_COLUMN, height * 1.2) if panels == 1 else (DOUBLE_COLUMN, height * rows)
+    size = (DOUBLE_COLUMN, height * rows)
+    if panels == 1:
+        size = (SINGLE_COLUMN, height * 1.2)
     figure = Figure(size, dpi=DPI, layout="constrained")
     figure.get_layout_engine().set(wspace=0.05, hspace=0.05)  # type: ignore[union-attr, call-arg]
     grid = figure.add_gridspec(rows, columns)
@@ -90,38 +107,58 @@ def new_figure(
 
 
 def add_legend(figure: Figure, handles: Mapping[str, Any]) -> None:
-    """Below the panels, where it hides nothing."""
-    crowded = figure.get_figwidth() < DOUBLE_COLUMN and sum(len(name) + 6 for name in handles) > 55
-    columns = 2 if crowded else len(handles)
-    figure.set_figheight(figure.get_figheight() + (0.4 if crowded else 0.25))
+    """Adds a legend below the panels, where it hides nothing."""
+    columns = len(handles)
+    height = 0.25
+    length = sum(len(name) + _LEGEND_MARK for name in handles)
+    if figure.get_figwidth() < DOUBLE_COLUMN and length > _LEGEND_ROOM:
+        columns = 2
+        height = 0.4
+    figure.set_figheight(figure.get_figheight() + height)
     figure.legend(
         handles.values(), handles, loc="outside lower center", ncols=columns, columnspacing=1.2, handletextpad=0.4
     )
 
 
 def thin_ticks(panel: Any, most: int = 5) -> None:
-    """Fewer ticks where the numbers are long, so that they cannot run into each other."""
+    """Sets fewer ticks where the numbers are long, so that they cannot run into each other."""
     low, high = panel.get_xlim()
-    long = max(abs(low), abs(high)) >= 2000 or abs(high - low) < 0.02
-    panel.locator_params(axis="x", nbins=3 if long else most)
+    has_long_numbers = max(abs(low), abs(high)) >= 2000 or abs(high - low) < 0.02  # four digits or more
+    panel.locator_params(axis="x", nbins=3 if has_long_numbers else most)
     panel.locator_params(axis="y", nbins=most)
 
 
+def columns_for(panels: int) -> int:
+    """Tells how many small panels go in a row: three, or four if they would need more than two rows."""
+    return 4 if panels > 6 else 3
+
+
 def shortened(name: str, most: int = 26) -> str:
-    return name if len(name) <= most else f"{name[: most - 1]}…"
+    """Cuts a name to at most so many characters."""
+    if len(name) <= most:
+        return name
+    return f"{name[: most - 1]}…"
+
+
+def wrapped(text: str, width: int = 32) -> str:
+    """Breaks a title or label into lines that fit a panel."""
+    return textwrap.fill(text, width)
 
 
 def axis_label(name: str, unit: str | None = None, width: int = 32) -> str:
-    return textwrap.fill(with_unit(name, unit), width)
+    """Labels an axis as a table's column is labelled, in lines that fit a panel."""
+    return wrapped(with_unit(name, unit), width)
 
 
 def render(figure: Figure, kind: str) -> bytes:
+    """Makes the content of a `png`, `svg` or `pdf` file."""
     stream = io.BytesIO()
     figure.savefig(stream, format=kind, dpi=DPI, **_SAVING[kind])
     return stream.getvalue()
 
 
 def save_figure(figure: Figure, path: Path) -> None:
+    """Saves a figure in the format that the file's ending names."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in _SAVING:
         raise InputError(f"{path}: a figure's name ends in .png, .svg or .pdf.")

@@ -1,75 +1,57 @@
-"""How models were trained: searches, learning curves, and the shape of a network."""
+"""How models were trained: the convergence of searches, and learning curves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from extractml.figures.style import COLOURS, add_legend, axis_label, new_figure, shortened
+from extractml.figures.style import BLUE, VERMILION, add_legend, columns_for, new_figure, wrapped
 
-_MOST_CURVES = 10
-_MOST_NODES = 14  # in a layer; the rest are counted
+_MOST_NETWORKS = 10  # whose curves can be told apart in one panel
+_LOG_SCALE_RATIO = 30  # errors that span less would get hardly a tick on a log scale
+# By the column of the learning curves: the name in the legend, the colour and the dashes.
+_CURVES = {"train": ("training", BLUE, "-"), "validation": ("validation", VERMILION, "--")}
 
 
 def convergence(panels: Mapping[str, tuple[pd.Series, str]]) -> Figure:
-    """By title: the best score after each generation, and what that score is."""
-    figure, axes = new_figure(len(panels), 4 if len(panels) > 6 else 3, 1.7)
+    """Draws searches, given by title as the best score after each generation and the name of that score."""
+    figure, axes = new_figure(len(panels), columns_for(len(panels)), height=1.7)
     for panel, (title, (best, measure)) in zip(axes, panels.items(), strict=True):
-        panel.step(
-            np.arange(1, len(best) + 1), best.replace(np.inf, np.nan), where="post", marker="o" if len(best) < 3 else ""
-        )
-        panel.set(xlabel="generation", ylabel=axis_label(measure, None, 24), title=axis_label(title, None, 26))
+        generations = np.arange(1, len(best) + 1)
+        marker = "o" if len(best) < 3 else ""  # so few generations make no line to see
+        panel.step(generations, best.replace(np.inf, np.nan), where="post", marker=marker)
+        panel.set(xlabel="generation", ylabel=wrapped(measure, 24), title=wrapped(title, 26))
         panel.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         panel.locator_params(axis="y", nbins=4)
     return figure
 
 
 def learning_curves(panels: Mapping[str, pd.DataFrame]) -> Figure:
-    figure, axes = new_figure(len(panels), 4 if len(panels) > 6 else 3, 1.7)
+    """Draws the error after each epoch, from each model's rows of the learning curves, by title."""
+    figure, axes = new_figure(len(panels), columns_for(len(panels)), height=1.7)
     handles = {}
     for panel, (title, curves) in zip(axes, panels.items(), strict=True):
-        for _, curve in list(curves.groupby("network"))[:_MOST_CURVES]:
-            for column, name, colour, dashes in (("train", "training", 0, "-"), ("validation", "validation", 1, "--")):
+        for _, curve in list(curves.groupby("network"))[:_MOST_NETWORKS]:
+            for column, (name, colour, dashes) in _CURVES.items():
                 if curve[column].notna().any():
-                    errors = curve[column].clip(1e-30, 1e30)
-                    (handles[name],) = panel.plot(curve["epoch"], errors, dashes, color=COLOURS[colour], linewidth=0.8)
-        panel.set(xlabel="epoch", ylabel="MSE", title=axis_label(title, None, 26), yscale="log")
+                    errors = curve[column].clip(1e-30, 1e30)  # a log scale has no room for 0 or infinity
+                    (handles[name],) = panel.plot(curve["epoch"], errors, dashes, color=colour, linewidth=0.8)
+        panel.set(xlabel="epoch", ylabel="MSE", title=wrapped(title, 26))
+        _scale_errors(panel)
         panel.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        # The usual log labels are math text, which is switched off so that users' names show as typed.
-        low, high = panel.get_ylim()
-        if high < 30 * low:
-            panel.set_yscale("linear")
-        panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        panel.yaxis.set_minor_formatter(NullFormatter())
     add_legend(figure, handles)
     return figure
 
 
-def networks(panels: Mapping[str, tuple[Sequence[str], Sequence[int], Sequence[str], bool, str]]) -> Figure:
-    """By title: the inputs' names, the later layers' sizes and activations, whether it is a cascade, and the output."""
-    figure, axes = new_figure(len(panels), 2, 2.2)
-    for panel, (title, (inputs, sizes, activations, cascade, output)) in zip(axes, panels.items(), strict=True):
-        counts = [len(inputs), *sizes]
-        shown = [min(count, _MOST_NODES) for count in counts]
-        gap = 1 / max(*shown, 4)
-        layers = [
-            [(depth, ((count - 1) / 2 - node) * gap) for node in range(count)] for depth, count in enumerate(shown)
-        ]
-        for depth, layer in enumerate(layers[1:], 1):
-            for source in range(0 if cascade else depth - 1, depth):
-                colour = "0.7" if source == depth - 1 else COLOURS[4]
-                lines = [(start, end) for start in layers[source] for end in layer]
-                panel.add_collection(LineCollection(lines, colors=colour, linewidths=0.35, zorder=1))
-        for depth, (layer, count, name) in enumerate(zip(layers, counts, ["input", *activations], strict=True)):
-            colour = COLOURS[0 if depth == 0 else 1 if depth == len(sizes) else 2]
-            panel.plot(*np.transpose(layer), "o", color=colour, markersize=6.5, markeredgecolor="white", zorder=2)
-            panel.text(depth, -0.56, f"{name}\n{count if depth else ''}", ha="center", va="top", fontsize=6)
-        for place, name in [*zip(layers[0], inputs, strict=False), (layers[-1][0], output)]:
-            side = {"ha": "left", "xytext": (6, 0)} if place[0] else {"ha": "right", "xytext": (-6, 0)}
-            panel.annotate(shortened(name), place, textcoords="offset points", va="center", fontsize=6, **side)
-        panel.set(xlim=(-0.1, len(sizes) + 0.1), ylim=(-0.72, 0.52), title=axis_label(title, None, 40))
-        panel.axis("off")
-    return figure
+def _scale_errors(panel: Any) -> None:
+    """Puts the errors on a log scale, if they span enough for one."""
+    panel.set_yscale("log")
+    low, high = panel.get_ylim()
+    if high < _LOG_SCALE_RATIO * low:
+        panel.set_yscale("linear")
+    # The usual log labels are math text, which is switched off so that users' names show as typed.
+    panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    panel.yaxis.set_minor_formatter(NullFormatter())

@@ -6,22 +6,31 @@ from typing import Any
 
 import pandas as pd
 
+from extractml.export.headers import header_of
+
 MOST_PANELS = 12  # of one figure, which then fills a page
+LONG_TABLE = 70  # rows; a longer table would break up the text, so it goes to the appendix
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Running text."""
+
     text: str
-    lead: bool = False  # the answer itself
+    lead: bool = False  # the answer itself, which stands out
 
 
 @dataclass(frozen=True)
 class Bullets:
+    """A list with a bullet before each item."""
+
     items: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table as HTML and Word show it, and as Excel holds it."""
+
     sheet: str  # tables with one sheet's name are stacked there
     caption: str
     shown: pd.DataFrame
@@ -32,6 +41,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Image:
+    """A figure that has been drawn."""
+
     png: bytes
     svg: bytes
     inches: float  # its width
@@ -39,13 +50,17 @@ class Image:
 
 @dataclass(frozen=True)
 class Figure:
-    """Called, it draws itself; so it is also a job for `Workers`."""
+    """A figure that is still to be drawn, by `draw(*arguments)`. Calling it does so, in any process."""
 
     name: str  # the stem of its files
     caption: str
     draw: Callable[..., Any]
     arguments: tuple[Any, ...]
-    kind, size, heavy = "figure", 1, False
+
+    # What `Workers` asks of a piece of work.
+    kind = "figure"
+    size = 1
+    heavy = False
 
     def __call__(self) -> Image:
         from extractml.figures.style import render, styled
@@ -64,53 +79,23 @@ Block = Paragraph | Bullets | Table | Figure
 
 @dataclass(frozen=True)
 class Report:
+    """A whole report, in no format yet."""
+
     title: str
     subtitle: str
     sections: dict[str, list[Block]]
-    own_names: frozenset[str]  # the user's, which stay as typed even if one of our columns has the same name
+    users_names: frozenset[str]  # the factors and responses, which stay as typed in a header
 
     @property
     def blocks(self) -> list[Block]:
         return [block for blocks in self.sections.values() for block in blocks]
 
     def numbers(self) -> dict[int, int]:
-        """Each figure's and each main table's number, by the block's id; the same in HTML and Word."""
+        """Numbers the figures and the main tables, alike for HTML and Word. The key is the block's id."""
         figures = [block for block in self.blocks if isinstance(block, Figure)]
         tables = [block for block in self.blocks if isinstance(block, Table) and not block.appendix]
         return {id(block): number for kind in (figures, tables) for number, block in enumerate(kind, 1)}
 
     def headers(self, table: pd.DataFrame) -> list[str]:
-        return [self._header(str(name)) for name in table.columns]
-
-    def _header(self, name: str) -> str:
-        if name in HEADERS and name not in self.own_names:
-            return HEADERS[name]
-        theirs = any(name == own or name.startswith((f"{own} ", f"{own}_")) for own in self.own_names)
-        return name if theirs else name[:1].upper() + name[1:].replace("_", " ")
-
-
-HEADERS = {
-    **{
-        name: name.upper()
-        for name in ("ss", "ms", "f", "se", "sd", "vif", "mse", "rmse", "mae", "tic", "vsr", "dffits")
-    },
-    **{name: name for name in ("df", "p", "n", "r", "t")},
-    "r2": "R²",
-    "adjusted_r2": "Adjusted R²",
-    "predicted_r2": "Predicted R²",
-    "train_r2": "Training R²",
-    "train_rmse": "Training RMSE",
-    "lack_of_fit_p": "Lack-of-fit p",
-    "actual_se": "SE (actual)",
-    "actual_p": "p (actual)",
-    "aicc": "AICc",
-    "cooks_distance": "Cook's distance",
-    "mre_pct": "MRE %",
-    "sep_pct": "SEP %",
-    "discrepancy_pct": "Discrepancy %",
-    "validation_mse": "Validation MSE",
-    "vsr_low": "VSR, low",
-    "vsr_high": "VSR, high",
-    "sobol_first": "Sobol, first order",
-    "sobol_total": "Sobol, total",
-}
+        """The headers of a table's columns, as a manuscript writes them."""
+        return [header_of(str(name), self.users_names) for name in table.columns]

@@ -2,23 +2,38 @@
 
 from extractml.reporting.blocks import Report
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.sections import answer, effects, methods, optimum, statistics, tuning_and_training
+from extractml.reporting.sections.answer import answer
+from extractml.reporting.sections.comparison import comparison
+from extractml.reporting.sections.confirmation import confirmation
+from extractml.reporting.sections.design import design
+from extractml.reporting.sections.effects import effects
+from extractml.reporting.sections.methods import methods
+from extractml.reporting.sections.optimum import optimum
+from extractml.reporting.sections.response_surface import response_surface
+from extractml.reporting.sections.tuning_and_training import tuning_and_training
 
 _SECTIONS = {
-    "The answer": answer.answer,
-    "Design and results": statistics.design,
-    "Response surface": statistics.response_surface,
-    "Comparison of the models": statistics.comparison,
-    "Tuning and training": tuning_and_training.workings,
-    "Effects of the factors": effects.effects,
-    "The optimum": optimum.optimum,
-    "Confirmation": optimum.confirmation,
-    "Methods": methods.methods,
+    "The answer": answer,
+    "Design and results": design,
+    "Response surface": response_surface,
+    "Comparison of the models": comparison,
+    "Tuning and training": tuning_and_training,
+    "Effects of the factors": effects,
+    "The optimum": optimum,
+    "Confirmation": confirmation,
+    "Methods": methods,
 }
 
 
 def describe(inputs: ReportInputs) -> Report:
+    """Puts the report together. A section that has nothing to say is left out."""
+    sections = {}
+    for title, section in _SECTIONS.items():
+        blocks = list(section(inputs))
+        if blocks:
+            sections[title] = blocks
     run = inputs.run
-    sections = {title: blocks for title, section in _SECTIONS.items() if (blocks := list(section(inputs)))}
-    subtitle = f"Run {run.path.resolve().name}, fitted on {run.manifest['created'][:10]}"
-    return Report(run.config.name, subtitle, sections, frozenset([*run.config.factors, *run.config.responses]))
+    date = run.manifest["created"][:10]
+    subtitle = f"Run {run.path.resolve().name}, fitted on {date}"
+    users_names = frozenset([*run.config.factors, *run.config.responses])
+    return Report(run.config.name, subtitle, sections, users_names)

@@ -1,8 +1,7 @@
 """Writes a report's files over those of an earlier report, without losing anything that the user made."""
 
 import json
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from extractml.files import replacing
@@ -13,28 +12,52 @@ _LEDGER = ".written.json"  # the checksum of each file that we wrote
 
 
 def write_folder(folder: Path, files: dict[str, bytes]) -> Iterator[Finding]:
-    """Figures of an earlier report go. A file that we did not write as it stands is kept under another name."""
-    try:
-        ours = dict(json.loads((folder / _LEDGER).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
-        ours = {}
+    """Writes the files, and removes the figures that only an earlier report had.
 
-    def untouched(name: str) -> bool:
-        return ours.get(name) == digest((folder / name).read_bytes())
-
+    Yields:
+        A finding for each file that was in the way and is not as we wrote it. It is kept under another name.
+    """
+    checksums = _read_ledger(folder)
     try:
         for name, content in files.items():
             path = folder / name
-            if path.is_file() and not untouched(name) and path.read_bytes() != content:
-                free = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
-                kept = path.rename(next(other for other in free if not other.exists()))
+            if path.is_file() and not _is_as_written(path, checksums.get(name)) and path.read_bytes() != content:
+                kept = _set_aside(path)
                 yield Finding("edited-file", f"{path} had been changed, so it is kept as {kept.name}.")
             with replacing(path) as scratch:
                 scratch.write_bytes(content)
-            ours[name] = digest(content)
-        for path in (folder / "figures").glob("*") if any(name.startswith("figures/") for name in files) else ():
-            if (name := f"figures/{path.name}") not in files and name in ours and untouched(name):
-                path.unlink()
+            checksums[name] = digest(content)
+        if any(name.startswith("figures/") for name in files):
+            _remove_old_figures(folder, files, checksums)
     finally:
         with replacing(folder / _LEDGER) as scratch:
-            scratch.write_text(json.dumps(ours))
+            scratch.write_text(json.dumps(checksums))
+
+
+def _read_ledger(folder: Path) -> dict[str, str]:
+    """Reads the checksums. Without a readable ledger, every file counts as the user's."""
+    try:
+        return dict(json.loads((folder / _LEDGER).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
+
+
+def _is_as_written(path: Path, checksum: str | None) -> bool:
+    return checksum is not None and checksum == digest(path.read_bytes())
+
+
+def _set_aside(path: Path) -> Path:
+    """Renames a file to the first free NAME-edited-N."""
+    number = 1
+    while True:
+        kept = path.with_stem(f"{path.stem}-edited-{number}")
+        if not kept.exists():
+            return path.rename(kept)
+        number += 1
+
+
+def _remove_old_figures(folder: Path, current: Collection[str], checksums: dict[str, str]) -> None:
+    for path in (folder / "figures").glob("*"):
+        name = f"figures/{path.name}"
+        if name not in current and _is_as_written(path, checksums.get(name)):
+            path.unlink()

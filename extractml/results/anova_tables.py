@@ -1,9 +1,11 @@
 """A polynomial's stored tables, laid out for reading. The terminal and the report both show these."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import pandas as pd
 
+from extractml.config.models.families import family_of
 from extractml.storage.run import Run
 from extractml.text import significant
 
@@ -24,66 +26,122 @@ STATISTICS = {
     "box_cox_low": "Box-Cox λ, 95% low",
     "box_cox_high": "Box-Cox λ, 95% high",
 }
+_DIAGNOSTICS = ["row", "observed", "predicted", "residual", "leverage", "studentized", "cooks_distance", "dffits"]
+
+
+@dataclass(frozen=True)
+class TitledTable:
+    """A table with the words that readers see above it. Code finds it by its key, and never by these."""
+
+    heading: str  # short enough to name a sheet
+    rows: pd.DataFrame
+    remark: str = ""
+
+    @property
+    def title(self) -> str:
+        if self.remark:
+            return f"{self.heading} ({self.remark})"
+        return self.heading
+
+
+def surface_tables(run: Run, response: str, label: str) -> dict[str, TitledTable]:
+    """Lays out a polynomial's tables, in the order of reading.
+
+    Returns:
+        Each table under the name of the run's table that it comes from, such as `anova` or `stationary_point`.
+        Those that the model does not have are left out.
+    """
+
+    def stored(name: str) -> pd.DataFrame:
+        return run.rows_of(name, response, label)
+
+    coefficient_columns = ["term", "coded", "se", "low", "high", "p", "vif", "actual"]
+    if not family_of(run.config.models[label]).is_response_surface:
+        coefficient_columns += ["actual_se", "actual_p"]
+    tables = {
+        "coding": TitledTable("Coding", stored("coding").filter(["factor", "coded_as", "low", "high"])),
+        "fit_summary": TitledTable("Fit summary", stored("fit_summary")),
+        "steps": TitledTable("Steps", stored("steps")),
+        "anova": TitledTable("ANOVA", stored("anova")),
+        "statistics": TitledTable("Statistics", _one_statistic_a_row(stored("statistics"))),
+        "coefficients": TitledTable("Coefficients", stored("coefficients")[coefficient_columns]),
+        "equations": TitledTable("Equations", stored("equations")),
+        "diagnostics": TitledTable("Diagnostics", stored("diagnostics").filter(_DIAGNOSTICS)),
+    }
+    point = stored("stationary_point")
+    if len(point):
+        tables["stationary_point"] = _stationary_point(point)
+        axes = _by_factor(stored("eigenvalues"), ["axis", "eigenvalue"], "loading")
+        tables["eigenvalues"] = TitledTable("Eigenvalues and their axes", axes)
+    path = stored("steepest_path")
+    if len(path):
+        direction = _path_direction(run, response)
+        steps = _by_factor(path[path["direction"] == direction], ["distance", "predicted"], "actual")
+        tables["steepest_path"] = TitledTable(f"Path of steepest {direction}", steps)
+    return {key: table for key, table in tables.items() if len(table.rows)}
+
+
+def screening_tables(run: Run, response: str) -> dict[str, TitledTable]:
+    """Lays out a screening design's tables, under the keys `effects` and `level_means`, if the run has them."""
+    tables = {}
+    for key, heading in {"effects": "Ranked effects", "level_means": "Level means"}.items():
+        rows = run.rows_of(key, response)
+        if len(rows):
+            tables[key] = TitledTable(heading, rows.dropna(axis=1, how="all"))
+    return tables
 
 
 def surface_sections(run: Run, response: str, label: str) -> dict[str, pd.DataFrame]:
-    """By title; those that the model does not have are left out."""
-
-    def rows(name: str) -> pd.DataFrame:
-        return run.rows_of(name, response, label)
-
-    statistics = rows("statistics").iloc[0]
-    values = statistics[list(STATISTICS)].to_numpy(float)
-    coefficients = ["term", "coded", "se", "low", "high", "p", "vif", "actual"]
-    if run.config.models[label].family != "rsm":
-        coefficients += ["actual_se", "actual_p"]
-    sections = {
-        "Coding": rows("coding").filter(["factor", "coded_as", "low", "high"]),
-        "Fit summary": rows("fit_summary"),
-        "Steps": rows("steps"),
-        "ANOVA": rows("anova"),
-        "Statistics": pd.DataFrame({"statistic": STATISTICS.values(), "value": values}).dropna(),
-        "Coefficients": rows("coefficients")[coefficients],
-        "Equations": rows("equations"),
-        "Diagnostics": rows("diagnostics").filter(
-            ["row", "observed", "predicted", "residual", "leverage", "studentized", "cooks_distance", "dffits"]
-        ),
-    }
-    if len(point := rows("stationary_point")):
-        first = point.iloc[0]
-        predicted = "" if pd.isna(first["predicted"]) else f"; predicted {significant(first['predicted'])}"
-        where = "" if first["inside"] or not predicted else "; outside the runs"
-        sections[f"Stationary point ({first['kind']}{predicted}{where})"] = point[["factor", "coded", "actual"]]
-        sections["Eigenvalues and their axes"] = _by_factor(rows("eigenvalues"), ["axis", "eigenvalue"], "loading")
-    if len(path := rows("steepest_path")):
-        goal = run.config.optimize.goals.get(response)
-        direction = (
-            "descent" if ((goal and goal.goal) or run.config.responses[response].goal) == "minimize" else "ascent"
-        )
-        steps = path[path["direction"] == direction]
-        sections[f"Path of steepest {direction}"] = _by_factor(steps, ["distance", "predicted"], "actual")
-    return {title: table for title, table in sections.items() if len(table)}
+    """The `surface_tables`, by title."""
+    return {table.title: table.rows for table in surface_tables(run, response, label).values()}
 
 
 def screening_sections(run: Run, response: str) -> dict[str, pd.DataFrame]:
-    sections = {"Ranked effects": run.rows_of("effects", response), "Level means": run.rows_of("level_means", response)}
-    return {title: table.dropna(axis=1, how="all") for title, table in sections.items() if len(table)}
+    """The `screening_tables`, by title."""
+    return {table.title: table.rows for table in screening_tables(run, response).values()}
 
 
 def surface_notes(run: Run, response: str, label: str) -> Iterator[str]:
-    dataset, scale = run.dataset, run.rows_of("statistics", response, label)["scale"].iloc[0]
-    many_levels = any(len(factor.levels) > 2 for factor in dataset.factors)
-    yield f"Sums of squares are Type {'II' if many_levels else 'III'}; coded = (actual − centre) / half-range."
+    """Says what a reader must know to read a polynomial's tables rightly."""
+    dataset = run.dataset
+    has_many_levels = any(len(factor.levels) > 2 for factor in dataset.factors)
+    squares_type = "II" if has_many_levels else "III"
+    yield f"Sums of squares are Type {squares_type}; coded = (actual − centre) / half-range."
     if any(factor.categorical for factor in dataset.factors):
         yield "factor[level] is 1 at that level and 0 elsewhere. Stationary points are for the average level."
     if dataset.declared_groups:
         yield "Rows of one group are not independent, so the fit and its tests use each group's mean."
+    scale = run.rows_of("statistics", response, label)["scale"].iloc[0]
     if scale != response:
         yield f"The ANOVA, coefficients and residuals of {response} are those of {scale}."
 
 
+def _one_statistic_a_row(statistics: pd.DataFrame) -> pd.DataFrame:
+    values = statistics.iloc[0][list(STATISTICS)].to_numpy(float)
+    return pd.DataFrame({"statistic": STATISTICS.values(), "value": values}).dropna()
+
+
+def _stationary_point(point: pd.DataFrame) -> TitledTable:
+    """Lays out the point's coordinates. What holds for the whole point goes into the title."""
+    first = point.iloc[0]
+    remark = str(first["kind"])
+    if pd.notna(first["predicted"]):
+        remark += f"; predicted {significant(first['predicted'])}"
+        if not first["inside"]:
+            remark += "; outside the runs"
+    return TitledTable("Stationary point", point[["factor", "coded", "actual"]], remark)
+
+
+def _path_direction(run: Run, response: str) -> str:
+    """Tells which way the response improves. A goal under `optimize` comes before the response's own."""
+    override = run.config.optimize.goals.get(response)
+    goal = (override and override.goal) or run.config.responses[response].goal
+    return "descent" if goal == "minimize" else "ascent"
+
+
 def _by_factor(table: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
-    """A column for each factor, from rows that go through the factors again and again."""
+    """Gives each factor a column, from rows that go through the factors again and again."""
     factors = table["factor"].unique()
+    leading = table[keys].iloc[:: len(factors)].reset_index(drop=True)
     wide = pd.DataFrame(table[value].to_numpy().reshape(-1, len(factors)), columns=factors)
-    return pd.concat([table[keys].iloc[:: len(factors)].reset_index(drop=True), wide], axis=1)
+    return pd.concat([leading, wide], axis=1)

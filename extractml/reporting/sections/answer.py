@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from extractml.errors import listing
@@ -16,102 +15,139 @@ from extractml.storage.results import confirmations_left_behind
 from extractml.text import significant
 from extractml.validation.verdicts import USELESS
 
+_MOST_NAMED_RESPONSES = 12  # in one sentence
+
 
 def answer(inputs: ReportInputs) -> Iterator[Block]:
-    found, surface = inputs.found, inputs.by_surface
-    if found:
-        yield Paragraph(_headline(inputs, found) + _caution(inputs), lead=True)
-    yield Paragraph(_why(inputs))
-    if found:
-        conditions, expected = optimum_tables.conditions(found), optimum_tables.expectations(inputs.run, found)
-        if surface:
-            conditions["response surface's optimum"] = optimum_tables.conditions(surface)["setting"]
-            rival = optimum_tables.expectations(inputs.run, surface).set_index("response")
-            promise = rival["predicted"] + (" (" + rival["95% interval"] + ")" if "95% interval" in rival else "")
-            expected["response surface, at its optimum"] = expected["response"].map(promise)
-        window = f"Within its window a factor may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
-        both = pd.concat([one.table[:1].assign(optimum_of=one.choice.name) for one in (found, surface) if one])
-        yield Table("Best conditions", f"The best conditions. {window}", conditions, both)
-        caption = "What to expect there. Intervals are for one new run."
-        yield Table("Expected", caption, expected, _expected_numbers(found))
-    if findings := list(_merged([*_relevant(inputs), *(found.findings if found else ())])):
+    """Gives the best conditions, what to expect there, the models behind them, and the findings."""
+    optimum = inputs.optimum
+    if optimum:
+        yield Paragraph(_headline(inputs, optimum) + _caution(inputs), lead=True)
+    yield Paragraph(_why_these_models(inputs))
+    if optimum:
+        yield _conditions_table(optimum, inputs.surface_optimum)
+        yield _expectations_table(inputs, optimum)
+    findings = list(_merged(list(_relevant_findings(inputs))))
+    if findings:
         yield Paragraph("Findings:")
         yield Bullets(tuple(finding.replace("`", "") for finding in findings))
 
 
-def _headline(inputs: ReportInputs, found: Recommendation) -> str:
-    dataset, x = inputs.run.dataset, found.x[:1]
-    written = zip(dataset.factors, found.landscape.region.written(x[0]), strict=True)
-    settings = (f"{factor.name} {value} {factor.unit or ''}".strip() for factor, value in written)
+def _headline(inputs: ReportInputs, optimum: Recommendation) -> str:
+    """States the best conditions and, unless the responses are many, the predictions there."""
+    dataset = inputs.run.dataset
+    best = optimum.x[:1]
+    values = optimum.landscape.region.written(best[0])
+    settings = [
+        _quantity(factor.name, value, factor.unit) for factor, value in zip(dataset.factors, values, strict=True)
+    ]
     text = f"The best conditions are {', '.join(settings)}."
     if inputs.brief:
         return text
-    results = []
+    predictions = []
     for response in dataset.responses:
-        if model := found.landscape.models.get(response.name):
-            low, high = (intervals(model, x)[end][0] for end in ("low", "high"))
-            span = "" if np.isnan(low) else f" (95% interval {significant(low)} to {significant(high)})"
-            results.append(f"{response.name} {significant(model.predict(x)[0])} {response.unit or ''}".strip() + span)
-    return f"{text} There, expect {'; '.join(results)}."
+        model = optimum.landscape.models.get(response.name)
+        if not model:
+            continue
+        ends = intervals(model, best)
+        interval = optimum_tables.interval_text(ends["low"][0], ends["high"][0])
+        prediction = _quantity(response.name, significant(model.predict(best)[0]), response.unit)
+        if interval:
+            prediction += f" (95% interval {interval})"
+        predictions.append(prediction)
+    return f"{text} There, expect {'; '.join(predictions)}."
+
+
+def _quantity(name: str, value: str, unit: str | None) -> str:
+    return f"{name} {value} {unit or ''}".strip()
 
 
 def _caution(inputs: ReportInputs) -> str:
-    """An answer that rests on a useless model must not look like any other."""
-    run = inputs.run
-    warned = {(finding.response, finding.model) for finding in run.findings if finding.code in USELESS}
+    """Warns of the responses whose model is useless, as such an answer must not look like any other."""
+    warned = {(finding.response, finding.model) for finding in inputs.run.findings if finding.code in USELESS}
     useless = [
-        name
-        for name, label in inputs.choice.labels.items()
-        if (name, label) in warned or run.config.models[label].family == "mean"
+        response
+        for response, label in inputs.choice.labels.items()
+        if (response, label) in warned or inputs.family(label).is_baseline
     ]
-    return (
-        f" Do not rely on this for {listing(useless)}: on unseen runs the model does little or no better than the mean."
-        if useless
-        else ""
-    )
+    if not useless:
+        return ""
+    reason = "on unseen runs the model does little or no better than the mean"
+    return f" Do not rely on this for {listing(useless)}: {reason}."
 
 
-def _why(inputs: ReportInputs) -> str:
-    responses: dict[tuple[str, str], list[str]] = {}
+def _why_these_models(inputs: ReportInputs) -> str:
+    """Says which model each response has, with one sentence for those that share a model and a reason."""
+    sharing: dict[tuple[str, str], list[str]] = {}
     for response, label in inputs.choice.labels.items():
         r2 = inputs.run.rows_of("comparison", response, label)["r2"].iloc[0]
+        named = response
+        if pd.notna(r2):
+            named += f" (held-out R² {r2:.3f})"
         reason = inputs.choice.reasons.get(response, "as asked")
-        responses.setdefault((label, reason), []).append(
-            response if pd.isna(r2) else f"{response} (held-out R² {r2:.3f})"
-        )
+        sharing.setdefault((label, reason), []).append(named)
     return " ".join(
-        f"For {listing(names, 12)} the model is {label}, {reason}." for (label, reason), names in responses.items()
+        f"For {listing(responses, _MOST_NAMED_RESPONSES)} the model is {label}, {reason}."
+        for (label, reason), responses in sharing.items()
     )
 
 
-def _expected_numbers(found: Recommendation) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"response": response, "model": found.choice.labels[response], "predicted": model.predict(found.x[:1])[0]}
-        | {end: values[0] for end, values in intervals(model, found.x[:1]).items()}
-        for response, model in found.landscape.models.items()
-    )
+def _conditions_table(optimum: Recommendation, surface_optimum: Recommendation | None) -> Table:
+    shown = optimum_tables.conditions(optimum)
+    optima = [optimum]
+    if surface_optimum:
+        shown["response surface's optimum"] = optimum_tables.conditions(surface_optimum)["setting"]
+        optima.append(surface_optimum)
+    numbers = pd.concat([found.table[:1].assign(optimum_of=found.choice.name) for found in optima])
+    window = f"Within its window a factor may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
+    return Table("Best conditions", f"The best conditions. {window}", shown, numbers)
 
 
-def _relevant(inputs: ReportInputs) -> Iterator[Finding]:
-    """On the table, on the models that the answer rests on, on failures, and on the confirmation."""
-    run, pairs = inputs.run, {*inputs.choice.labels.items(), *inputs.surfaces.items()}
-    yield from run.findings_on(pairs)
+def _expectations_table(inputs: ReportInputs, optimum: Recommendation) -> Table:
+    shown = optimum_tables.expectations(inputs.run, optimum)
+    if inputs.surface_optimum:
+        by_surface = optimum_tables.expectations(inputs.run, inputs.surface_optimum).set_index("response")
+        predicted = by_surface["predicted"]
+        if "95% interval" in by_surface:
+            predicted = predicted + " (" + by_surface["95% interval"] + ")"
+        shown["response surface, at its optimum"] = shown["response"].map(predicted)
+    caption = "What to expect there. Intervals are for one new run."
+    return Table("Expected", caption, shown, _expected_numbers(optimum))
+
+
+def _expected_numbers(optimum: Recommendation) -> pd.DataFrame:
+    """Gives the predictions and the ends of their intervals as numbers, for Excel."""
+    best = optimum.x[:1]
+    rows = []
+    for response, model in optimum.landscape.models.items():
+        row = {"response": response, "model": optimum.choice.labels[response], "predicted": model.predict(best)[0]}
+        ends = {end: values[0] for end, values in intervals(model, best).items()}
+        rows.append(row | ends)
+    return pd.DataFrame(rows)
+
+
+def _relevant_findings(inputs: ReportInputs) -> Iterator[Finding]:
+    """Picks the findings on the table, the models that the answer rests on, failed fits, confirmation and optimum."""
+    run = inputs.run
+    yield from run.findings_on({*inputs.choice.labels.items(), *inputs.polynomials.items()})
     for finding in run.findings:
         if finding.model and finding.response and finding.model not in run.labels(finding.response):
             yield finding
     for _, confirmed in inputs.confirmations:
         yield from confirmed.of(inputs.choice.labels).findings
     yield from confirmations_left_behind(run)
+    if inputs.optimum:
+        yield from inputs.optimum.findings
 
 
 def _merged(findings: list[Finding]) -> Iterator[str]:
-    """A finding that many responses share is told once."""
+    """Words the findings. One that three or more responses share is told once."""
     alike: dict[tuple[str, str | None], list[Finding]] = {}
     for finding in findings:
         alike.setdefault((finding.code, finding.model), []).append(finding)
     for group in alike.values():
         others = dict.fromkeys(finding.response for finding in group[1:] if finding.response)
         if len(others) >= 2:
-            yield f"{group[0]} The same holds, with other figures, for {listing(others, 12)}."
+            yield f"{group[0]} The same holds, with other figures, for {listing(others, _MOST_NAMED_RESPONSES)}."
         else:
             yield from map(str, group)

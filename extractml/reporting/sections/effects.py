@@ -1,74 +1,110 @@
 """The report's section on what the factors do."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
 
 import numpy as np
 
 from extractml.errors import listing
-from extractml.experiment.design_structure import blend_columns
 from extractml.figures import fits
 from extractml.figures.contours import contours
 from extractml.figures.profiles import profiles
-from extractml.figures.slices import Pair
+from extractml.figures.slices import Slices
 from extractml.figures.surfaces import surfaces
 from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Table
 from extractml.reporting.inputs import ReportInputs
 from extractml.results.importance import METHOD, for_reading
 from extractml.text import file_stem
 
-_MOST_FACTORS = 6  # whose every pair is drawn
-
-
-def factor_pairs(inputs: ReportInputs, response: str | None = None) -> list[Pair]:
-    """Pairs of numeric factors, the most important first."""
-    dataset = inputs.run.dataset
-    numeric = [column for column in inputs.ranked_columns(response) if not dataset.factors[column].categorical]
-    blend = set(blend_columns(dataset.factors, dataset.x).tolist())
-    pairs = [(min(pair), max(pair)) for pair in combinations(numeric[:_MOST_FACTORS], 2) if set(pair) != blend]
-    # Any two components of three show the whole triangle.
-    inner = [pair for pair in pairs if len(blend) == 3 and set(pair) < blend]
-    return [pair for pair in pairs if pair not in inner[1:]]
+_MOST_PROFILES = 8  # of one response, which then fill two rows
+_FIRST_PAGE_PANELS = 9  # where a response's pairs of factors need two figures
 
 
 def effects(inputs: ReportInputs) -> Iterator[Block]:
-    cuts, curves = inputs.cuts, inputs.curves
+    """Draws the predictions over pairs of factors and along each one, and ranks the factors by importance."""
+    held = _held_factors_note(inputs.slices)
+    yield from _surfaces_and_contours(inputs, held)
+    yield _profiles(inputs, held)
+    yield from _importance(inputs)
+
+
+def _held_factors_note(slices: Slices) -> str:
+    """Says, for a caption, where the factors are that a panel does not show."""
+    spans = np.ptp(slices.x, axis=0)
     settings = [
-        f"{f.name} {f.written(*at)}" for f, *at in zip(cuts.factors, cuts.point, np.ptp(cuts.runs, axis=0), strict=True)
+        f"{factor.name} {factor.written(slices.point[column], spans[column])}"
+        for column, factor in enumerate(slices.factors)
+        if column not in slices.blend
     ]
-    loose = [setting for column, setting in enumerate(settings) if column not in cuts.blend]
-    held = f"Factors that are not shown are held at {listing(loose)}." if len(settings) > 2 and loose else ""
-    held += " The blend keeps its total." if len(cuts.blend) else ""
-    yield from _surfaces(inputs, held)
-    count = min(len(cuts.factors), 8)
-    each = 1 if inputs.brief else min(count, 8 if len(curves) <= 2 else 4)
-    panels = [
-        (curve, column) for name, curve in curves.items() for column in sorted(inputs.ranked_columns(name)[:each])
-    ]
-    which = "each factor" if each == len(cuts.factors) else f"the most important factor{'s' * (each > 1)}"
-    caption = f"Predictions along {which}, with 95% prediction intervals; dotted outside the explored region. {held}"
-    yield Figure("profiles", caption, profiles, (cuts, panels, 4 if each in (1, 4, 7, 8) else 3 if each > 2 else 2))
-    table = inputs.importance
-    yield Table("Importance", f"Importance of the factors. {METHOD}", for_reading(table), table, appendix=inputs.brief)
-    rows = {inputs.with_unit(name): part for name, part in table.groupby("response", sort=False)}
-    if rows := {label: part for label, part in rows.items() if part[["vsr", "sobol_total"]].notna().any(axis=None)}:
-        caption = "Importance of the factors. Above the dashed line, the model predicts worse without the factor."
-        yield Figure("importance", caption, fits.importance, (rows,))
+    note = ""
+    if settings and len(slices.factors) > 2:
+        note = f"Factors that are not shown are held at {listing(settings)}."
+    if len(slices.blend):
+        note += " The blend keeps its total."
+    return note
 
 
-def _surfaces(inputs: ReportInputs, held: str) -> Iterator[Figure]:
-    cuts, curves = inputs.cuts, inputs.curves
-    if not factor_pairs(inputs):
+def _surfaces_and_contours(inputs: ReportInputs, held: str) -> Iterator[Figure]:
+    """Draws each response over every pair of factors; in a brief report, over its first pair only."""
+    if not inputs.ranked_pairs():
         return
     if inputs.brief:
-        panels = [(curve, factor_pairs(inputs, name)[0]) for name, curve in curves.items()][:MOST_PANELS]
+        panels = [(plotted, inputs.ranked_pairs(response)[0]) for response, plotted in inputs.plotted.items()]
         caption = f"Each response over its two most important numeric factors. {held}"
-        yield Figure("contours", caption, contours, (cuts, panels))
+        yield Figure("contours", caption, contours, (inputs.slices, panels[:MOST_PANELS]))
         return
-    for number, (name, curve) in enumerate(curves.items(), 1):
-        panels = [(curve, pair) for pair in sorted(factor_pairs(inputs, name))]
-        parts = {"": panels} if len(panels) <= MOST_PANELS else {"": panels[:9], "-continued": panels[9:]}
-        for kind, (ending, part) in product(("surfaces", "contours"), parts.items()):
-            caption = f"{kind.capitalize()} of {name}, by the model {inputs.choice.labels[name]}. {held}"
-            stem = f"{kind}-{number}-{file_stem(name)}{ending}"
-            yield Figure(stem, caption, surfaces if kind == "surfaces" else contours, (cuts, part))
+    for number, (response, plotted) in enumerate(inputs.plotted.items(), 1):
+        panels = [(plotted, pair) for pair in sorted(inputs.ranked_pairs(response))]
+        pages = {"": panels}
+        if len(panels) > MOST_PANELS:
+            pages = {"": panels[:_FIRST_PAGE_PANELS], "-continued": panels[_FIRST_PAGE_PANELS:]}
+        for kind, draw in {"surfaces": surfaces, "contours": contours}.items():
+            caption = f"{kind.capitalize()} of {response}, by the model {inputs.choice.labels[response]}. {held}"
+            for ending, page in pages.items():
+                yield Figure(f"{kind}-{number}-{file_stem(response)}{ending}", caption, draw, (inputs.slices, page))
+
+
+def _profiles(inputs: ReportInputs, held: str) -> Figure:
+    """Draws each response along its most important factors."""
+    count = _profiles_per_response(inputs)
+    panels = []
+    for response, plotted in inputs.plotted.items():
+        columns = sorted(inputs.ranked_columns(response)[:count])
+        panels += [(plotted, column) for column in columns]
+    if count == len(inputs.slices.factors):
+        which = "each factor"
+    elif count == 1:
+        which = "the most important factor"
+    else:
+        which = "the most important factors"
+    caption = f"Predictions along {which}, with 95% prediction intervals; dotted outside the explored region. {held}"
+    return Figure("profiles", caption, profiles, (inputs.slices, panels, _panels_per_row(count)))
+
+
+def _profiles_per_response(inputs: ReportInputs) -> int:
+    """Counts the profiles for which a page has room."""
+    if inputs.brief:
+        return 1
+    most = _MOST_PROFILES if len(inputs.plotted) <= 2 else _MOST_PROFILES // 2
+    return min(len(inputs.slices.factors), most)
+
+
+def _panels_per_row(per_response: int) -> int:
+    """Picks the row length that a response's profiles fill best."""
+    if per_response == 2:
+        return 2
+    if per_response in (3, 5, 6):
+        return 3
+    return 4
+
+
+def _importance(inputs: ReportInputs) -> Iterator[Block]:
+    table = inputs.importance
+    yield Table("Importance", f"Importance of the factors. {METHOD}", for_reading(table), table, appendix=inputs.brief)
+    panels = {}
+    for response in table["response"].unique():
+        rows = table[table["response"] == response]
+        if rows[["vsr", "sobol_total"]].notna().any(axis=None):
+            panels[inputs.with_unit(response)] = rows
+    if panels:
+        caption = "Importance of the factors. Above the dashed line, the model predicts worse without the factor."
+        yield Figure("importance", caption, fits.importance, (panels,))
