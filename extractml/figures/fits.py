@@ -43,7 +43,7 @@ def parity(panels: Mapping[tuple[str, str], pd.DataFrame]) -> Figure:
     """Draws predicted against observed values, from the rows of the predictions by response's label and model."""
     columns = columns_for(len(panels))
     figure, axes = new_figure(len(panels), columns, height=1.75 if columns == 4 else 2.1)
-    handles = {}
+    handles: dict[str, Line2D] = {}
     for panel, ((label, model), rows) in zip(axes, panels.items(), strict=True):
         rows = rows[np.isfinite(rows["predicted"])]
         handles |= _mark_splits(panel, rows)

@@ -63,7 +63,7 @@ def _tuned_values(inputs: ReportInputs) -> Iterator[Table]:
 
 
 def _convergence(inputs: ReportInputs) -> Iterator[Figure]:
-    panels = {}
+    panels: dict[str, tuple[pd.Series, str]] = {}
     for (response, label), table in _tables(inputs, "convergence").items():
         score = tuner_score(inputs.run.config.models[label])
         if score and len(panels) < MOST_PANELS:
@@ -104,7 +104,7 @@ def _network_diagrams(inputs: ReportInputs, trained: _TablesByModel) -> Figure:
             input_names.append(f"{factor.name} ({len(factor.levels)} levels)")
         else:
             input_names.append(factor.name)
-    diagrams = {}
+    diagrams: dict[str, NetworkDiagram] = {}
     for response, label in trained:
         network: Any = inputs.run.model(response, label).predictor
         title = f"{label}: {'-'.join(map(str, network.sizes))}"
