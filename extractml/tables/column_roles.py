@@ -167,12 +167,7 @@ def which_column(sheet: Sheet, candidates: Sequence[str], what: str, argument: s
 def require(sheet: Sheet, header: str, faulty: Bools, problem: str) -> None:
     """Reports the problem at the column's first faulty cell, if there is one."""
     if faulty.any():
-        raise cell_error(sheet, int(faulty.argmax()), header, problem)
-
-
-def cell_error(sheet: Sheet, position: int, header: str, problem: str) -> InputError:
-    """The error for a problem in one cell."""
-    return InputError(f"{sheet.place(position, header)}: {problem}", row=int(sheet.rows[position]), column=header)
+        raise sheet.cell_error(int(faulty.argmax()), header, f": {problem}")
 
 
 def keys(sheet: Sheet, headers: Sequence[str], needed: Bools) -> NDArray[np.str_]:

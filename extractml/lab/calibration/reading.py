@@ -164,7 +164,7 @@ def _kinds(sheet: Sheet, header: str, measured: Bools) -> list[str]:
         word = columns.words(cell).removesuffix("s")
         kinds.append(_SYNONYMS.get(word, word))
         if measured[position] and kinds[-1] not in KINDS:
-            raise columns.cell_error(sheet, position, header, f"'{cell}' is no kind of row. {nearest(cell, KINDS)}")
+            raise sheet.cell_error(position, header, f": '{cell}' is no kind of row. {nearest(cell, KINDS)}")
     return kinds
 
 
