@@ -11,7 +11,7 @@ from extractml.config.loading import NO_FILE
 from extractml.errors import InputError, listing
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.confirmation import confirm_with
-from extractml.results.model_choice import choose, pairs_of
+from extractml.results.model_choice import choose_models, pairs_of
 from extractml.storage.results import save_confirmation
 from extractml.tables.sheet import TableSource
 from extractml.tables.study.reading import read_measurements
@@ -57,7 +57,7 @@ def confirm(
         A `Confirmed`, with the comparison in `table` and the errors in `metrics`.
     """
     run = open_study(study, **options)
-    choices = choose(run, model)
+    choices = choose_models(run, model)
     measured = read_measurements(table, run.config, run.dataset, sheet)
     with one_thread():
         found = confirm_with(run, measured, pairs_of(choices))

@@ -9,8 +9,8 @@ from extractml.api.result import Result
 from extractml.experiment.design_structure import blend_columns
 from extractml.findings import Finding
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study, workers_of
-from extractml.results.importance import METHOD, for_reading, importance
-from extractml.results.model_choice import choose, pairs_of
+from extractml.results.importance import METHOD, importance, importance_summary
+from extractml.results.model_choice import choose_models, pairs_of
 from extractml.validation.verdicts import USELESS
 
 
@@ -20,7 +20,7 @@ class Explanation(Result):
 
     @property
     def shown(self) -> dict[str, pd.DataFrame]:
-        return {self.title: for_reading(self.table)}
+        return {self.title: importance_summary(self.table)}
 
 
 def explain(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Explanation:
@@ -36,7 +36,7 @@ def explain(study: StudySource, model: str | None = None, **options: Unpack[Stud
         An `Explanation`, whose `table` has each factor's importance.
     """
     run = open_study(study, **options)
-    choices = choose(run, model)
+    choices = choose_models(run, model)
     table = importance(run, pairs_of(choices), workers_of(options))
     findings = [finding for finding in run.findings_on(pairs_of(choices)) if finding.code in USELESS]
     if len(blend_columns(run.dataset.factors, run.dataset.x)):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.config.loading import load_config, parse_config
+from extractml.config.loading import TABLE_ENDINGS, load_config, parse_config
 from extractml.config.study import Config
 from extractml.errors import InputError, argument_named
 from extractml.files import replacing
@@ -21,13 +21,12 @@ from extractml.tables.files.grid import MOST_BYTES
 from extractml.tables.sheet import whole_sheet
 from extractml.tables.study.reading import read_study
 
-_TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _WORKBOOK_START = b"PK\x03"  # that of a zip file
 _DRAFT_NAME = "config.yaml"  # stands for the file in errors, until it is cut from them
 
 
 @dataclass(frozen=True, kw_only=True)
-class Starter(Result):
+class InitialConfig(Result):
     """A written config. `table` says what each column was taken for, and why.
 
     Attributes:
@@ -47,7 +46,7 @@ def init(
     design: str | None = None,
     sheet: str | None = None,
     output: str | Path | None = None,
-) -> Starter:
+) -> InitialConfig:
     """Writes a first config, for a table or for a design that is yet to be run. It never overwrites a file.
 
     Args:
@@ -74,7 +73,7 @@ def init(
     if table is not None and str(table) != "-":
         stem = Path(table).stem
     path = _unused(Path(output or f"{stem}.yaml"))
-    if path.suffix.lower() in _TABLE_ENDINGS:
+    if path.suffix.lower() in TABLE_ENDINGS:
         raise InputError(f"{path} would be taken for a table. End the config's name in .yaml.")
     if table is None:
         return _for_design(design or "", factors, responses, path)
@@ -83,7 +82,9 @@ def init(
     return _for_table(Path(table), factors, responses, sheet, path)
 
 
-def _for_standard_input(factors: Sequence[str], responses: Sequence[str], sheet: str | None, path: Path) -> Starter:
+def _for_standard_input(
+    factors: Sequence[str], responses: Sequence[str], sheet: str | None, path: Path
+) -> InitialConfig:
     """Saves the piped table beside the config, which has to name a file."""
     data = sys.stdin.buffer.read(MOST_BYTES + 1)
     ending = ".xlsx" if data.startswith(_WORKBOOK_START) else ".csv"
@@ -107,7 +108,7 @@ def _unused(path: Path) -> Path:
     return path
 
 
-def _for_design(design: str, factors: Sequence[str], responses: Sequence[str], path: Path) -> Starter:
+def _for_design(design: str, factors: Sequence[str], responses: Sequence[str], path: Path) -> InitialConfig:
     """Writes the config of a study that is yet to be planned."""
     sheet = path.with_name(f"{path.stem}-runs.csv")
     draft = design_draft(design, factors, responses, sheet.name)
@@ -118,12 +119,12 @@ def _for_design(design: str, factors: Sequence[str], responses: Sequence[str], p
             rows.append((name, role, flow(keys)[1:-1]))  # without the braces
     note = f"Wrote {path}. Next: extractml design {_quoted(path)} -o {_quoted(sheet)}"
     table = pd.DataFrame(rows, columns=["name", "role", "settings"])
-    return Starter(title="The study", table=table, notes=(note,), path=path, config=_write(draft, path))
+    return InitialConfig(title="The study", table=table, notes=(note,), path=path, config=_write(draft, path))
 
 
 def _for_table(
     source: Path, factors: Sequence[str], responses: Sequence[str], sheet: str | None, path: Path
-) -> Starter:
+) -> InitialConfig:
     """Writes the config for a table, by a guess at its columns."""
     table = whole_sheet(source, [*factors, *responses], sheet)
     draft, guesses, names = table_draft(table, _relative(source, path.parent), sheet, factors, responses)
@@ -138,7 +139,7 @@ def _for_table(
         rows.append((header, guess.role, names.get(header), guess.column.unit, guess.reason))
     notes = _decisions(draft, config)
     notes.append(f"Wrote {path}. If the guess is wrong, edit it. Next: extractml report {_quoted(path)}")
-    return Starter(
+    return InitialConfig(
         title="The columns, as guessed",
         table=pd.DataFrame(rows, columns=["column", "role", "name", "unit", "reason"]),
         notes=tuple(notes),

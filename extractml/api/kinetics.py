@@ -9,9 +9,9 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.errors import InputError, argument_named, listing, nearest
 from extractml.findings import Finding
-from extractml.lab.kinetics.curves import MODELS, Fit
+from extractml.lab.kinetics.curves import MODELS, KineticFit
 from extractml.lab.kinetics.ranking import obstacle, ranked_fits
-from extractml.lab.kinetics.reading import Course, read_courses
+from extractml.lab.kinetics.reading import TimeCourse, read_courses
 from extractml.lab.kinetics.results import curves_table, findings_of, parameters_table
 from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
@@ -29,7 +29,7 @@ class Kinetics(Result):
     """
 
     parameters: pd.DataFrame
-    courses: tuple[tuple[Course, list[Fit]], ...]
+    courses: tuple[tuple[TimeCourse, list[KineticFit]], ...]
 
     def save_figure(self, path: str | Path) -> None:
         """Draws the measurements with their curves, as PNG, SVG or PDF by the ending of `path`."""
@@ -100,7 +100,7 @@ def _model_names(models: str | Sequence[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _notes(courses: list[Course]) -> tuple[str, ...]:
+def _notes(courses: list[TimeCourse]) -> tuple[str, ...]:
     responses = dict.fromkeys(course.response for course in courses)
     fitted = f"Fitted {listing(responses)} against {courses[0].time_name}"
     if courses[0].condition:

@@ -13,7 +13,7 @@ from extractml.findings import Finding
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.optimization.uncertainty import NEAR_THE_BEST
 from extractml.results import optimum_tables
-from extractml.results.model_choice import choose, pairs_of
+from extractml.results.model_choice import choose_models, pairs_of
 from extractml.results.optimum import Recommendation, recommend, recommend_all
 from extractml.storage.results import result_name, save_table
 from extractml.storage.run import Run
@@ -74,7 +74,7 @@ def optimize(study: StudySource, model: str | None = None, **options: Unpack[Stu
             table = _all_models(found)
         else:
             title = "Best conditions"
-            found = [recommend(run, choose(run, model)[0])]
+            found = [recommend(run, choose_models(run, model)[0])]
             refusals = []
             table = found[0].table
     name = f"optimize/{result_name(run, model or found[0].choice.name)}"

@@ -7,7 +7,7 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.findings import Finding
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
-from extractml.results.model_choice import choose
+from extractml.results.model_choice import choose_models
 from extractml.results.prediction import Predictions
 from extractml.tables.sheet import TableSource
 
@@ -21,7 +21,7 @@ def predict_in_parts(
 ) -> Predictions:
     """Like `predict`, but gives the table a part at a time."""
     run = open_study(study, **options)
-    return Predictions(run, choose(run, model), table, sheet, model == "all", options.get("jobs"))
+    return Predictions(run, choose_models(run, model), table, sheet, model == "all", options.get("jobs"))
 
 
 def predict(

@@ -16,7 +16,7 @@ from extractml.reporting.contents import describe
 from extractml.reporting.folder import write_folder
 from extractml.reporting.formats import FORMATS
 from extractml.reporting.inputs import ReportInputs
-from extractml.results.model_choice import choose
+from extractml.results.model_choice import choose_models
 from extractml.text import file_stem
 from extractml.threads import one_thread
 from extractml.workers import Workers
@@ -68,7 +68,7 @@ def report(
     run = open_study(study, **options)
     workers = workers_of(options)
     with one_thread():
-        choice = choose(run, model)[0]
+        choice = choose_models(run, model)[0]
         description = describe(ReportInputs(run, choice, workers))
     files = _files(description, _draw_figures(description, workers), formats)
     if output is None:

@@ -16,7 +16,7 @@ from extractml.errors import InputError
 
 NO_FILE = "-"  # the path of a table that comes from standard input or from memory
 
-_TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
+TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 
 
 def load_config(path: str | Path, overrides: Sequence[str] = (), seed: int | None = None) -> Config:
@@ -33,7 +33,7 @@ def parse_config(text: str | bytes, source: str) -> Config:
 
 def read_document(path: Path) -> Document:
     """A config file's values and lines, not yet checked."""
-    if path.suffix.lower() in _TABLE_ENDINGS:
+    if path.suffix.lower() in TABLE_ENDINGS:
         raise InputError(f"{path} is a table, not a config. Write a config for it with: extractml init {path}")
     if not path.is_file():
         raise InputError(f"{path}: there is no such config file. `extractml init TABLE` writes one.")

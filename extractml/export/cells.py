@@ -22,7 +22,7 @@ def readable(table: pd.DataFrame, digits: int = 4) -> list[list[str]]:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def numeric_columns(table: pd.DataFrame) -> list[bool]:
+def are_numeric(table: pd.DataFrame) -> list[bool]:
     """Tells for each column whether it holds numbers, which are aligned to the right."""
     return [is_numeric(column) for _, column in table.items()]
 

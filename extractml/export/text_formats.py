@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pydantic_core
 
-from extractml.export.cells import numeric_columns, readable
+from extractml.export.cells import are_numeric, readable
 from extractml.text import escape_formula
 
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')  # some locales' Excel splits at semicolons, which could expose a formula
@@ -75,7 +75,7 @@ def to_json(table: pd.DataFrame) -> str:
 def to_markdown(table: pd.DataFrame) -> str:
     """Writes a Markdown table, rounded for reading."""
     head = _markdown_line([str(name) for name in table.columns])
-    rule = "".join("|--:" if numeric else "|---" for numeric in numeric_columns(table)) + "|\n"
+    rule = "".join("|--:" if numeric else "|---" for numeric in are_numeric(table)) + "|\n"
     body = "".join(_markdown_line(row) for row in readable(table))
     return head + rule + body
 
@@ -88,7 +88,7 @@ def _markdown_line(cells: list[str]) -> str:
 
 def to_latex(table: pd.DataFrame) -> str:
     """Writes a LaTeX `tabular`, rounded for reading."""
-    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
+    alignment = "".join("r" if numeric else "l" for numeric in are_numeric(table))
     head = _latex_line([str(name) for name in table.columns])
     body = "".join(_latex_line(row) for row in readable(table))
     return f"\\begin{{tabular}}{{{alignment}}}\n\\hline\n{head}\\hline\n{body}\\hline\n\\end{{tabular}}\n"

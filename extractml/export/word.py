@@ -11,7 +11,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
-from extractml.export.cells import column_parts, numeric_columns, readable
+from extractml.export.cells import are_numeric, column_parts, readable
 from extractml.text import printable
 
 _TEXT_WIDTH_MM = 175  # a journal's double column, which is also the width of the figures
@@ -81,7 +81,7 @@ def add_table(document: Document, table: pd.DataFrame, headers: Sequence[str] | 
     It is written as XML, because python-docx takes minutes over the cells of a long table.
     """
     rows = [list(headers or map(str, table.columns)), *readable(table)]
-    numeric = numeric_columns(table)
+    numeric = are_numeric(table)
     columns = list(zip(*rows, strict=True))
     least_widths = [_least_width(column) for column in columns]
     for part in column_parts(table, list(least_widths), _TABLE_WIDTH):

@@ -16,8 +16,8 @@ from extractml.tables.layout.header_names import Header
 if TYPE_CHECKING:
     from extractml.lab.calibration.curve import Curve
     from extractml.lab.calibration.reading import Readings
-    from extractml.lab.kinetics.curves import Fit
-    from extractml.lab.kinetics.reading import Course
+    from extractml.lab.kinetics.curves import KineticFit
+    from extractml.lab.kinetics.reading import TimeCourse
     from extractml.lab.single_factor.comparison import MeansComparison
     from extractml.lab.single_factor.reading import Trial
 
@@ -144,7 +144,7 @@ def _draw_curve(axes: Axes, curve: "Curve", equation: str) -> None:
         axes.text(0.96, 0.96, text, transform=axes.transAxes, ha="right", va="top")
 
 
-def save_kinetics(courses: Sequence[tuple["Course", list["Fit"]]], path: Path) -> None:
+def save_kinetics(courses: Sequence[tuple["TimeCourse", list["KineticFit"]]], path: Path) -> None:
     """Draws a panel per time course. Those of one response share their scale."""
     _check_panels(len(courses), path)
     with styled():
@@ -160,7 +160,7 @@ def save_kinetics(courses: Sequence[tuple["Course", list["Fit"]]], path: Path) -
         save_figure(figure, path)
 
 
-def _draw_course(axes: Axes, course: "Course", fits: list["Fit"]) -> None:
+def _draw_course(axes: Axes, course: "TimeCourse", fits: list["KineticFit"]) -> None:
     """Draws the measurements and their curves, the best in bold."""
     time = np.linspace(0, 1, 200) ** 2 * course.time.max()  # densest early on, where the curves bend
     for fit in fits:

@@ -14,7 +14,7 @@ from extractml.experiment.dataset import Dataset
 from extractml.models.model import Failure, Model
 from extractml.models.transform import Transform
 from extractml.storage.checkpoints import Checkpoints
-from extractml.validation.batches import Batch, Outcome, cut
+from extractml.validation.batches import Batch, Outcome, cut_into_batches
 from extractml.validation.scores import Scores
 from extractml.validation.splits import Split, ValidationPlan, plan_splits
 from extractml.workers import Workers
@@ -64,7 +64,7 @@ class ResponseProblem:
             splits.append(None)
         if label not in self.plan.unscored:
             splits += self.plan.splits
-        for part in cut(spec, len(self.data.y), splits):
+        for part in cut_into_batches(spec, len(self.data.y), splits):
             yield Batch(label, spec, self.data, self.transform, part, self.seed, self.holdout)
 
     def scores(self, fitted: "ModelFits") -> Scores:

@@ -122,7 +122,7 @@ def _fit(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path, w
     """Fits every model, going on from any checkpoints, and writes the run."""
     # Imported here, as a command on a finished run needs none of it.
     from extractml.fitting.fit_all import ResponseProblem, fit_all
-    from extractml.fitting.run_contents import Assembly
+    from extractml.fitting.run_contents import RunContentsBuilder
 
     start = time.perf_counter()
     with one_thread():
@@ -130,7 +130,7 @@ def _fit(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path, w
         checkpoints = Checkpoints.open(runs_dir, identity.fit_key)
         try:
             fits = fit_all(problems, workers, checkpoints)
-            assembly = Assembly(dataset)
+            assembly = RunContentsBuilder(dataset)
             for problem in problems:
                 assembly.add(problem, {label: fits[problem.data.response, label] for label in problem.specs})
             run = write_run(runs_dir, identity, config, dataset, assembly.contents(time.perf_counter() - start))

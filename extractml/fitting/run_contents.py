@@ -35,7 +35,7 @@ _ROUNDING = 1e-9
 _NO_METRICS = {"n": 0, **dict.fromkeys(FORMULAS, np.nan)}
 
 
-class Assembly:
+class RunContentsBuilder:
     """Gathers a run's models, tables and findings, one response at a time."""
 
     def __init__(self, dataset: Dataset) -> None:

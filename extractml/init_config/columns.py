@@ -8,11 +8,11 @@ import pandas as pd
 
 from extractml.arrays import Floats
 from extractml.errors import InputError
-from extractml.tables.cells.grammar import is_censored, is_missing, parse
 from extractml.tables.column_roles import LESS_IS_BETTER, OUTCOME, REPLICATE_COUNTER, SETTING
 from extractml.tables.files.grid import is_numeric
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
+from extractml.tables.syntax.grammar import is_censored, is_missing, parse
 
 Role: TypeAlias = Literal["factor", "response", "block", "ignored"]
 

@@ -33,7 +33,7 @@ def describe(inputs: ReportInputs) -> Report:
         if blocks:
             sections[title] = blocks
     run = inputs.run
-    date = run.manifest["created"][:10]
+    date = run.created[:10]
     subtitle = f"Run {run.path.resolve().name}, fitted on {date}"
     users_names = frozenset([*run.config.factors, *run.config.responses])
     return Report(run.config.name, subtitle, sections, users_names)

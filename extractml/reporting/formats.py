@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from extractml.export.cells import numeric_columns, readable
+from extractml.export.cells import are_numeric, readable
 from extractml.export.joining import join_columns
 from extractml.reporting.blocks import Bullets, Figure, Image, Paragraph, Report, Table
 from extractml.text import printable, unused_name
@@ -32,7 +32,7 @@ def to_html(report: Report, images: Mapping[str, Image]) -> bytes:
         id=id,
         kind=lambda block: type(block).__name__,
         cells=lambda table: readable(table[:_MOST_ROWS]),
-        numeric=numeric_columns,
+        numeric=are_numeric,
         most_rows=_MOST_ROWS,
         images=images,
         encoded=lambda image: base64.b64encode(image.png).decode(),

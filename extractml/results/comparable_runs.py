@@ -3,7 +3,7 @@
 import pandas as pd
 
 from extractml.findings import Finding
-from extractml.results.comparison import basis, ranked
+from extractml.results.comparison import pairing_digests, ranked
 from extractml.storage.run import Run
 
 _Groups = dict[tuple[str, str], list[Run]]  # by the hashes of their data and of their folds
@@ -29,7 +29,7 @@ def _comparable(runs: list[Run], response: str) -> _Groups:
     groups: _Groups = {}
     for run in runs:
         if response in run.validation:
-            groups.setdefault(basis(run, response), []).append(run)
+            groups.setdefault(pairing_digests(run, response), []).append(run)
     return groups
 
 

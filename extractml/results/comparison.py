@@ -12,7 +12,7 @@ from extractml.validation import verdicts
 _SPLIT_ORDER = ("train", "validation", "test", "all", "cross-validation")
 
 
-def basis(run: Run, response: str) -> tuple[str, str]:
+def pairing_digests(run: Run, response: str) -> tuple[str, str]:
     """Digests of a response's data and of its folds. Both must be equal for two runs' errors to be paired.
 
     The factors may differ: that is a choice of model.
@@ -58,7 +58,7 @@ def _stored_comparison(run: Run, response: str) -> pd.DataFrame:
     table = run.rows_of("comparison", response)
     table.insert(0, "response", response)
     table.insert(0, "run", run.path.resolve().name)
-    seconds = table["model"].map(run.manifest["timings"]["seconds_per_fit"][response])
+    seconds = table["model"].map(run.seconds_per_fit(response))
     table.insert(table.columns.get_loc("train_r2") + 1, "seconds", seconds)
     return table
 

@@ -25,7 +25,7 @@ METHOD = (
 _NO_RATIO = dict.fromkeys(("vsr", "vsr_sd", "vsr_low", "vsr_high"), np.nan)
 
 
-def for_reading(table: pd.DataFrame) -> pd.DataFrame:
+def importance_summary(table: pd.DataFrame) -> pd.DataFrame:
     """The importance table without its standard deviations and its empty columns."""
     return table.drop(columns=["vsr_sd", "garson_sd", "olden_sd"]).dropna(axis=1, how="all")
 

@@ -27,7 +27,7 @@ class ModelChoice:
         )
 
 
-def choose(run: Run, asked: str | None) -> list[ModelChoice]:
+def choose_models(run: Run, asked: str | None) -> list[ModelChoice]:
     """Finds the models that a user means.
 
     Args:
@@ -41,13 +41,13 @@ def choose(run: Run, asked: str | None) -> list[ModelChoice]:
     if asked == "all":
         return [_labelled(run, label) for label in run.config.models if _has_fit(run, label, fitted)]
     if asked == "best":
-        return [covering(run, ModelChoice("best", {}, {}), fitted)]
+        return [with_best_for_missing(run, ModelChoice("best", {}, {}), fitted)]
     if asked:
         return [_labelled(run, asked)]
-    return [covering(run, _configured(run), fitted)]
+    return [with_best_for_missing(run, _configured(run), fitted)]
 
 
-def covering(run: Run, choice: ModelChoice, responses: list[str]) -> ModelChoice:
+def with_best_for_missing(run: Run, choice: ModelChoice, responses: list[str]) -> ModelChoice:
     """Adds the best model for each of the responses that the choice has no model for."""
     labels = dict(choice.labels)
     reasons = dict(choice.reasons)
@@ -93,7 +93,7 @@ def _configured(run: Run) -> ModelChoice:
     """The choice that `optimize.model` makes, which may leave some responses open."""
     configured = run.config.optimize.model
     if isinstance(configured, str):
-        return choose(run, configured)[0]
+        return choose_models(run, configured)[0]
     labels = {response: label for response, label in configured.items() if label != "best"}
     for response, label in labels.items():
         _require_fit(run, label, [response], key=f"optimize.model.{response}")

@@ -19,7 +19,7 @@ from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.pareto import pareto_front
 from extractml.optimization.region import SearchRegion
-from extractml.results.model_choice import ModelChoice, choose, covering, load_model
+from extractml.results.model_choice import ModelChoice, choose_models, load_model, with_best_for_missing
 from extractml.storage.run import Run
 from extractml.text import plain, unused_name
 
@@ -56,7 +56,7 @@ def recommend(run: Run, choice: ModelChoice) -> Recommendation:
     dataset = run.dataset
     region = SearchRegion.of(config, dataset.factors, dataset.x, config.optimize.region)
     goals = Goals.of(config, dataset, region)
-    choice = covering(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
+    choice = with_best_for_missing(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
     models = {response: load_model(run, response, label, checked=True) for response, label in choice.labels.items()}
     landscape = Landscape(region, goals, models)
 
@@ -83,7 +83,7 @@ def recommend(run: Run, choice: ModelChoice) -> Recommendation:
 
 def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
     """Each model's optimum, and why there is none for a model that cannot meet the hard limits."""
-    choices = choose(run, "all")
+    choices = choose_models(run, "all")
     # A baseline has no optimum to speak of, so it is used only where there is nothing else.
     informative = [choice for choice in choices if not family_of(run.config.models[choice.name]).is_baseline]
     found = []

@@ -2,7 +2,7 @@
 
 from extractml.config.models.families import family_of
 from extractml.errors import InputError, listing
-from extractml.results.model_choice import choose, pairs_of, polynomials_of
+from extractml.results.model_choice import choose_models, pairs_of, polynomials_of
 from extractml.storage.run import Run
 
 
@@ -23,7 +23,7 @@ def choose_polynomials(run: Run, model: str | None) -> list[tuple[str, str]]:
 
 
 def _labelled(run: Run, label: str) -> list[tuple[str, str]]:
-    pairs = pairs_of(choose(run, label))  # this refuses an unknown label
+    pairs = pairs_of(choose_models(run, label))  # this refuses an unknown label
     polynomials = [known for known, spec in run.config.models.items() if family_of(spec).is_polynomial]
     if label not in polynomials:
         message = f"'{label}' is no polynomial, so it has no ANOVA. Polynomials: {listing(polynomials) or 'none'}."

@@ -17,7 +17,7 @@ _METHODS = {"ga": genetic, "foa": fruit_flies, "ifoa": fruit_flies}
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """The result of a search, and how it got there."""
 
     point: Floats  # the best that was ever scored
@@ -30,7 +30,9 @@ class Found:
         return {"generation": np.arange(1, len(self.best) + 1), "best": self.best, "mean": self.mean}
 
 
-def minimize(spec: SearchSpec, objective: Objective, low: Floats, high: Floats, rng: np.random.Generator) -> Found:
+def minimize(
+    spec: SearchSpec, objective: Objective, low: Floats, high: Floats, rng: np.random.Generator
+) -> SearchResult:
     """Searches a box for the lowest score, by scoring `population` × `generations` candidates.
 
     Args:
@@ -61,4 +63,4 @@ def minimize(spec: SearchSpec, objective: Objective, low: Floats, high: Floats, 
         if len(finite):
             mean[generation] = finite.sum() / len(finite)
         unit_points = method.send(scores)
-    return Found(best_point, best_score, best, mean)
+    return SearchResult(best_point, best_score, best, mean)

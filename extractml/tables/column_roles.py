@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from extractml.arrays import Bools, Ints
 from extractml.errors import InputError, argument_named, listing
-from extractml.tables.cells.grammar import is_censored, is_missing, is_number
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
+from extractml.tables.syntax.grammar import is_censored, is_missing, is_number
 
 
 def _any_word(alternatives: str) -> re.Pattern[str]:

@@ -101,7 +101,7 @@ class Batch:
         return split.test
 
 
-def cut(spec: ModelSpec, rows: int, splits: Sequence[Split | None]) -> list[tuple[Split | None, ...]]:
+def cut_into_batches(spec: ModelSpec, rows: int, splits: Sequence[Split | None]) -> list[tuple[Split | None, ...]]:
     """Cuts the splits evenly into as few batches as the family allows."""
     if not splits:
         return []

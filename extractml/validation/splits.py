@@ -13,7 +13,7 @@ from extractml.config.validation import ValidationSpec
 from extractml.errors import InputError
 from extractml.experiment.data import Data
 from extractml.experiment.design_structure import centre_rows
-from extractml.models.polynomial.family import Needs
+from extractml.models.polynomial.family import SplitRequirements
 from extractml.stats.folds import deal_folds, draw_rows
 
 # Up to this many groups, `scheme: auto` leaves each out alone; more would cost many fits for little gain.
@@ -93,7 +93,7 @@ def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec
 
 def _reserve_rows(
     spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec], centre: Bools
-) -> tuple[Bools, list[Needs], list[str]]:
+) -> tuple[Bools, list[SplitRequirements], list[str]]:
     """Keeps in training, beside the centre, the rows that each polynomial cannot do without.
 
     Returns:
@@ -109,7 +109,7 @@ def _reserve_rows(
     for label, model in models.items():
         if not family_of(model).is_polynomial:
             continue
-        need = Needs.of(cast(PolynomialSpec, model), data)
+        need = SplitRequirements.of(cast(PolynomialSpec, model), data)
         if need is None:
             continue
         wanted = kept | need.indispensable()
@@ -133,7 +133,7 @@ class _Splitter:
 
     groups: Ints
     free: Bools  # rows that may be held out
-    needs: list[Needs]
+    needs: list[SplitRequirements]
     rng: np.random.Generator
 
     def cross_validation(self, spec: ValidationSpec, name: str) -> tuple[str, list[Split]]:

@@ -8,7 +8,7 @@ from sklearn import metrics as theirs
 from statsmodels.stats.multitest import multipletests
 
 import extractml
-from extractml.results.model_choice import choose
+from extractml.results.model_choice import choose_models
 from extractml.stats.metrics import metrics
 from extractml.validation.verdicts import holm, judge, sign_flip_p
 from tests.helpers import box_behnken, fitted, noise, said
@@ -103,7 +103,7 @@ def test_best_is_the_gp_unless_it_is_detectably_beaten(study):
     for sd, wanted in ((1, "gp"), (0, "linear")):
         run = fitted(study(table.assign(y=table["y"] + noise(27, sd, 3)), models=models))
         verdict = run.table("comparison").set_index("model")["verdict"]["gp"]
-        assert (choose(run, "best")[0].labels["y"], verdict == "worse") == (wanted, wanted != "gp")
+        assert (choose_models(run, "best")[0].labels["y"], verdict == "worse") == (wanted, wanted != "gp")
 
 
 def test_without_held_out_figures_a_model_has_to_be_named(study, pomelo, cli):

@@ -13,7 +13,7 @@ from extractml.config.loading import load_model_spec
 from extractml.config.validation import ValidationSpec
 from extractml.experiment.data import Data
 from extractml.experiment.design_structure import centre_rows, coding
-from extractml.models.polynomial.family import Needs
+from extractml.models.polynomial.family import SplitRequirements
 from extractml.validation.splits import plan_splits
 from tests.helpers import box_behnken, central_composite, face_centred, fitted, noise, said
 
@@ -126,5 +126,5 @@ def test_every_model_and_response_gets_the_same_folds(study, pomelo):
 
 
 def test_the_search_for_a_workable_size_always_ends(monkeypatch):
-    monkeypatch.setattr(Needs, "can_spare", lambda self, rows: not rows.any())
+    monkeypatch.setattr(SplitRequirements, "can_spare", lambda self, rows: not rows.any())
     assert len(plan_splits(ValidationSpec(), data_of(pd.DataFrame(noise((61, 2)))), RSM, 0).splits) == 61

@@ -69,7 +69,7 @@ MODELS = {
 
 
 @dataclass(frozen=True)
-class Fit:
+class KineticFit:
     """A fitted curve: yield = start + span × exp(free[0]) × shape(time / duration, *free[1:])."""
 
     name: str
@@ -153,7 +153,7 @@ class Fit:
         return float(brentq(lambda time: self.predict(time) - target, 0, latest))
 
 
-def fit_model(name: str, time: Floats, y: Floats, start: float) -> Fit:
+def fit_model(name: str, time: Floats, y: Floats, start: float) -> KineticFit:
     """Fits a curve by least squares on times above 0, from the best points of a grid of shapes."""
     model = MODELS[name]
     duration = time.max()
@@ -184,7 +184,7 @@ def fit_model(name: str, time: Floats, y: Floats, start: float) -> Fit:
     sse = 2 * best.cost
     spread = directions.T / np.maximum(singular, 1e-12)
     spread *= np.sqrt(max(sse / (len(time) - len(free)), 1e-18))
-    return Fit(name, free, spread, start, float(span), float(duration), len(time), sse * span**2)
+    return KineticFit(name, free, spread, start, float(span), float(duration), len(time), sse * span**2)
 
 
 def _best_starts(model: KineticModel, time: Floats, rise: Floats) -> list[Floats]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from extractml.arrays import Floats
-from extractml.lab.kinetics.curves import MODELS, Fit, fit_model
-from extractml.lab.kinetics.reading import Course
+from extractml.lab.kinetics.curves import MODELS, KineticFit, fit_model
+from extractml.lab.kinetics.reading import TimeCourse
 
 _FEWEST_TIMES = 3  # the simplest curve has two parameters
 
 
-def obstacle(course: Course) -> str | None:
+def obstacle(course: TimeCourse) -> str | None:
     """Why no curve can be fitted to a course, if none can."""
     later = course.time > 0
     count = len(np.unique(course.time[later]))
@@ -22,7 +22,7 @@ def obstacle(course: Course) -> str | None:
     return None
 
 
-def ranked_fits(course: Course, models: Sequence[str]) -> list[Fit]:
+def ranked_fits(course: TimeCourse, models: Sequence[str]) -> list[KineticFit]:
     """The fitted curves by AICc. Those with too few points for it come last, the simplest and closest first.
 
     Every curve passes through the start, so the readings at time 0 count as no evidence for any of them.
@@ -36,7 +36,7 @@ def ranked_fits(course: Course, models: Sequence[str]) -> list[Fit]:
     return sorted(fits, key=lambda fit: (np.nan_to_num(fit.aicc, nan=np.inf), len(fit.free), fit.sse))
 
 
-def akaike_weights(ranked: Sequence[Fit]) -> Floats:
+def akaike_weights(ranked: Sequence[KineticFit]) -> Floats:
     """Each curve's share of the evidence: exp(−ΔAICc / 2), scaled to a sum of 1."""
     support = np.array([np.exp((ranked[0].aicc - fit.aicc) / 2) for fit in ranked])
     return support / (np.nansum(support) or 1)

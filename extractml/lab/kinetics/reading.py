@@ -15,7 +15,7 @@ _TIMES = r"(.* )?(time|duration|minutes|hours)( .*)?|t|t (s|sec|min|h|hr|d)|min"
 
 
 @dataclass(frozen=True)
-class Course:
+class TimeCourse:
     """One response against time, under one condition."""
 
     response: str
@@ -39,7 +39,7 @@ class Course:
         return float(at_start.mean())
 
 
-def read_courses(sheet: Sheet, time: str | None, response: Sequence[str], by: Sequence[str]) -> list[Course]:
+def read_courses(sheet: Sheet, time: str | None, response: Sequence[str], by: Sequence[str]) -> list[TimeCourse]:
     """A time course for each response and condition. Columns that are not named are guessed."""
     responses = [sheet.header(name) for name in response]
     conditions = [sheet.header(name) for name in by]
@@ -60,7 +60,7 @@ def read_courses(sheet: Sheet, time: str | None, response: Sequence[str], by: Se
         labels = columns.keys(sheet, conditions, measured)
         for key, rows in columns.split(labels, np.flatnonzero(measured)).items():
             position, replicate = np.nonzero(~np.isnan(y[rows]))
-            course = Course(
+            course = TimeCourse(
                 response=name,
                 unit=replicates[0].unit,
                 condition=dict(zip(conditions, key, strict=True)),

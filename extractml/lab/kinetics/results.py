@@ -8,9 +8,9 @@ import pandas as pd
 
 from extractml.errors import listing
 from extractml.findings import Finding
-from extractml.lab.kinetics.curves import MODELS, Fit
+from extractml.lab.kinetics.curves import MODELS, KineticFit
 from extractml.lab.kinetics.ranking import akaike_weights, obstacle
-from extractml.lab.kinetics.reading import Course
+from extractml.lab.kinetics.reading import TimeCourse
 from extractml.text import significant, unused_name
 
 _ALL_BUT_COMPLETE = 0.95  # of the plateau
@@ -18,7 +18,7 @@ _CLOSE_AICC = 2  # Burnham and Anderson's limit for curves with much the same su
 _VISIBLE_FALL = 0.05  # of the rise: precise readings make even a harmless dip exceed their scatter
 
 
-def curves_table(courses: Sequence[tuple[Course, list[Fit]]]) -> pd.DataFrame:
+def curves_table(courses: Sequence[tuple[TimeCourse, list[KineticFit]]]) -> pd.DataFrame:
     """A row per course and curve, best first."""
     rows = []
     for course, fits in courses:
@@ -43,7 +43,7 @@ def curves_table(courses: Sequence[tuple[Course, list[Fit]]]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def parameters_table(courses: Sequence[tuple[Course, list[Fit]]]) -> pd.DataFrame:
+def parameters_table(courses: Sequence[tuple[TimeCourse, list[KineticFit]]]) -> pd.DataFrame:
     """A row per course, curve and parameter, with its 95% limits."""
     rows = []
     for course, fits in courses:
@@ -54,21 +54,21 @@ def parameters_table(courses: Sequence[tuple[Course, list[Fit]]]) -> pd.DataFram
     return pd.DataFrame(rows)
 
 
-def _with_course(course: Course, cells: dict[str, Any]) -> dict[str, Any]:
+def _with_course(course: TimeCourse, cells: dict[str, Any]) -> dict[str, Any]:
     """The cells, after those that say which course they belong to. The user's columns are kept apart from ours."""
     ours = {"response", *cells}
     condition = {unused_name(header, ours): value for header, value in course.condition.items()}
     return {"response": course.response, **condition, **cells}
 
 
-def _r2(course: Course, fit: Fit) -> float:
+def _r2(course: TimeCourse, fit: KineticFit) -> float:
     y = course.y[course.time > 0]
     if not np.ptp(y):
         return np.nan
     return 1 - fit.sse / (fit.n * y.var())
 
 
-def _equation(fit: Fit) -> str:
+def _equation(fit: KineticFit) -> str:
     values = {name: limits[0] for name, limits in fit.parameters().items()}
     values["rise"] = values.get("plateau", 0) - fit.start
     values["slow"] = 1 - values.get("f", 0)
@@ -78,7 +78,7 @@ def _equation(fit: Fit) -> str:
     return f"y = {curve}"
 
 
-def findings_of(course: Course, fits: list[Fit], models: Sequence[str]) -> list[Finding]:
+def findings_of(course: TimeCourse, fits: list[KineticFit], models: Sequence[str]) -> list[Finding]:
     """What to beware of in one course, given its ranked fits and the curves that were asked for."""
     problem = obstacle(course)
     if problem:
@@ -98,7 +98,7 @@ def findings_of(course: Course, fits: list[Fit], models: Sequence[str]) -> list[
     return findings
 
 
-def _about_best(course: Course, best: Fit, others: list[Fit]) -> list[Finding]:
+def _about_best(course: TimeCourse, best: KineticFit, others: list[KineticFit]) -> list[Finding]:
     """The doubts about a course's best curve."""
     findings = []
     rivals = [fit.name for fit in others if fit.aicc - best.aicc < _CLOSE_AICC]

@@ -8,7 +8,7 @@ import numpy as np
 from extractml.arrays import Bools, Columns, Floats, Ints
 from extractml.config.models.kernel import KernelSpec
 from extractml.models.problem import Problem
-from extractml.search import Found, Objective, minimize
+from extractml.search import Objective, SearchResult, minimize
 from extractml.stats.folds import draw_rows
 
 # σ² moves in steps of 1/48 of a decade (5%), far finer than a score can tell apart, so that work on it is reused.
@@ -111,7 +111,9 @@ class _LogSpace:
         return values
 
 
-def _search(spec: KernelSpec, space: _LogSpace, problem: Problem, objective: Objective, refinements: int) -> Found:
+def _search(
+    spec: KernelSpec, space: _LogSpace, problem: Problem, objective: Objective, refinements: int
+) -> SearchResult:
     """Runs the spec's tuner, on scores in the response's units."""
 
     def score(logs: Floats) -> Floats:
@@ -137,7 +139,7 @@ def _tuning_rows(problem: Problem) -> Bools:
     return drawn
 
 
-def _grid_search(score: Objective, low: Floats, high: Floats, points: Ints, refinements: int) -> Found:
+def _grid_search(score: Objective, low: Floats, high: Floats, points: Ints, refinements: int) -> SearchResult:
     """Scores a full grid, and then ever finer ones around the best point."""
     axes = [np.linspace(start, end, int(count)) for start, end, count in zip(low, high, points, strict=True)]
     spacing = (high - low) / (points - 1)
@@ -159,4 +161,4 @@ def _grid_search(score: Objective, low: Floats, high: Floats, points: Ints, refi
             centre + gap * np.arange(-steps, steps + 1)
             for centre, gap, steps in zip(best_point, spacing, reach, strict=True)
         ]
-    return Found(best_point, best_score, np.array(best), np.array(means))
+    return SearchResult(best_point, best_score, np.array(best), np.array(means))

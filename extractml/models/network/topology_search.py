@@ -13,7 +13,7 @@ from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.space import TopologySpace
 from extractml.models.network.stack import Trained, TrainingJob
 from extractml.models.network.training import train
-from extractml.search import Found, minimize
+from extractml.search import SearchResult, minimize
 from extractml.stats.folds import deal_folds
 from extractml.stats.metrics import metrics
 
@@ -92,7 +92,7 @@ class Scoreboard:
         return table
 
 
-def evolve(space: TopologySpace, board: Scoreboard) -> Found:
+def evolve(space: TopologySpace, board: Scoreboard) -> SearchResult:
     """Scores the topologies that a genetic algorithm proposes. A gene's whole part is its choice."""
     genes = space.genes
     decode = lru_cache(_MOST_DECODED)(space.decode)

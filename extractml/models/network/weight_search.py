@@ -7,10 +7,10 @@ from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.stack import Trained
 from extractml.models.network.training import train
-from extractml.search import Found, minimize
+from extractml.search import SearchResult, minimize
 
 
-def evolve_weights(sample: Sample, topology: Topology, count: int) -> tuple[Trained, Found]:
+def evolve_weights(sample: Sample, topology: Topology, count: int) -> tuple[Trained, SearchResult]:
     """Searches for starting weights. Returns the `count` fittest networks, the fittest first, and the search."""
     tuner = sample.spec.tuner
     fitness = _Fitness(sample, topology, count)

@@ -66,14 +66,14 @@ def fit(spec: PolynomialSpec, data: Data, tasks: Sequence[Task]) -> list[Model |
 
 
 @dataclass(frozen=True)
-class Needs:
+class SplitRequirements:
     """What a polynomial asks of a split."""
 
     whole: Regression
     terms: tuple[Term, ...]
 
     @classmethod
-    def of(cls, spec: PolynomialSpec, data: Data) -> "Needs | None":
+    def of(cls, spec: PolynomialSpec, data: Data) -> "SplitRequirements | None":
         """The needs of a model, or None where it cannot be fitted even to all the rows."""
         whole = Regression.of(data)
         terms = _starting_terms(spec, whole)

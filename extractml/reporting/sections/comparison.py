@@ -32,7 +32,7 @@ def comparison(inputs: ReportInputs) -> Iterator[Block]:
 
 def _ranking_table(run: Run, ranking: pd.DataFrame) -> Table:
     if ranking["rank"].notna().any():
-        schemes = listing(dict.fromkeys(run.manifest["validation"].values()))
+        schemes = listing(dict.fromkeys(run.validation.values()))
         caption = f"The models' errors on runs that they had not seen ({schemes}), and their training R². {METHOD}"
     else:
         caption = "The models' training fit; none was validated."

@@ -12,7 +12,7 @@ from extractml.figures.slices import Slices
 from extractml.figures.surfaces import surfaces
 from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Table
 from extractml.reporting.inputs import ReportInputs
-from extractml.results.importance import METHOD, for_reading
+from extractml.results.importance import METHOD, importance_summary
 from extractml.text import file_stem
 
 _MOST_PROFILES = 8  # of one response, which then fill two rows
@@ -99,7 +99,9 @@ def _panels_per_row(per_response: int) -> int:
 
 def _importance(inputs: ReportInputs) -> Iterator[Block]:
     table = inputs.importance
-    yield Table("Importance", f"Importance of the factors. {METHOD}", for_reading(table), table, appendix=inputs.brief)
+    yield Table(
+        "Importance", f"Importance of the factors. {METHOD}", importance_summary(table), table, appendix=inputs.brief
+    )
     panels = {}
     for response in table["response"].unique():
         rows = table[table["response"] == response]

@@ -26,7 +26,7 @@ def methods(inputs: ReportInputs) -> Iterator[Block]:
 
 
 def _software(run: Run) -> str:
-    versions = dict(run.manifest["versions"])
+    versions = dict(run.versions)
     own_version = versions.pop("extractml")
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
     return (
@@ -63,7 +63,7 @@ def _models(run: Run) -> str:
 def _validation(inputs: ReportInputs) -> Iterator[str]:
     """Says how the models were tested on rows that they had not seen."""
     run = inputs.run
-    schemes = [scheme for scheme in dict.fromkeys(run.manifest["validation"].values()) if scheme != "none"]
+    schemes = [scheme for scheme in dict.fromkeys(run.validation.values()) if scheme != "none"]
     if not schemes:
         yield "The models were not validated on held-out runs."
         return
