@@ -58,8 +58,12 @@ class DatasetSpec(Spec):
     """The table, relative to the config file."""
     sheet: str | None = None
     """The sheet of a workbook."""
+    cells: str | None = None
+    """The table's rectangle with its headers, such as A1:F18, where a sheet holds several tables."""
     block: str | None = None
     """The column that says on which day, or from which batch, a run was made."""
+    whole_plot: str | None = None
+    """The column that says which runs shared one setting of the factors that are hard to change."""
     group: Literal["none"] | Names | None = None
     """Columns whose equal rows share a fold. Default: rows with equal factor settings. `none`: each row alone."""
     average_by: Names | None = None
@@ -88,7 +92,15 @@ class DatasetSpec(Spec):
 class FactorSpec(Spec):
     column: str | None = None
     """The table's header, where the factor's name does not find it."""
+    label: str | None = None
+    """The name that tables and figures show. Default: the table's header."""
+    symbol: str | None = None
+    """What equations and tables call it, such as X1 or A."""
     type: Literal["numeric", "categorical"] = "numeric"
+    role: Literal["factor", "covariate"] = "factor"
+    """A covariate was measured and not set: it is in the model, but never optimized."""
+    scale: Literal["auto", "linear", "log", "reciprocal"] = "auto"
+    """The scale on which it is modelled. `auto` takes the one on which its levels are evenly spaced."""
     levels: tuple[str, ...] | None = None
     """A categorical factor's levels: for when there is no table yet, or to fix their order."""
     low: _Setting | None = None
@@ -154,7 +166,11 @@ class FactorSpec(Spec):
 class ResponseSpec(Spec):
     column: Names | None = None
     """The table's header, or the headers of assays that stand side by side."""
+    label: str | None = None
+    """The name that tables and figures show. Default: the table's header."""
     goal: Literal["maximize", "minimize", "none"] = "maximize"
+    limits: tuple[float | None, float | None] | None = None
+    """The lowest and highest value that it can take; null for an open end."""
     unit: str | None = None
     transform: Literal["none", "log", "log10", "sqrt", "inverse"] | float = "none"
     """Models are fitted to this function of the response (a number is a power) and report in its own units."""

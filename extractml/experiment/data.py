@@ -17,6 +17,11 @@ class Factor:
     low: float | None = None  # coded -1 and +1, where the config declares them
     high: float | None = None
     unit: str | None = None
+    label: str | None = None  # for display, without the unit
+    symbol: str | None = None  # for display, where the config or the table gives one
+    scale: str = "linear"  # on which it is modelled: linear, log or reciprocal
+    covariate: bool = False  # measured and not set, so it is never optimized
+    only_coded: bool = False  # its values are coded levels, and the actual ones are not known
 
     @property
     def categorical(self) -> bool:
@@ -61,6 +66,7 @@ class Data:
     groups: Ints  # rows of one group share a fold
     blocks: Ints  # all 0 where there are no blocks
     declared_groups: bool = False  # the rows of a group are not independent
+    whole_plots: Ints | None = None  # in a split-plot design, each row's whole plot
 
     @classmethod
     def of(cls, x: Floats, y: Floats, factors: tuple[Factor, ...] | None = None, response: str = "y") -> "Data":
@@ -87,6 +93,9 @@ class Data:
 
     def take(self, rows: Bools | Ints) -> "Data":
         """Selects rows by a mask or by their positions."""
+        whole_plots = self.whole_plots
+        if whole_plots is not None:
+            whole_plots = whole_plots[rows]
         return replace(
             self,
             x=self.x[rows],
@@ -94,4 +103,5 @@ class Data:
             rows=self.rows[rows],
             groups=self.groups[rows],
             blocks=self.blocks[rows],
+            whole_plots=whole_plots,
         )

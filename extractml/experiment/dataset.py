@@ -19,6 +19,7 @@ class Response:
     name: str
     unit: str | None = None
     written_unit: str | None = None  # the table's own, which the config may have replaced
+    label: str | None = None  # for display, without the unit
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,23 @@ class Dataset:
     pending: Floats  # (pending rows, factors): those with no response yet
     findings: tuple[Finding, ...] = ()
     notations: tuple[Notation, ...] = ()  # how the table wrote each factor
+    whole_plots: Ints | None = None  # in a split-plot design, each row's whole plot
 
     def data(self, response: str) -> Data:
         """The rows in which this response was measured."""
         names = [known.name for known in self.responses]
         y = self.y[:, names.index(response)]
-        data = Data(response, self.factors, self.x, y, self.rows, self.groups, self.blocks, self.declared_groups)
+        data = Data(
+            response,
+            self.factors,
+            self.x,
+            y,
+            self.rows,
+            self.groups,
+            self.blocks,
+            self.declared_groups,
+            self.whole_plots,
+        )
         return data.take(~np.isnan(y))
 
     def frame(self) -> pd.DataFrame:

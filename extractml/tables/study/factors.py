@@ -41,7 +41,9 @@ def study_settings(table: Sheet, config: Config) -> tuple[tuple[Factor, ...], tu
             if holds_coded_levels(table, column, values, name, spec):
                 values = actual_values(values, spec)
                 notation = replace(notation, coded=True, unit=None)
-        factors.append(Factor(name, levels, spec.low, spec.high, spec.unit or notation.unit))
+        unit = spec.unit or notation.unit
+        covariate = spec.role == "covariate"
+        factors.append(Factor(name, levels, spec.low, spec.high, unit, spec.label, spec.symbol, covariate=covariate))
         notations.append(notation)
         settings.append(values)
     return tuple(factors), tuple(notations), np.array(settings).T

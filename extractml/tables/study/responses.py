@@ -46,7 +46,8 @@ def read_responses(
             y[:, index] = numbers.values
             sd[:, index] = numbers.sd
             unit = numbers.unit
-        responses.append(Response(name, config.responses[name].unit or unit, unit))
+        spec = config.responses[name]
+        responses.append(Response(name, spec.unit or unit, unit, spec.label))
     return tuple(responses), y, sd
 
 
