@@ -1,10 +1,24 @@
 """Writes a file whole or not at all."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# On Windows, an antivirus program or a search index holds a new file for a moment. These add up to 1.5 seconds.
+_SECONDS_BEFORE_RETRIES = (0.02, 0.08, 0.2, 0.4, 0.8)
+
+
+def rename(source: Path, target: Path) -> Path:
+    """Renames a file or folder as `Path.replace` does, but waits briefly while another program holds it."""
+    for seconds in _SECONDS_BEFORE_RETRIES:
+        try:
+            return source.replace(target)
+        except PermissionError:
+            time.sleep(seconds)
+    return source.replace(target)
 
 
 @contextmanager
@@ -14,7 +28,7 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
         yield scratch
-        scratch.replace(path)
+        rename(scratch, path)
     except OSError as error:
         if error.filename is not None and Path(os.fsdecode(error.filename)) != scratch:
             raise

@@ -8,6 +8,9 @@ from typer import Argument, Option
 Study = Annotated[Path, Argument(metavar="STUDY", help="A config file, or a run directory.", show_default=False)]
 Table = Annotated[str, Argument(metavar="TABLE", help="A table file, or - for standard input.", show_default=False)]
 Sheet = Annotated[str | None, Option("--sheet", help="The sheet of a workbook.")]
+Cells = Annotated[
+    str | None, Option("--cells", metavar="A1:F18", help="The cells of one table, where a sheet holds several.")
+]
 Model = Annotated[str | None, Option("--model", "-m", help="A model's label, best or all.")]
 RunsDir = Annotated[Path, Option("--runs-dir", help="Where runs are kept.")]
 Overrides = Annotated[
