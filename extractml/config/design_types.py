@@ -10,7 +10,7 @@ class DesignType:
     """A kind of design: its code, its keys and its abilities."""
 
     name: str  # what a config writes after `type:`
-    builder: str  # `module.function` below `extractml.designs`, from a `DesignRequest` to a `Layout`
+    builder: str  # `module.function` below `extractml.designs`, from a `DesignRequest` to a `DesignLayout`
     keys: tuple[str, ...]  # the fields of `DesignSpec` that it takes, besides those that every type takes
     highest_order: Order | None = None  # what `init` fits, where the usual design cannot carry a quadratic
     is_mixture: bool = False  # every numeric factor is a component, unless the config lists them

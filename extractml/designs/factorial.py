@@ -8,7 +8,7 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
 from extractml.designs.fractions import MOST_BASE_FACTORS, fraction, from_generators
-from extractml.designs.layout import DesignRequest, Layout
+from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.space import DesignSpace, check_size, level_values
 from extractml.errors import InputError, listing
 
@@ -19,7 +19,7 @@ _SMALLEST_DEFINITIVE = 13  # six columns; with fewer, the design cannot fit a su
 _MOST_SPARE_COLUMNS = 10
 
 
-def full_factorial(request: DesignRequest) -> Layout:
+def full_factorial(request: DesignRequest) -> DesignLayout:
     """Lays out every combination of the levels, with the first factor changing fastest."""
     space = request.space
     levels = level_values(space, request.spec, 2)
@@ -28,11 +28,11 @@ def full_factorial(request: DesignRequest) -> Layout:
     x = _with_centre(space, combinations, request.spec.centre_points)
     fewest_levels = min((len(levels[column]) for column in space.numeric), default=2)
     if fewest_levels > 2:
-        return Layout(x, "quadratic")
-    return Layout(x, "interactions")
+        return DesignLayout(x, "quadratic")
+    return DesignLayout(x, "interactions")
 
 
-def fractional_factorial(request: DesignRequest) -> Layout:
+def fractional_factorial(request: DesignRequest) -> DesignLayout:
     """Lays out a regular two-level fraction, chosen by its generators, its size or its resolution."""
     space = request.space
     spec = request.spec
@@ -54,7 +54,7 @@ def fractional_factorial(request: DesignRequest) -> Layout:
     )
 
 
-def plackett_burman(request: DesignRequest) -> Layout:
+def plackett_burman(request: DesignRequest) -> DesignLayout:
     """Lays out a two-level screening design whose size is a multiple of four."""
     import pydoe
 
@@ -67,7 +67,7 @@ def plackett_burman(request: DesignRequest) -> Layout:
     return _two_level(space, spec, pydoe.pbdesign(size - 1)[:, :count])
 
 
-def definitive_screening(request: DesignRequest) -> Layout:
+def definitive_screening(request: DesignRequest) -> DesignLayout:
     """Lays out a three-level screening design. Spare columns, which no factor uses, make it larger."""
     import pydoe
 
@@ -94,7 +94,7 @@ def definitive_screening(request: DesignRequest) -> Layout:
     coded[:, space.categorical] = categorical == categorical.max(axis=0, initial=0)
     own_centres = int((numeric == 0).all(axis=1).sum())
     added_centres = max((spec.centre_points or 0) - own_centres, 0)
-    return Layout(_with_centre(space, space.actual(coded), added_centres), "linear")
+    return DesignLayout(_with_centre(space, space.actual(coded), added_centres), "linear")
 
 
 def _two_level_count(space: DesignSpace, spec: DesignSpec, fewest: int) -> int:
@@ -121,11 +121,11 @@ def _check_runs(spec: DesignSpec, sizes: list[int]) -> None:
         )
 
 
-def _two_level(space: DesignSpace, spec: DesignSpec, signs: Floats) -> Layout:
+def _two_level(space: DesignSpace, spec: DesignSpec, signs: Floats) -> DesignLayout:
     """Turns a matrix of ±1 into a screening design."""
     coded = signs.astype(float)
     coded[:, space.categorical] = signs[:, space.categorical] > 0
-    return Layout(_with_centre(space, space.actual(coded), spec.centre_points), "linear")
+    return DesignLayout(_with_centre(space, space.actual(coded), spec.centre_points), "linear")
 
 
 def _with_centre(space: DesignSpace, x: Floats, count: int | None) -> Floats:

@@ -21,7 +21,7 @@ class DesignRequest:
 
 
 @dataclass(frozen=True)
-class Layout:
+class DesignLayout:
     """One replicate of a design, in standard order."""
 
     x: Floats  # (rows, factors), in actual units

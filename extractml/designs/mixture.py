@@ -7,12 +7,12 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
 from extractml.designs.fractions import cube
-from extractml.designs.layout import DesignRequest, Layout
+from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.space import DesignSpace, check_size
 from extractml.errors import InputError
 
 
-def simplex_lattice(request: DesignRequest) -> Layout:
+def simplex_lattice(request: DesignRequest) -> DesignLayout:
     """Lays out every blend whose proportions are multiples of 1/degree."""
     import pydoe
 
@@ -22,7 +22,7 @@ def simplex_lattice(request: DesignRequest) -> Layout:
     return _simplex(request, pydoe.simplex_lattice_design(count, degree), includes_centre=degree % count == 0)
 
 
-def simplex_centroid(request: DesignRequest) -> Layout:
+def simplex_centroid(request: DesignRequest) -> DesignLayout:
     """Lays out equal parts of every subset of the components."""
     import pydoe
 
@@ -43,7 +43,7 @@ def _check_blend_count(space: DesignSpace, blends: int) -> None:
     check_size(blends * 2 ** len(space.process))
 
 
-def _simplex(request: DesignRequest, shares: Floats, includes_centre: bool) -> Layout:
+def _simplex(request: DesignRequest, shares: Floats, includes_centre: bool) -> DesignLayout:
     """Completes the blends, whose `shares` add up to 1, and repeats them at each corner of the process factors."""
     space = request.space
     shares = _with_inner_blends(shares, request.spec, includes_centre)
@@ -53,10 +53,10 @@ def _simplex(request: DesignRequest, shares: Floats, includes_centre: bool) -> L
     coded[:, space.process] = corners.repeat(len(shares), axis=0)
     x = space.actual(space.crossed(coded[:, space.numeric]))
     if request.spec.degree == 1:
-        return Layout(x, "linear")
+        return DesignLayout(x, "linear")
     if space.process.size:  # these have two levels, and so no square
-        return Layout(x, "interactions")
-    return Layout(x, "quadratic")
+        return DesignLayout(x, "interactions")
+    return DesignLayout(x, "quadratic")
 
 
 def _with_inner_blends(shares: Floats, spec: DesignSpec, includes_centre: bool) -> Floats:

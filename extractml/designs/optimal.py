@@ -5,7 +5,7 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
 from extractml.designs.exchange import exchange
-from extractml.designs.layout import DesignRequest, Layout
+from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.region import FeasibleRegion
 from extractml.designs.space import level_values
 from extractml.errors import InputError
@@ -22,17 +22,17 @@ _RANK_TOLERANCE = 1e-7
 _RANK_TOLERANCE_WITH_EQUALITY = 1e-3
 
 
-def d_optimal(request: DesignRequest) -> Layout:
+def d_optimal(request: DesignRequest) -> DesignLayout:
     """Chooses the rows that give the most precise coefficients."""
     return _optimal(request, for_prediction=False)
 
 
-def i_optimal(request: DesignRequest) -> Layout:
+def i_optimal(request: DesignRequest) -> DesignLayout:
     """Chooses the rows that give the least variance of prediction, on average over the region."""
     return _optimal(request, for_prediction=True)
 
 
-def _optimal(request: DesignRequest, for_prediction: bool) -> Layout:
+def _optimal(request: DesignRequest, for_prediction: bool) -> DesignLayout:
     """Takes the best of several exchanges from random starts."""
     space = request.space
     spec = request.spec
@@ -58,7 +58,7 @@ def _optimal(request: DesignRequest, for_prediction: bool) -> Layout:
     designs = [exchange(candidate_rows, fixed_rows, count, moments, generator) for _ in range(starts)]
     _, chosen = min(designs, key=lambda design: design[0])
     x = candidates[chosen]
-    return Layout(np.vstack([x[np.lexsort(x.T)], centres]), spec.order)
+    return DesignLayout(np.vstack([x[np.lexsort(x.T)], centres]), spec.order)
 
 
 def _check_size(spec: DesignSpec, coefficients: int) -> None:

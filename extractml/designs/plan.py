@@ -11,7 +11,7 @@ from extractml.config.design import DesignSpec
 from extractml.config.models.polynomial import Order
 from extractml.config.study import Config
 from extractml.designs.blocking import assign_blocks
-from extractml.designs.layout import DesignRequest, Layout
+from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.space import DesignSpace, check_size, space_of
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
@@ -47,14 +47,14 @@ def plan_runs(config: Config, spec: DesignSpec, dataset: Dataset | None, generat
     return DesignPlan(space, x[sequence], blocks[sequence], existing, layout.order)
 
 
-def _build(request: DesignRequest) -> Layout:
+def _build(request: DesignRequest) -> DesignLayout:
     """Calls the builder that the registry names."""
     module, _, function = request.spec.design_type.builder.rpartition(".")
     builder = getattr(import_module(f"extractml.designs.{module}"), function)
     return builder(request)
 
 
-def _blocks(request: DesignRequest, layout: Layout, x: Floats) -> Ints:
+def _blocks(request: DesignRequest, layout: DesignLayout, x: Floats) -> Ints:
     """Gives the block of each row of `x`, which holds all the replicates."""
     count = request.spec.blocks
     if request.spec.blocks_are_replicates:

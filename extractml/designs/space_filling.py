@@ -3,7 +3,7 @@
 import numpy as np
 
 from extractml.arrays import Floats
-from extractml.designs.layout import DesignRequest, Layout
+from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.region import FeasibleRegion
 from extractml.designs.space import DesignSpace, level_values
 from extractml.errors import InputError
@@ -13,7 +13,7 @@ _RUNS_PER_FACTOR = 10  # the usual rule for a Gaussian process
 _CANDIDATES = 4000
 
 
-def space_filling(request: DesignRequest) -> Layout:
+def space_filling(request: DesignRequest) -> DesignLayout:
     """Lays out a Latin hypercube or, with constraints or earlier rows, settings that lie far from each other."""
     space = request.space
     spec = request.spec
@@ -23,10 +23,10 @@ def space_filling(request: DesignRequest) -> Layout:
         raise InputError(f"design.runs: a space-filling design has at most {_MOST_RUNS} runs.", key="design.runs")
     region = FeasibleRegion.of(space, spec)
     if not region.constrained and not len(request.existing):
-        return Layout(_latin_hypercube(space, count, generator), spec.order)
+        return DesignLayout(_latin_hypercube(space, count, generator), spec.order)
     middle = region.candidates(level_values(space, spec, 3), generator).mean(axis=0)
     candidates = region.settle(region.sample(middle, _CANDIDATES, generator), middle)
-    return Layout(_farthest_points(space, candidates, request.existing, count), spec.order)
+    return DesignLayout(_farthest_points(space, candidates, request.existing, count), spec.order)
 
 
 def _latin_hypercube(space: DesignSpace, count: int, generator: np.random.Generator) -> Floats:

@@ -8,7 +8,7 @@ from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
 from extractml.designs.blocking import assign_blocks
 from extractml.designs.fractions import MOST_BASE_FACTORS, fraction
-from extractml.designs.layout import DesignRequest, Layout
+from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.space import DesignSpace
 from extractml.errors import InputError
 
@@ -16,7 +16,7 @@ _HALVINGS = {"full": 0, "half": 1, "quarter": 2, "eighth": 3}
 _LEAST_RESOLUTION = 5  # no two-factor interaction is aliased with another
 
 
-def central_composite(request: DesignRequest) -> Layout:
+def central_composite(request: DesignRequest) -> DesignLayout:
     """Lays out a cube, axial points and centre points. The axial points form the last block."""
     space = request.space
     spec = request.spec
@@ -40,10 +40,10 @@ def central_composite(request: DesignRequest) -> Layout:
         blocks[in_cube] = assign_blocks(space, x[in_cube], spec.blocks - 1, "interactions", request.generator)
     else:
         blocks[in_cube] = 0
-    return Layout(x, "quadratic", blocks)
+    return DesignLayout(x, "quadratic", blocks)
 
 
-def box_behnken(request: DesignRequest) -> Layout:
+def box_behnken(request: DesignRequest) -> DesignLayout:
     """Lays out the midpoints of the cube's edges, and centre points."""
     import pydoe
 
@@ -51,7 +51,7 @@ def box_behnken(request: DesignRequest) -> Layout:
     count = _numeric_count(space, request.spec, 3, 7)
     centres = _centre_count(request.spec, usual=5 if count < 5 else 6)
     coded = pydoe.bbdesign(count, center=centres)
-    return Layout(space.actual(space.crossed(coded)), "quadratic")
+    return DesignLayout(space.actual(space.crossed(coded)), "quadratic")
 
 
 def _centres_in_star(centres: int, corners: int, axial_points: int, blocks: int) -> int:

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from extractml.arrays import Ints
-from extractml.designs.layout import DesignRequest, Layout
+from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.space import level_values
 from extractml.errors import InputError, listing
 
@@ -23,7 +23,7 @@ _USUAL_LEVELS: dict[str | None, tuple[int, float]] = {
 }
 
 
-def orthogonal_array(request: DesignRequest) -> Layout:
+def orthogonal_array(request: DesignRequest) -> DesignLayout:
     """Lays the factors out on the named array, or else on the smallest that holds them."""
     import pydoe
 
@@ -39,7 +39,7 @@ def orthogonal_array(request: DesignRequest) -> Layout:
         array = _pick_columns(np.array(pydoe.get_orthogonal_array(name)), counts)
         if array is not None:
             columns = [values[indices] for values, indices in zip(levels, array.T, strict=True)]
-            return Layout(np.column_stack(columns), "linear")
+            return DesignLayout(np.column_stack(columns), "linear")
     factors = f"{len(counts)} factors with {listing(counts, 20)} levels"
     if wanted:
         message = f"{wanted} does not hold {factors}. Leave out `array`, or change `levels`."
