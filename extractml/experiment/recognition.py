@@ -1,0 +1,296 @@
+"""Recognizes a study's design from its settings alone."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from extractml.arrays import Floats, Ints
+from extractml.config.models.polynomial import Order
+from extractml.experiment import design_patterns as patterns
+from extractml.experiment.data import Factor, numeric_columns
+from extractml.experiment.design_structure import blend_columns, level_counts
+from extractml.experiment.supported_terms import supported_terms
+from extractml.experiment.terms import term_columns, terms_of
+
+DesignKind = Literal[
+    "box-behnken",
+    "central-composite",
+    "full-factorial",
+    "fractional-factorial",
+    "plackett-burman",
+    "definitive-screening",
+    "orthogonal-array",
+    "mixture",
+    "other",
+]
+
+# No classical design has more distinct settings. A larger table is judged by this many of them.
+_MOST_SETTINGS = 2048
+# Axial levels are rounded to what can be set, which moves α by up to this share.
+_ALPHA_TOLERANCE = 0.03
+_NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMERALS = {3: "III", 4: "IV", 5: "V", 6: "VI", 7: "VII", 8: "VIII"}
+
+
+@dataclass(frozen=True)
+class RecognizedDesign:
+    """What the settings tell about how a study was planned. Covariates and constant factors play no part."""
+
+    kind: DesignKind
+    rows: int
+    settings: int
+    factors: int
+    categorical_factors: int  # how many of the factors
+    levels: tuple[int, ...] = ()  # of each factor of a factorial or array, without centre points and slips
+    alpha: float | None = None  # central composite: the axial distance, in half-widths of the cube
+    alpha_name: Literal["face-centred", "rotatable", "spherical"] | None = None
+    resolution: int | None = None  # of a fractional factorial
+    array_size: int | None = None  # the rows of a fraction or array as planned: the 9 of L9
+    components: int = 0  # of a mixture
+    centre_points: int = 0  # rows
+    replicates: int = 1  # how often most settings were run
+    blocks: int = 1
+    whole_plots: int = 0
+    richest_order: Order = "linear"  # the highest, up to quadratic, whose every term is carried
+
+    @property
+    def is_two_level(self) -> bool:
+        """Whether it is a factorial, fraction or Plackett-Burman design on two levels, perhaps with centre points."""
+        return set(self.levels) == {2}
+
+    @property
+    def is_screening(self) -> bool:
+        """Whether it ranks factors, and cannot map a surface."""
+        if self.kind in ("orthogonal-array", "definitive-screening"):
+            return self.richest_order != "quadratic"
+        return self.is_two_level
+
+    @property
+    def region_is_box(self) -> bool:
+        """Whether it stands for every combination of the factors' ranges, even corners that were not run."""
+        return bool(self.levels) or self.kind == "definitive-screening" or self.alpha_name == "face-centred"
+
+    @property
+    def phrase(self) -> str:
+        """Names it for a sentence: `a three-factor Box-Behnken design of 17 runs, with five at the centre`."""
+        name = self._name()
+        article = "an" if name.startswith(("eight", "11-", "18-")) else "a"
+        extras = []
+        if self.categorical_factors and self.kind in ("box-behnken", "central-composite", "mixture"):
+            extras.append(_counted(self.categorical_factors, "categorical factor"))
+        if self.centre_points:
+            extras.insert(0, f"{_in_words(self.centre_points)} at the centre")
+        if self.replicates > 1:
+            extras.append(f"{_in_words(self.replicates)} replicates")
+        phrase = f"{article} {name} of {self.rows:,} runs"
+        if self.blocks > 1:
+            phrase += f" in {_in_words(self.blocks)} blocks"
+        if self.whole_plots:
+            phrase += f" in {_counted(self.whole_plots, 'whole plot')}"
+        if extras:
+            phrase += ", with " + " and ".join(extras)
+        return phrase
+
+    def _name(self) -> str:
+        factors = f"{_in_words(self.factors)}-factor"
+        numeric = f"{_in_words(self.factors - self.categorical_factors)}-factor"
+        match self.kind:
+            case "box-behnken":
+                return f"{numeric} Box-Behnken design"
+            case "central-composite" if self.alpha_name:
+                return f"{numeric} {self.alpha_name} central composite design (α = {self.alpha:.3g})"
+            case "central-composite":
+                return f"{numeric} central composite design (α = {self.alpha:.3g})"
+            case "full-factorial":
+                return f"{factors} full factorial design ({' × '.join(map(str, self.levels))})"
+            case "fractional-factorial":
+                resolution = _NUMERALS.get(self.resolution or 0, self.resolution)
+                return f"{factors} fractional factorial design (resolution {resolution})"
+            case "plackett-burman":
+                return f"{factors} Plackett-Burman design"
+            case "definitive-screening":
+                return f"{factors} definitive screening design"
+            case "orthogonal-array":
+                return f"{factors} orthogonal array (L{self.array_size})"
+            case "mixture":
+                return f"{_in_words(self.components)}-component mixture design"
+        return f"{factors} study"
+
+
+def recognize_design(
+    factors: tuple[Factor, ...], x: Floats, blocks: Ints | None = None, whole_plots: Ints | None = None
+) -> RecognizedDesign:
+    """Recognizes a design, even with a lost, added or misprinted row, or with unevenly spaced levels.
+
+    Args:
+        factors: The study's factors.
+        x: Each row's setting, in actual units.
+        blocks: Each row's block.
+        whole_plots: Each row's whole plot, in a split-plot design.
+
+    Returns:
+        The design, whose `kind` is `other` if the settings follow no classical one.
+    """
+    if blocks is None:
+        blocks = np.zeros(len(x), int)
+    planned = [at for at, factor in enumerate(factors) if not factor.covariate and len(x) and np.ptp(x[:, at]) > 0]
+    factors = tuple(factors[at] for at in planned)
+    x = x[:, planned]
+    first_rows, repeats = _distinct_rows(x)
+    design = RecognizedDesign(
+        kind="other",
+        rows=len(x),
+        settings=len(first_rows),
+        factors=len(factors),
+        categorical_factors=sum(factor.categorical for factor in factors),
+        blocks=len(np.unique(blocks)),
+        whole_plots=0 if whole_plots is None else len(np.unique(whole_plots)),
+    )
+    if not factors:
+        return design
+    design = replace(design, replicates=int(np.sort(repeats)[(len(repeats) - 1) // 2]))
+    settings = x[first_rows]
+    blend = blend_columns(factors, settings[_sample(len(settings))])
+    if len(blend):
+        design = replace(design, kind="mixture", components=len(blend))
+    elif len(factors) > 1 and len(settings) <= _MOST_SETTINGS:
+        design = _classical(design, factors, settings, repeats)
+    sample = _sample(len(x))
+    return replace(design, richest_order=_richest_order(design, factors, x[sample], blocks[sample], blend.tolist()))
+
+
+def curved_factors(design: RecognizedDesign, factors: tuple[Factor, ...], x: Floats) -> list[int]:
+    """The factors with enough levels for a square. A two-level design's centre points cannot say which one bends."""
+    if design.is_two_level and design.factors - design.categorical_factors > 1:
+        return []
+    numeric = numeric_columns(factors)
+    return numeric[level_counts(x[:, numeric]) > 2].tolist()
+
+
+def _distinct_rows(x: Floats) -> tuple[Ints, Ints]:
+    """The first row of each distinct setting, and its number of rows. It is far quicker than sorting whole rows."""
+    labels = np.zeros(len(x), int)
+    for column in x.T:
+        levels, level_of_row = np.unique(column, return_inverse=True)
+        distinct, labels = np.unique(labels * len(levels) + level_of_row, return_inverse=True)
+        if len(distinct) == len(x):
+            break
+    _, first_rows, repeats = np.unique(labels, return_index=True, return_counts=True)
+    return first_rows, repeats
+
+
+def _sample(count: int) -> Ints:
+    """The positions of all rows or, in a large table, of a fixed random choice of them."""
+    if count <= _MOST_SETTINGS:
+        return np.arange(count)
+    return np.random.default_rng(0).choice(count, _MOST_SETTINGS, replace=False)
+
+
+def _classical(
+    design: RecognizedDesign, factors: tuple[Factor, ...], settings: Floats, repeats: Ints
+) -> RecognizedDesign:
+    """Adds the kind of design and its particulars, if the settings have the pattern of one."""
+    numeric = numeric_columns(factors)
+    on_grid = _factorial(design, patterns.LevelGrid.of(settings, numeric, two_level=False), repeats)
+    if on_grid.kind == "other":  # centre points that differ a little can pass for a third level
+        on_grid = _factorial(design, patterns.LevelGrid.of(settings, numeric, two_level=True), repeats)
+    if len(numeric) < 2:
+        return on_grid
+    points = np.unique(settings[:, numeric], axis=0)
+    at_centre = (settings[:, numeric] == patterns.middle_setting(points)).all(axis=1)
+    centred = replace(design, centre_points=int(repeats[at_centre].sum()))
+    # A 3 × 3 factorial is also a face-centred composite design, and is called one if its centre was run more often.
+    repeats_centre = repeats[at_centre].max(initial=0) > design.replicates
+    may_be_composite = repeats_centre and len(numeric) == 2 and max(on_grid.levels, default=0) == 3
+    if on_grid.kind == "full-factorial" and not on_grid.is_two_level and not may_be_composite:
+        return replace(on_grid, centre_points=centred.centre_points * int(repeats_centre))
+    alpha = patterns.axial_distance(_on_natural_scales(factors, points))
+    if alpha is not None:
+        return replace(centred, kind="central-composite", alpha=alpha, alpha_name=_alpha_name(alpha, points))
+    if patterns.is_box_behnken(points):
+        return replace(centred, kind="box-behnken")
+    if on_grid.kind == "other" and patterns.is_definitive(points):
+        return replace(centred, kind="definitive-screening")
+    return on_grid
+
+
+def _factorial(design: RecognizedDesign, grid: patterns.LevelGrid | None, repeats: Ints) -> RecognizedDesign:
+    """Adds the particulars of a full factorial, a fraction or an array, if the grid holds one."""
+    if grid is None:
+        return design
+    found = replace(design, levels=grid.level_counts, centre_points=int(repeats[grid.at_centre].sum()))
+    if grid.is_full:
+        return replace(found, kind="full-factorial")
+    size = grid.array_size(repeats)
+    if size is None:
+        return design
+    found = replace(found, array_size=size)
+    if not found.is_two_level:
+        return replace(found, kind="orthogonal-array")
+    is_power_of_two = size.bit_count() == 1
+    resolution = grid.resolution() if is_power_of_two else None
+    if resolution is None:
+        return replace(found, kind="plackett-burman")
+    return replace(found, kind="fractional-factorial", resolution=resolution)
+
+
+def _on_natural_scales(factors: tuple[Factor, ...], points: Floats) -> Floats:
+    """Numeric settings on the scales on which their levels were spaced."""
+    scaled = points.copy()
+    for column, at in enumerate(numeric_columns(factors)):
+        if factors[at].scale == "log":
+            scaled[:, column] = np.log(points[:, column])
+        elif factors[at].scale == "reciprocal":
+            scaled[:, column] = -1 / points[:, column]
+    return scaled
+
+
+def _alpha_name(alpha: float, points: Floats) -> Literal["face-centred", "rotatable", "spherical"] | None:
+    count = points.shape[1]
+    corners = (points != patterns.middle_setting(points)).all(axis=1).sum()
+    planned_corners = 2 ** round(np.log2(corners))
+    if np.isclose(alpha, 1, rtol=_ALPHA_TOLERANCE):
+        return "face-centred"
+    if np.isclose(alpha, planned_corners**0.25, rtol=_ALPHA_TOLERANCE):
+        return "rotatable"
+    if np.isclose(alpha, count**0.5, rtol=_ALPHA_TOLERANCE):
+        return "spherical"
+    return None
+
+
+def _richest_order(
+    design: RecognizedDesign, factors: tuple[Factor, ...], x: Floats, blocks: Ints, blend: list[int]
+) -> Order:
+    """The highest order of which the default surface has every term."""
+    inputs = []
+    widths = []
+    for at, (factor, values) in enumerate(zip(factors, x.T, strict=True)):
+        if factor.categorical:
+            inputs.append(values[:, None] == np.unique(values))
+            widths.append(inputs[-1].shape[1])
+            continue
+        widths.append(0)
+        if at in blend:
+            inputs.append(values / x[:, blend].sum(axis=1))
+        else:
+            inputs.append((values - values.mean()) / (np.ptp(values) or 1))
+    coded = np.column_stack(inputs).astype(float)
+    in_block = (blocks[:, None] == np.unique(blocks)[1:]).astype(float)
+    curved = curved_factors(design, factors, x)
+    terms = supported_terms(factors, blend, curved, lambda terms: term_columns(terms, coded, widths), in_block)
+    orders: tuple[Order, ...] = ("quadratic", "interactions")
+    for order in orders:
+        if set(terms_of(order, factors, blend)) <= set(terms):
+            return order
+    return "linear"
+
+
+def _in_words(number: int) -> str:
+    if number < len(_NUMBER_WORDS):
+        return _NUMBER_WORDS[number]
+    return str(number)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{_in_words(number)} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,79 @@
+"""The richest polynomial, up to the quadratic, that a set of rows can carry. No response enters the choice."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+
+from extractml.arrays import Bools, Floats
+from extractml.config.models.polynomial import Term
+from extractml.experiment.data import Factor
+from extractml.experiment.terms import terms_of
+
+# Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
+_ALIASED = 1e-7
+# A column with less weight than this in an alias is there only by rounding.
+_LEAST_WEIGHT = 1e-4
+# Beyond this many coefficients, a fit on every fold takes too long.
+MOST_COLUMNS = 2000
+
+
+def supported_terms(
+    factors: Sequence[Factor],
+    blend: Collection[int],
+    curved: Collection[int],
+    columns: Callable[[Sequence[Term]], list[Floats]],
+    block_contrasts: Floats,
+) -> tuple[Term, ...]:
+    """Chooses the terms of the default response surface.
+
+    It is the whole quadratic where that can be estimated. Otherwise it has the main effects, the second-order terms
+    that are aliased with no other, and the squares, as far as these leave a degree of freedom for the error.
+
+    Args:
+        factors: The study's factors.
+        blend: The factors that add up to a constant.
+        curved: The factors that have enough levels for a square.
+        columns: Gives each term's columns of the model matrix.
+        block_contrasts: The model matrix's columns for the blocks.
+    """
+    linear = terms_of("linear", factors, blend)
+    whole = terms_of("quadratic", factors, blend)
+    quadratic = tuple(term for term in whole if not is_square(term) or term[0] in curved)
+    factor_df = [max(len(factor.levels) - 1, 1) for factor in factors]
+    if sum(math.prod(factor_df[index] for index in term) for term in quadratic) > MOST_COLUMNS:
+        return linear
+
+    def aliased(terms: Sequence[Term]) -> tuple[set[Term], int]:
+        """The terms that take part in an alias, and the residual degrees of freedom."""
+        parts = columns(terms)
+        matrix = np.hstack([*parts, block_contrasts])
+        in_alias = _aliased_columns(matrix)
+        owners = [term for term, part in zip(terms, parts, strict=True) for _ in range(part.shape[1])]
+        involved = {term for term, is_aliased in zip(owners, in_alias, strict=False) if is_aliased}
+        return involved, len(matrix) - matrix.shape[1]
+
+    unclear, error_df = aliased(quadratic)
+    if not unclear and (error_df > 0 or quadratic == whole):
+        return quadratic
+    clear = {term for term in quadratic if term not in unclear}
+    squares = {term for term in quadratic if is_square(term)}
+    for added in (clear | squares, squares, clear, clear - squares):
+        terms = (*linear, *(term for term in quadratic if term in added and term not in linear))
+        involved, error_df = aliased(terms)
+        if not involved and error_df > 0:
+            return terms
+    return linear
+
+
+def is_square(term: Term) -> bool:
+    return len(term) == 2 and term[0] == term[1]
+
+
+def _aliased_columns(matrix: Floats) -> Bools:
+    """Marks the columns whose coefficients the rows do not determine: those that reach outside the row space."""
+    if len(matrix) > matrix.shape[1]:
+        matrix = np.linalg.qr(matrix, mode="r")  # as much of it as matters, and far smaller
+    _, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    row_space = right[singular > _ALIASED * singular[0]]
+    return 1 - np.square(row_space).sum(axis=0) > _LEAST_WEIGHT**2
