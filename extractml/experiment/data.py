@@ -4,8 +4,10 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from extractml.arrays import Bools, Floats, Ints
+from extractml.experiment import factor_scale
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,32 @@ class Factor:
     scale: str = "linear"  # on which it is modelled: linear, log or reciprocal
     covariate: bool = False  # measured and not set, so it is never optimized
     only_coded: bool = False  # its values are coded levels, and the actual ones are not known
+    rescaled: bool = False  # its values, `low` and `high` have been put on its scale, as a family sees them
 
     @property
     def categorical(self) -> bool:
         return bool(self.levels)
+
+    def to_scale(self, values: ArrayLike) -> Floats:
+        """Puts actual values on the factor's scale; NaN where it cannot take them. A reciprocal reverses the order."""
+        return factor_scale.to_scale(self.scale, values)
+
+    def from_scale(self, values: ArrayLike) -> Floats:
+        """Turns values on the factor's scale into actual ones."""
+        return factor_scale.from_scale(self.scale, values)
+
+    def name_on_scale(self, name: str | None = None) -> str:
+        """What an equation calls the factor, such as ln(ratio). A symbol or label may be given as its `name`."""
+        return factor_scale.written_on_scale(self.scale, name or self.name)
+
+    def on_its_scale(self) -> "Factor":
+        """The factor as a family sees it. Its `low` stays below its `high`, so in a reciprocal they change places."""
+        if self.rescaled or self.scale == factor_scale.LINEAR:
+            return self
+        if self.low is None or self.high is None:
+            return replace(self, rescaled=True)
+        low, high = sorted(self.to_scale([self.low, self.high]).tolist())
+        return replace(self, low=low, high=high, rescaled=True)
 
     def written(self, value: float, span: float) -> str:
         """Writes a value for people: its level, or a number to about a thousandth of `span`, the factor's range."""
@@ -39,6 +63,11 @@ class Factor:
 def numeric_columns(factors: tuple[Factor, ...]) -> Ints:
     """The positions of the numeric factors."""
     return np.flatnonzero([not factor.categorical for factor in factors])
+
+
+def scales_of(factors: tuple[Factor, ...]) -> tuple[str, ...]:
+    """The scale that each factor's values have yet to be put on."""
+    return tuple(factor_scale.LINEAR if factor.rescaled else factor.scale for factor in factors)
 
 
 def settings_of(x: Floats) -> Ints:
@@ -67,6 +96,8 @@ class Data:
     blocks: Ints  # all 0 where there are no blocks
     declared_groups: bool = False  # the rows of a group are not independent
     whole_plots: Ints | None = None  # in a split-plot design, each row's whole plot
+    limits: tuple[float | None, float | None] | None = None  # what the response can be, where that is declared
+    share: bool = False  # whether its name or unit shows the response to be a percentage of a whole
 
     @classmethod
     def of(cls, x: Floats, y: Floats, factors: tuple[Factor, ...] | None = None, response: str = "y") -> "Data":
@@ -81,6 +112,11 @@ class Data:
         totals = np.bincount(self.blocks, self.y)
         counts = np.bincount(self.blocks).clip(1)  # a block may have no row here
         return (totals / counts)[self.blocks]
+
+    def on_natural_scales(self) -> "Data":
+        """The same rows, with each factor on its scale. Doing it twice changes nothing more."""
+        x = factor_scale.settings_on_scales(scales_of(self.factors), self.x)
+        return replace(self, factors=tuple(factor.on_its_scale() for factor in self.factors), x=x)
 
     def grouped_by(self, groups: Ints) -> "Data":
         """The same rows, in groups that the user declared."""

@@ -20,6 +20,8 @@ class Response:
     unit: str | None = None
     written_unit: str | None = None  # the table's own, which the config may have replaced
     label: str | None = None  # for display, without the unit
+    limits: tuple[float | None, float | None] | None = None  # what it can be, where the config declares that
+    share: bool = False  # whether its name or unit shows it to be a percentage of a whole
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Dataset:
     def data(self, response: str) -> Data:
         """The rows in which this response was measured."""
         names = [known.name for known in self.responses]
-        y = self.y[:, names.index(response)]
+        index = names.index(response)
+        y = self.y[:, index]
         data = Data(
             response,
             self.factors,
@@ -66,6 +69,8 @@ class Dataset:
             self.blocks,
             self.declared_groups,
             self.whole_plots,
+            self.responses[index].limits,
+            self.responses[index].share,
         )
         return data.take(~np.isnan(y))
 

@@ -1,5 +1,7 @@
 """What the settings alone tell about a design: its coding, its centre, whether it is a blend."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
@@ -97,7 +99,7 @@ def centre_rows(data: Data) -> Bools:
 
     They alone pin down the curvature, and as replicates they would outweigh every other setting in a score.
     """
-    x = data.x[:, numeric_columns(data.factors)]
+    x = data.on_natural_scales().x[:, numeric_columns(data.factors)]
     x = x[:, np.ptp(x, axis=0) > 0]
     centre = _centre_setting(x)
     if centre is None:
@@ -147,6 +149,39 @@ def blend_columns(factors: tuple[Factor, ...], x: Floats) -> Ints:
     if constant_total and (amounts >= 0).all():
         return components
     return no_blend
+
+
+def blend_total(x: Floats, blend: Ints) -> float:
+    """What a blend's components add up to, in the rows that were not rounded."""
+    if not len(blend):
+        return 1.0
+    return float(np.median(np.unique(x[:, blend], axis=0).sum(axis=1)))
+
+
+def with_exact_total(x: Floats, blend: Ints, total: float) -> Floats:
+    """Scales each row's components to add up to the total, so that 0.33, 0.33 and 0.33 become thirds."""
+    if not len(blend):
+        return x
+    totals = x[:, blend].sum(axis=1)
+    rounded = (np.abs(totals - total) > _ROUNDING * total) & (totals > 0)
+    exact = x.astype(float)
+    exact[np.ix_(rounded, blend)] *= total / totals[rounded, None]
+    return exact
+
+
+def has_other_total(x: Floats, blend: Ints, study_x: Floats) -> Bools:
+    """Marks the new settings whose components miss the study's total by more than rounding explains."""
+    total = blend_total(study_x, blend)
+    tolerance = _BLEND_TOLERANCE * np.ptp(study_x[:, blend], axis=0).max()
+    return np.abs(x[:, blend].sum(axis=1) - total) > tolerance + _ROUNDING * total
+
+
+def as_modelled(data: Data) -> Data:
+    """The rows as every family sees them: a blend's rounded shares made exact, and each factor on its scale."""
+    blend = blend_columns(data.factors, data.x)
+    if len(blend):
+        data = replace(data, x=with_exact_total(data.x, blend, blend_total(data.x, blend)))
+    return data.on_natural_scales()
 
 
 def _steadiest_sum(x: Floats, columns: Ints) -> tuple[Ints, float]:

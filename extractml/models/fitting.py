@@ -8,7 +8,9 @@ from numpy.linalg import LinAlgError
 
 from extractml.config.models.base import FamilySpec
 from extractml.config.models.families import family_of
-from extractml.experiment.data import Data
+from extractml.experiment.data import Data, scales_of
+from extractml.experiment.design_structure import as_modelled, blend_columns, blend_total
+from extractml.experiment.response_limits import limits_of
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
 
@@ -30,14 +32,24 @@ def fit_models(
     transform = transform or Transform()
     family = import_module(f"extractml.models.{family_of(spec).module}")
     try:
-        fitted = family.fit(spec, transform.of(data), tasks)
+        fitted = family.fit(spec, transform.of(as_modelled(data)), tasks)
     except LinAlgError:
         failure = Failure("singular", "Its equations cannot be solved at this scale. Use `normalization: minmax`.")
         return [failure] * len(tasks)
-    return [_with_transform(outcome, transform) for outcome in fitted]
 
-
-def _with_transform(outcome: Model | Failure, transform: Transform) -> Model | Failure:
-    if isinstance(outcome, Failure):
-        return outcome
-    return replace(outcome, transform=transform)
+    blend = blend_columns(data.factors, data.x)
+    total = blend_total(data.x, blend)
+    outcomes: list[Model | Failure] = []
+    for task, outcome in zip(tasks, fitted, strict=True):
+        if isinstance(outcome, Model):
+            outcome = replace(
+                outcome,
+                transform=transform,
+                limits=limits_of(data, task.train),
+                factor_scales=scales_of(data.factors),
+                blend=tuple(blend.tolist()),
+                blend_total=total,
+                predicts_textbook_interval=False,
+            )
+        outcomes.append(outcome)
+    return outcomes

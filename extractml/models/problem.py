@@ -19,7 +19,7 @@ from extractml.stats.least_squares import least_squares_coefficients
 class Problem:
     """What a family needs to fit one task: scaled inputs and targets, free of block effects."""
 
-    training: Data  # in actual units, less the block effects
+    training: Data  # with each factor on its scale, and less the block effects
     scaling: Scaling
     block_effects: Floats
     inputs: Floats

@@ -45,11 +45,11 @@ class Scaling:
             if len(levels):
                 names.extend(f"{factor.name}[{factor.levels[level]}]" for level in levels)
             else:
-                names.append(factor.name)
+                names.append(factor.name_on_scale())
         return names
 
     def inputs(self, x: Floats) -> Floats:
-        """Turns settings in actual units into what a predictor sees, (rows, columns)."""
+        """Turns settings, with each factor on its scale, into what a predictor sees, (rows, columns)."""
         scaled = (x - self.offset) / self.scale
         all_numeric = not any(map(len, self.seen))
         if all_numeric:

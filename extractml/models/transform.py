@@ -8,6 +8,8 @@ from extractml.arrays import Bools, Floats
 from extractml.experiment.data import Data
 
 _POWERS = {"none": 1.0, "log": 0.0, "log10": 0.0, "sqrt": 0.5, "inverse": -1.0}
+# A limit is moved inwards by this share, so that the way there and back cannot round to a value beyond it.
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,15 @@ class Transform:
             if self.power == 0:
                 return self.base**z
             return np.maximum(z, 0) ** (1 / self.power)
+
+    def ends(self, limits: tuple[float, float]) -> tuple[float, float]:
+        """The lowest and highest transformed value of a response that has these limits."""
+        if self.power == 1:
+            return limits
+        inside = np.maximum(limits, 0) * [1 + _ROUNDING, 1 - _ROUNDING]
+        with np.errstate(divide="ignore"):
+            low, high = np.sort(self.forward(inside))
+        return low, high
 
     def of(self, data: Data) -> Data:
         """The same rows, with the response transformed."""

@@ -70,7 +70,7 @@ class Predictions:
 
 def _figures(model: Model, x: Floats) -> Floats:
     """The prediction and its interval. The prediction is the median, which comes at no cost where there is one."""
-    figures = model.quantiles(x, np.array(list(_QUANTILES.values())))
-    if np.isnan(figures[:, 0]).any():
-        figures[:, 0] = model.predict(x)
-    return figures
+    forecast = model.forecast(x)
+    if model.has_textbook_interval and model.predicts_textbook_interval:
+        return np.column_stack([forecast[name] for name in ("predicted", "textbook_low", "textbook_high")])
+    return np.column_stack([forecast[name] for name in _QUANTILES])

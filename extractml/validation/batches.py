@@ -92,7 +92,7 @@ class Batch:
         predictions[rows] = model.transformed(self.data.x[rows], self.data.blocks[rows])
         if not np.isfinite(predictions[rows]).all():
             return Failure("diverged", "The fit gave no finite predictions. Try another `normalization`.")
-        return predictions
+        return model.transformed_within_limits(predictions)
 
     def _scored_rows(self, split: Split | None) -> Bools | slice:
         """Selects a split's test rows, or all rows where the training rows are scored too."""
