@@ -19,6 +19,9 @@ Progress = Callable[[int, int], None]  # steps done, and steps in all
 
 _SECONDS_WORTH_A_POOL = 2.5  # of work left; starting the workers takes about half of that
 _SECONDS_BETWEEN_PARENT_CHECKS = 0.25
+# joblib fails on a temporary folder whose name is not ASCII, as under many Windows user names. No array is shared
+# through files, so this one is never made.
+_NO_FOLDER = "C:\\extractml-unused" if os.name == "nt" else "/extractml-unused"
 
 
 class Job(Protocol[Done]):
@@ -110,7 +113,9 @@ def _in_pool(work: Sequence[Job[Done]], waiting: list[int], jobs: int | None) ->
     count = min(jobs or joblib.cpu_count(), len(waiting))
     setup = {"initializer": _follow_parent, "initargs": (os.getpid(),)}
     with joblib.parallel_config("loky", inner_max_num_threads=1, **setup):
-        pool = joblib.Parallel(count, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+        pool = joblib.Parallel(
+            count, return_as="generator_unordered", batch_size=1, max_nbytes=None, temp_folder=_NO_FOLDER
+        )
     try:
         yield from pool(joblib.delayed(_on_worker)(index, work[index]) for index in waiting)
     except TerminatedWorkerError:
@@ -141,7 +146,7 @@ def _exit_with_parent(parent: int) -> None:
 def _on_cluster(work: Sequence[Job[Done]], address: str) -> Iterator[tuple[int, Done]]:
     """Does the jobs on the Dask cluster whose scheduler is at `address`."""
     if find_spec("distributed") is None:
-        advice = 'In extractml\'s folder, run: pip install ".[cluster]"'
+        advice = 'In extractml\'s folder, run: python -m pip install ".[cluster]"'
         raise InputError(f"{argument_named('scheduler')} needs Dask. {advice}")
     from extractml.cluster import run_on_cluster
 

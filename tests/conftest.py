@@ -1,6 +1,7 @@
 import io
 import json
 import sys
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,12 @@ class Done:
     def table(self):
         assert self.status == 0, self.err
         return pd.read_csv(io.StringIO(self.out))
+
+
+@pytest.fixture(autouse=True)
+def own_state_folder(tmp_path_factory, monkeypatch):
+    """Keeps the checksums of one test's outputs from the user's, and from those of other tests."""
+    monkeypatch.setenv("EXTRACTML_STATE", str(tmp_path_factory.getbasetemp() / "state" / uuid.uuid4().hex))
 
 
 @pytest.fixture

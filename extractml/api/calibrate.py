@@ -10,10 +10,12 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.errors import InputError, listing, nearest
+from extractml.findings import Finding
 from extractml.lab.calibration import results
 from extractml.lab.calibration.curve import LOD_FACTOR, LOQ_FACTOR, Curve, DetectionLimits, Weighting
 from extractml.lab.calibration.reading import Readings, read_samples, read_standards
 from extractml.lab.calibration.selection import detection_limits, prepared_samples, standard_curve, standards_within
+from extractml.outputs import guarding
 from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 
@@ -46,11 +48,20 @@ class Calibration(Result):
     line: Curve
     readings: Readings
 
-    def save_figure(self, path: str | Path) -> None:
-        """Draws the curve and its residuals, as PNG, SVG or PDF by the ending of `path`."""
+    def save_figure(self, path: str | Path, force: bool = False) -> tuple[Finding, ...]:
+        """Draws the curve and its residuals, as PNG, SVG or PDF by the ending of `path`.
+
+        Args:
+            path: The file to write. An earlier, unedited figure of this function is replaced.
+            force: Replace any other file too.
+
+        Returns:
+            A finding if a label has letters that no installed font can draw.
+        """
         from extractml.figures.lab import save_calibration
 
-        save_calibration(self.line, self.readings, results.equation(self.line), Path(path))
+        with guarding("calibrate", [path], force):
+            return save_calibration(self.line, self.readings, results.equation(self.line), Path(path))
 
 
 def calibrate(

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.errors import InputError, argument_named, nearest
-from extractml.files import replacing
+from extractml.errors import InputError, nearest
+from extractml.outputs import guarding, write
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the checkout's configs/ and data/ inside the package.
@@ -32,7 +32,7 @@ def example(name: str | None = None, output: str | os.PathLike[str] = ".", force
     Args:
         name: The example to write. Leave it out to list them.
         output: The folder to write to.
-        force: Replace files that differ from the example.
+        force: Replace files that you have edited.
 
     Returns:
         An `Example`, with the list in `table` or the written files in `paths`.
@@ -60,12 +60,7 @@ def example(name: str | None = None, output: str | os.PathLike[str] = ".", force
 
 def _write_all(files: dict[Path, bytes], force: bool) -> None:
     """Writes the files, or none of them if one would replace something else."""
-    for path, content in files.items():
-        if path.exists() and path.read_bytes() != content and not force:
-            raise InputError(
-                f"{path} exists and differs from the example. "
-                f"Choose another folder with {argument_named('output')}, or use {argument_named('force')}."
-            )
-    for path, content in files.items():
-        with replacing(path) as scratch:
-            scratch.write_bytes(content)
+    differing = [path for path, content in files.items() if not path.is_file() or path.read_bytes() != content]
+    with guarding("example", differing, force):
+        for path, content in files.items():
+            write(path, content)

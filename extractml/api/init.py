@@ -17,6 +17,7 @@ from extractml.findings import Finding
 from extractml.init_config.draft import Draft, flow
 from extractml.init_config.from_design import design_draft
 from extractml.init_config.from_table import table_draft
+from extractml.outputs import guarding, write
 from extractml.tables.files.grid import MOST_BYTES
 from extractml.tables.sheet import whole_sheet
 from extractml.tables.study.reading import read_study
@@ -46,8 +47,9 @@ def init(
     design: str | None = None,
     sheet: str | None = None,
     output: str | Path | None = None,
+    force: bool = False,
 ) -> InitialConfig:
-    """Writes a first config, for a table or for a design that is yet to be run. It never overwrites a file.
+    """Writes a first config, for a table or for a design that is yet to be run.
 
     Args:
         table: The file of a table of runs, or `-` for standard input.
@@ -57,12 +59,13 @@ def init(
         design: In place of a table, a type of design such as `box-behnken`.
         sheet: The sheet of a workbook.
         output: The config to write. Default: the table's name with `.yaml`, or `study.yaml`.
+        force: Replace a config that is in the way.
 
     Returns:
         The config and its path, with the role of each column.
 
     Raises:
-        InputError: If the file exists, or no sound config can be made. Nothing is written then.
+        InputError: If a file is in the way, or no sound config can be made. Nothing is written then.
     """
     if (table is None) == (design is None):
         raise InputError(
@@ -72,14 +75,17 @@ def init(
     stem = "study"
     if table is not None and str(table) != "-":
         stem = Path(table).stem
-    path = _unused(Path(output or f"{stem}.yaml"))
+    path = Path(output or f"{stem}.yaml")
     if path.suffix.lower() in TABLE_ENDINGS:
         raise InputError(f"{path} would be taken for a table. End the config's name in .yaml.")
-    if table is None:
-        return _for_design(design or "", factors, responses, path)
-    if str(table) == "-":
-        return _for_standard_input(factors, responses, sheet, path)
-    return _for_table(Path(table), factors, responses, sheet, path)
+    if output is None and not force:
+        _unused(path)  # another study may have got the same default name
+    with guarding("init", [path], force, [table] if table else []):
+        if table is None:
+            return _for_design(design or "", factors, responses, path)
+        if str(table) == "-":
+            return _for_standard_input(factors, responses, sheet, path)
+        return _for_table(Path(table), factors, responses, sheet, path)
 
 
 def _for_standard_input(
@@ -100,17 +106,15 @@ def _for_standard_input(
 
 
 def _unused(path: Path) -> Path:
-    """The path, provided that nothing is there."""
-    if os.path.lexists(path):
-        raise InputError(
-            f"{path} exists, and init never overwrites a file. Choose another name with {argument_named('output')}."
-        )
+    """The path, provided that nothing is there, or an empty file."""
+    if path.exists() and (path.is_dir() or path.stat().st_size):
+        raise InputError(f"{path} exists. Choose another name for the config with {argument_named('output')}.")
     return path
 
 
 def _for_design(design: str, factors: Sequence[str], responses: Sequence[str], path: Path) -> InitialConfig:
     """Writes the config of a study that is yet to be planned."""
-    sheet = path.with_name(f"{path.stem}-runs.csv")
+    sheet = path.with_name(f"{path.stem}-runs.xlsx")
     draft = design_draft(design, factors, responses, sheet.name)
     _check(draft)
     rows = []
@@ -175,8 +179,7 @@ def _check(draft: Draft) -> Config:
 
 
 def _write(draft: Draft, path: Path) -> Config:
-    with replacing(path) as scratch:
-        scratch.write_text(draft.text(), encoding="utf-8")
+    write(path, draft.text().encode())
     return load_config(path)
 
 

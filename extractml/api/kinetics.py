@@ -13,6 +13,7 @@ from extractml.lab.kinetics.curves import MODELS, KineticFit
 from extractml.lab.kinetics.ranking import obstacle, ranked_fits
 from extractml.lab.kinetics.reading import TimeCourse, read_courses
 from extractml.lab.kinetics.results import curves_table, findings_of, parameters_table
+from extractml.outputs import guarding
 from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 
@@ -31,11 +32,20 @@ class Kinetics(Result):
     parameters: pd.DataFrame
     courses: tuple[tuple[TimeCourse, list[KineticFit]], ...]
 
-    def save_figure(self, path: str | Path) -> None:
-        """Draws the measurements with their curves, as PNG, SVG or PDF by the ending of `path`."""
+    def save_figure(self, path: str | Path, force: bool = False) -> tuple[Finding, ...]:
+        """Draws the measurements with their curves, as PNG, SVG or PDF by the ending of `path`.
+
+        Args:
+            path: The file to write. An earlier, unedited figure of this function is replaced.
+            force: Replace any other file too.
+
+        Returns:
+            A finding if a label has letters that no installed font can draw.
+        """
         from extractml.figures.lab import save_kinetics
 
-        save_kinetics(self.courses, Path(path))
+        with guarding("kinetics", [path], force):
+            return save_kinetics(self.courses, Path(path))
 
 
 def kinetics(

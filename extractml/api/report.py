@@ -9,8 +9,11 @@ from typing import Unpack
 import pandas as pd
 
 from extractml.api.result import Result
+from extractml.api.study_files import study_files
 from extractml.errors import InputError, argument_named, nearest
+from extractml.figures.fonts import font_findings
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study, workers_of
+from extractml.outputs import refuse_inputs
 from extractml.reporting.blocks import Figure, Image, Paragraph, Report
 from extractml.reporting.contents import describe
 from extractml.reporting.folder import write_folder
@@ -40,6 +43,7 @@ def report(
     model: str | None = None,
     to: str | Sequence[str] = ("html", "docx", "xlsx"),
     output: str | os.PathLike[str] | None = None,
+    force: bool = False,
     **options: Unpack[StudyOptions],
 ) -> Reported:
     """Writes a study's report: the answer, the tables and figures for a paper, and a methods paragraph.
@@ -52,33 +56,44 @@ def report(
         model: The label of the model to follow, or `best`. By default the config's `optimize.model` decides.
         to: The formats, out of `html`, `docx` and `xlsx`: a list, or one text with commas.
         output: The folder for the report, and for `figures/` with each figure as PNG and SVG. Default: NAME-report.
+        force: Replace edited files, and keep no copy of them.
         **options: `runs_dir`, `overrides`, `seed`, `jobs`, `scheduler` and `progress`, as for `fit`.
 
     Returns:
         The folder and the paths of the files, with the report's opening answer as `notes`.
 
     Raises:
-        InputError: If the study cannot be read, a format or the model is unknown, or `output` is a file.
+        InputError: If the study cannot be read, a format or the model is unknown, `output` is a file, or the report
+            would replace the study's table.
     """
     formats = _checked_formats(to)
     if output is not None and Path(output).is_file():
         raise InputError(f"{output} is a file. {argument_named('output')} takes the folder for the report's files.")
     if model == "all":
         model = None  # the report sets all the models side by side anyway
+    inputs = list(study_files(study, options.get("overrides", ())))
+    if output is not None:
+        refuse_inputs(_report_paths(Path(output), formats), inputs)  # before the fit, which may be long
     run = open_study(study, **options)
+    if output is None:
+        output = f"{file_stem(run.config.name)}-report"
+    folder = Path(output)
+    paths = _report_paths(folder, formats)
+    refuse_inputs(paths, inputs)
     workers = workers_of(options)
     with one_thread():
         choice = choose_models(run, model)[0]
         description = describe(ReportInputs(run, choice, workers))
-    files = _files(description, _draw_figures(description, workers), formats)
-    if output is None:
-        output = f"{file_stem(run.config.name)}-report"
-    folder = Path(output)
-    findings = (*run.notices, *write_folder(folder, files))
-    paths = tuple(folder / f"report.{ending}" for ending in formats)
+    images = _draw_figures(description, workers)
+    kept = tuple(write_folder(folder, _files(description, images, formats), force))
+    findings = (*run.notices, *kept, *font_findings("".join(image.missing_letters for image in images.values())))
     answer = tuple(block.text for block in description.blocks[:2] if isinstance(block, Paragraph))
     table = pd.DataFrame({"file": map(str, paths)})
     return Reported(title="Report", table=table, notes=answer, findings=findings, folder=folder, paths=paths)
+
+
+def _report_paths(folder: Path, formats: list[str]) -> tuple[Path, ...]:
+    return tuple(folder / f"report.{ending}" for ending in formats)
 
 
 def _checked_formats(to: str | Sequence[str]) -> list[str]:

@@ -14,6 +14,7 @@ from extractml.lab.single_factor.columns import trial_layout
 from extractml.lab.single_factor.comparison import MeansComparison, compare, obstacle
 from extractml.lab.single_factor.reading import read_trials
 from extractml.lab.single_factor.results import anova_table, findings_of, manuscript_table, means_table, pairs_table
+from extractml.outputs import guarding
 from extractml.stats.one_way import Test
 from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
@@ -41,11 +42,20 @@ class SingleFactor(Result):
         """Every two levels, with the test's p-value."""
         return pairs_table(self.comparisons)
 
-    def save_figure(self, path: str | Path) -> None:
-        """Draws the means with SD bars and letters, as PNG, SVG or PDF by the ending of `path`."""
+    def save_figure(self, path: str | Path, force: bool = False) -> tuple[Finding, ...]:
+        """Draws the means with SD bars and letters, as PNG, SVG or PDF by the ending of `path`.
+
+        Args:
+            path: The file to write. An earlier, unedited figure of this function is replaced.
+            force: Replace any other file too.
+
+        Returns:
+            A finding if a label has letters that no installed font can draw.
+        """
         from extractml.figures.lab import save_trials
 
-        save_trials(self.comparisons, Path(path))
+        with guarding("single-factor", [path], force):
+            return save_trials(self.comparisons, Path(path))
 
 
 def single_factor(

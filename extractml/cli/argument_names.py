@@ -2,6 +2,8 @@
 
 import re
 
+from extractml.cli.program import with_program_name
+
 # What `errors.argument_named` writes.
 _ARGUMENT = re.compile(r"`([a-z_]+)=`")
 
@@ -19,7 +21,7 @@ _OPTIONS = {
 
 def with_option_names(message: str) -> str:
     """The message as a user of the command line should read it."""
-    return _ARGUMENT.sub(lambda found: _option(found[1]), message)
+    return _ARGUMENT.sub(lambda found: _option(found[1]), with_program_name(message))
 
 
 def _option(argument: str) -> str:

@@ -24,6 +24,7 @@ def init(
     output: Annotated[
         Path | None, Option("--output", "-o", help="The config to write. Default: the table's name, with .yaml.")
     ] = None,
+    force: options.Force = False,
     sheet: options.Sheet = None,
     format: options.Format = None,
     quiet: options.Quiet = False,
@@ -31,5 +32,7 @@ def init(
     """Write a first config for a table of runs, or for a design that is yet to be run."""
     from extractml.api.init import init
 
-    result = init(table, factors=factors or (), responses=responses or (), design=design, sheet=sheet, output=output)
+    result = init(
+        table, factors=factors or (), responses=responses or (), design=design, sheet=sheet, output=output, force=force
+    )
     show(result, format, None, quiet)

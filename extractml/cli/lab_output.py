@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from extractml.cli.output import say, show
-from extractml.errors import InputError
 
 if TYPE_CHECKING:
     from extractml.api.calibrate import Calibration
@@ -27,15 +26,8 @@ def deliver(
     quiet: bool,
 ) -> None:
     """Shows all the tables, or `only` the one that the result holds under that name."""
-    from extractml.export.saving import check_ending
-
-    for path in (output, figure):
-        if path and path.exists() and not force:
-            raise InputError(f"{path} exists. Choose another name, or overwrite it with --force.")
-    if output:
-        check_ending(output)
     if figure:
-        result.save_figure(figure)
+        result = replace(result, findings=(*result.findings, *result.save_figure(figure, force)))
     if only:
         result = replace(result, title=only.capitalize(), table=getattr(result, only), details={})
     show(result, format, output, quiet)

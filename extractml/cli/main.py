@@ -9,7 +9,10 @@ from typing import Annotated
 
 import typer
 
-from extractml.cli.output import complain
+from extractml.cli import windows
+from extractml.cli.output import MACHINE_FAULT, complain
+from extractml.cli.program import program_name
+from extractml.cli.saving import guarded
 from extractml.errors import InputError, SystemFault
 from extractml.version import __version__
 
@@ -27,7 +30,7 @@ app = typer.Typer(
 )
 for panel, names in COMMANDS.items():
     for name in names:
-        app.command(rich_help_panel=panel)(getattr(import_module(f"extractml.cli.{name}"), name))
+        app.command(rich_help_panel=panel)(guarded(getattr(import_module(f"extractml.cli.{name}"), name)))
 
 
 def _print_version(asked: bool) -> None:
@@ -42,7 +45,7 @@ def _top(
 ) -> None:
     """Design, model and optimize the extraction of natural products.
 
-    To start: extractml example pomelo-peel -o demo, then extractml report demo/pomelo-peel.yaml
+    To start, give the command `example pomelo-peel -o demo`, and then `report demo/pomelo-peel.yaml`.
     """
 
 
@@ -56,12 +59,19 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    arguments = sys.argv[1:]
+    if sys.platform == "win32":
+        arguments = windows.expanded(arguments)
     try:
-        app(prog_name="extractml")
+        app(arguments, prog_name=program_name())
     except SystemExit as stop:
         if stop.code != _INTERRUPTED:
             raise
         interrupted = SystemFault("Interrupted. Run the same command again to go on from the fits that had finished.")
         sys.exit(complain(interrupted))
     except (InputError, SystemFault, OSError) as error:
+        if windows.is_closed_pipe(error):
+            # Or Python would complain as it flushes the output at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(MACHINE_FAULT)
         sys.exit(complain(error))

@@ -25,6 +25,6 @@ Format = Annotated[
 ]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write a .csv, .xlsx, .docx, .json, .md or .tex file.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="No progress, notes or findings.")]
-Force = Annotated[bool, Option("--force", help="Overwrite the file if it exists.")]
+Force = Annotated[bool, Option("--force", help="Replace a file that is not an unedited, earlier result.")]
 
 RUNS_DIR = Path("runs")

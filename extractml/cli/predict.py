@@ -12,7 +12,7 @@ import extractml
 from extractml.cli import options
 from extractml.cli.output import default_format, explain_result, show
 from extractml.cli.shared import on_study
-from extractml.files import replacing
+from extractml.outputs import writing
 
 _MOST_BYTES_IN_MEMORY = 16_000_000  # a longer table waits in a temporary file
 
@@ -58,7 +58,7 @@ def _writes_csv(format: str | None, output: Path | None) -> bool:
 def _whole_or_nothing(output: Path | None) -> Iterator[IO[bytes]]:
     """Holds the table back until its last row is read, so that a bad row leaves no half table behind."""
     if output:
-        with replacing(output) as scratch, scratch.open("wb") as file:
+        with writing(output) as scratch, scratch.open("wb") as file:
             yield file
         return
     with tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as spool:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import extractml
-from extractml.files import replacing
+from extractml.outputs import write
 
 
 def schema(
@@ -18,5 +18,4 @@ def schema(
     if output is None:
         print(text)
         return
-    with replacing(output) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+    write(output, text.encode())

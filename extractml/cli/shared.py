@@ -3,14 +3,12 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from extractml.cli import options
 from extractml.cli.output import show
-from extractml.errors import InputError
 
 
 def _study_options(
@@ -33,11 +31,10 @@ def on_study(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(overrides: list[str] | None, quiet: bool, **arguments: Any) -> None:
-        _protect_inputs(arguments, overrides or ())
         with _progress_bar(quiet) as progress:
             command(overrides=overrides or (), quiet=quiet, progress=progress, **arguments)
 
-    return _with_options(run, command, _study_options)
+    return with_options(run, command, _study_options)
 
 
 def shows_result(command: Callable[..., Any]) -> Callable[..., None]:
@@ -45,33 +42,12 @@ def shows_result(command: Callable[..., Any]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(format: str | None, output: Any, quiet: bool, **arguments: Any) -> None:
-        if output:
-            from extractml.export.saving import check_ending
-
-            check_ending(output)  # before the work, which may be long
         show(command(**arguments), format, output, quiet)
 
-    return on_study(_with_options(run, command, _table_options))
+    return on_study(with_options(run, command, _table_options))
 
 
-def _protect_inputs(arguments: dict[str, Any], overrides: Sequence[str]) -> None:
-    """Refuses an `-o` that would replace one of the files that the results are made from."""
-    output = arguments.get("output")
-    if output is None or not output.is_file():
-        return
-    from extractml.fitting.open_study import inputs_of
-
-    studies = arguments.get("configs") or arguments.get("studies") or [arguments["path"]]
-    inputs = [path for study in studies for path in inputs_of(study, overrides)]
-    if "table" in arguments:
-        inputs.append(Path(arguments["table"]))
-    if any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(
-            f"-o {output}: this file is part of the command's input, and would be lost. Choose another name."
-        )
-
-
-def _with_options(run: Any, command: Callable[..., Any], shared: Callable[..., None]) -> Callable[..., None]:
+def with_options(run: Any, command: Callable[..., Any], shared: Callable[..., None]) -> Callable[..., None]:
     """Gives `run` the parameters of `command` and of `shared`, since Typer reads the options from the signature."""
     added = inspect.signature(shared).parameters
     own = [

@@ -9,10 +9,10 @@ from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
 from extractml.config.study import Config
 from extractml.designs.plan import DesignPlan
-from extractml.errors import InputError, argument_named
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import Dataset, factor_frame
 from extractml.export.saving import save_tables
+from extractml.outputs import guarding
 
 
 def run_sheet(config: Config, factors: tuple[Factor, ...], x: Floats, first_run: int = 1) -> pd.DataFrame:
@@ -41,10 +41,11 @@ def sheet_of_plan(config: Config, spec: DesignSpec, plan: DesignPlan, existing: 
 
 
 def write_run_sheet(table: pd.DataFrame, path: Path, force: bool = False) -> None:
-    """Saves the sheet. Only `force` overwrites a file."""
-    if path.exists() and not force:
-        raise InputError(
-            f"{path} exists, and may hold measurements. Choose another name, "
-            f"or overwrite it with {argument_named('force')}."
-        )
+    """Saves the sheet of `suggest`, by the rule for writing files."""
+    with guarding("suggest", [path], force):
+        save_run_sheet(table, path)
+
+
+def save_run_sheet(table: pd.DataFrame, path: Path) -> None:
+    """Saves the sheet. Call it inside `outputs.guarding`."""
     save_tables({"Runs": table}, path)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from extractml.errors import InputError
 from extractml.export.text_formats import TEXT_FORMATS
-from extractml.files import replacing
+from extractml.outputs import write
 
 _TEXT_ENDINGS = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
 ENDINGS = (".xlsx", ".docx", *_TEXT_ENDINGS)
@@ -20,11 +20,12 @@ def check_ending(path: Path) -> None:
 
 
 def save_tables(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
-    """Saves the tables by title. A workbook or a Word file gets them all; a text file gets the first."""
+    """Saves the tables by title. A workbook or a Word file gets them all; a text file gets the first.
+
+    Call it inside `outputs.guarding`, which says what may be replaced.
+    """
     check_ending(path)
-    content = _file_content(tables, path.suffix.lower())
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write(path, _file_content(tables, path.suffix.lower()))
 
 
 def _file_content(tables: Mapping[str, pd.DataFrame], ending: str) -> bytes:

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from extractml.arrays import Floats
 from extractml.errors import InputError, argument_named
 from extractml.figures.style import COLOURS, axis_label, new_figure, save_figure, styled
+from extractml.findings import Finding
 from extractml.tables.layout.header_names import Header
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ _LONGEST_LABEL = 40
 _DASHES = {"first-order": "--", "second-order": "-", "power-law": ":", "two-site": "-."}
 
 
-def save_trials(comparisons: Sequence["MeansComparison"], path: Path) -> None:
+def save_trials(comparisons: Sequence["MeansComparison"], path: Path) -> tuple[Finding, ...]:
     """Draws a panel per trial, with those of one response together."""
     _check_panels(len(comparisons), path)
     responses = list(dict.fromkeys(comparison.trial.response for comparison in comparisons))
@@ -47,7 +48,7 @@ def save_trials(comparisons: Sequence["MeansComparison"], path: Path) -> None:
         for index, (axes, comparison) in enumerate(zip(panels, comparisons, strict=True)):
             _draw_trial(axes, comparison)
             _title(axes, index, len(panels), ", ".join(comparison.trial.by.values()))
-        save_figure(figure, path)
+        return save_figure(figure, path)
 
 
 def _panels_across(levels: int) -> int:
@@ -114,7 +115,7 @@ def _draw_trial(axes: Axes, comparison: "MeansComparison") -> None:
     axes.set(xlabel=_label(trial.factor), ylabel=_label(trial.response, trial.unit))
 
 
-def save_calibration(curve: "Curve", readings: "Readings", equation: str, path: Path) -> None:
+def save_calibration(curve: "Curve", readings: "Readings", equation: str, path: Path) -> tuple[Finding, ...]:
     """Draws the standard curve beside its residuals."""
     with styled():
         figure, (line, residuals) = new_figure(2, height=2.5)
@@ -126,7 +127,7 @@ def save_calibration(curve: "Curve", readings: "Readings", equation: str, path: 
         for index, axes in enumerate((line, residuals)):
             axes.set_xlabel(_label(readings.concentration, readings.unit))
             _title(axes, index, 2, "")
-        save_figure(figure, path)
+        return save_figure(figure, path)
 
 
 def _draw_curve(axes: Axes, curve: "Curve", equation: str) -> None:
@@ -144,7 +145,7 @@ def _draw_curve(axes: Axes, curve: "Curve", equation: str) -> None:
         axes.text(0.96, 0.96, text, transform=axes.transAxes, ha="right", va="top")
 
 
-def save_kinetics(courses: Sequence[tuple["TimeCourse", list["KineticFit"]]], path: Path) -> None:
+def save_kinetics(courses: Sequence[tuple["TimeCourse", list["KineticFit"]]], path: Path) -> tuple[Finding, ...]:
     """Draws a panel per time course. Those of one response share their scale."""
     _check_panels(len(courses), path)
     with styled():
@@ -157,7 +158,7 @@ def save_kinetics(courses: Sequence[tuple["TimeCourse", list["KineticFit"]]], pa
             else:
                 first_panel[course.response] = axes
             _title(axes, index, len(panels), ", ".join(f"{name}: {value}" for name, value in course.condition.items()))
-        save_figure(figure, path)
+        return save_figure(figure, path)
 
 
 def _draw_course(axes: Axes, course: "TimeCourse", fits: list["KineticFit"]) -> None:

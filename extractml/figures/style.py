@@ -13,11 +13,12 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
 from extractml.errors import InputError
-from extractml.files import replacing
+from extractml.figures.fonts import font_findings, font_settings, missing_letters
+from extractml.findings import Finding
+from extractml.outputs import write
 from extractml.text import with_unit
 
 # Okabe and Ito's palette.
@@ -44,19 +45,12 @@ _SAVING: dict[str, Any] = {
     "pdf": {"metadata": {"CreationDate": None}},
 }
 
-# DejaVu Sans comes with matplotlib; the others fill in Chinese, Japanese and Korean on Windows, macOS and Linux.
-_FALLBACK_FONTS = (
-    *("Microsoft YaHei", "SimHei", "Malgun Gothic", "Yu Gothic", "PingFang SC", "Hiragino Sans GB", "Arial Unicode MS"),
-    *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei", "Droid Sans Fallback"),
-)
-
 
 @cache
 def _settings() -> dict[Any, Any]:
     """Our changes to matplotlib's settings."""
-    installed = set(fontManager.get_font_names())
     return {
-        "font.family": ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in installed)],
+        **font_settings(),
         "font.size": 7,
         "axes.titlesize": 7.5,
         "axes.titlelocation": "left",
@@ -157,10 +151,10 @@ def render(figure: Figure, kind: str) -> bytes:
     return stream.getvalue()
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    """Saves a figure in the format that the file's ending names."""
+def save_figure(figure: Figure, path: Path) -> tuple[Finding, ...]:
+    """Saves a figure in the format that the file's ending names, and tells of letters that could not be drawn."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in _SAVING:
         raise InputError(f"{path}: a figure's name ends in .png, .svg or .pdf.")
-    with replacing(path) as scratch:
-        scratch.write_bytes(render(figure, kind))
+    write(path, render(figure, kind))
+    return font_findings(missing_letters(figure))

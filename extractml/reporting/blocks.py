@@ -46,6 +46,7 @@ class Image:
     png: bytes
     svg: bytes
     inches: float  # its width
+    missing_letters: str = ""  # those that no font could draw
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Figure:
     heavy = False
 
     def __call__(self) -> Image:
+        from extractml.figures.fonts import missing_letters
         from extractml.figures.style import render, styled
         from extractml.threads import one_thread
 
@@ -71,7 +73,7 @@ class Figure:
             # Laid out once, and not again for each format.
             figure.get_layout_engine().execute(figure)
             figure.set_layout_engine("none")
-            return Image(render(figure, "png"), render(figure, "svg"), figure.get_figwidth())
+            return Image(render(figure, "png"), render(figure, "svg"), figure.get_figwidth(), missing_letters(figure))
 
 
 Block = Paragraph | Bullets | Table | Figure

@@ -4,24 +4,25 @@ import json
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from extractml.files import replacing
+from extractml.files import rename, replacing
 from extractml.findings import Finding
 from extractml.storage.identity import digest
 
 _LEDGER = ".written.json"  # the checksum of each file that we wrote
 
 
-def write_folder(folder: Path, files: dict[str, bytes]) -> Iterator[Finding]:
+def write_folder(folder: Path, files: dict[str, bytes], force: bool = False) -> Iterator[Finding]:
     """Writes the files, and removes the figures that only an earlier report had.
 
     Yields:
-        A finding for each file that was in the way and is not as we wrote it. It is kept under another name.
+        A finding for each file that was in the way and is not as we wrote it. It is kept under another name,
+        unless `force` is given.
     """
     checksums = _read_ledger(folder)
     try:
         for name, content in files.items():
             path = folder / name
-            if path.is_file() and not _is_as_written(path, checksums.get(name)) and path.read_bytes() != content:
+            if not force and _holds_users_work(path, content, checksums.get(name)):
                 kept = _set_aside(path)
                 yield Finding("edited-file", f"{path} had been changed, so it is kept as {kept.name}.")
             with replacing(path) as scratch:
@@ -42,6 +43,12 @@ def _read_ledger(folder: Path) -> dict[str, str]:
         return {}
 
 
+def _holds_users_work(path: Path, new_content: bytes, checksum: str | None) -> bool:
+    if not path.is_file() or _is_as_written(path, checksum):
+        return False
+    return path.read_bytes() not in (b"", new_content)
+
+
 def _is_as_written(path: Path, checksum: str | None) -> bool:
     return checksum is not None and checksum == digest(path.read_bytes())
 
@@ -52,7 +59,7 @@ def _set_aside(path: Path) -> Path:
     while True:
         kept = path.with_stem(f"{path.stem}-edited-{number}")
         if not kept.exists():
-            return path.rename(kept)
+            return rename(path, kept)
         number += 1
 
 

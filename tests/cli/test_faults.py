@@ -105,7 +105,8 @@ def test_a_file_that_is_open_in_word_is_left_as_it_is(study, pomelo, cli, tmp_pa
         raise PermissionError(errno.EACCES, "Access is denied", str(path))
 
     monkeypatch.setattr(Path, "replace", locked)
-    done = cli("compare", "study.yaml", "-o", "table.docx")
+    monkeypatch.setattr("extractml.files._SECONDS_BEFORE_RETRIES", (0, 0))
+    done = cli("compare", "study.yaml", "-o", "table.docx", "--force")
     assert done.status == 1 and "table.docx" in done.err and "open in Word" in done.err
     assert [path.read_text() for path in tmp_path.glob("*.docx")] == ["earlier"]
 

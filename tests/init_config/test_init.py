@@ -82,6 +82,8 @@ def test_the_command_fits_and_never_overwrites(cli, files, tmp_path):
     assert done.table["role"].tolist() == ["factor"] * 3 + ["response"] * 2
     written = (tmp_path / "study.yaml").read_bytes()
     assert cli("fit", "study.yaml", "--set", "models={rsm: {family: rsm}}").status == 0
+    written += b"# mine\n"
+    (tmp_path / "study.yaml").write_bytes(written)
     again = cli("init", files / "clean.csv", "-o", "study.yaml")
     assert (again.status, "never overwrites" in again.err, (tmp_path / "study.yaml").read_bytes()) == (2, True, written)
 

@@ -150,6 +150,8 @@ def test_table_and_figure_for_a_manuscript(cli, root, tmp_path):
         "4.48 ± 0.15 d",
     ]
     assert all(text in (tmp_path / "letters.svg").read_text("utf-8") for text in (">bc<", "Temperature (°C)"))
+    assert cli(*command).status == 0
+    (tmp_path / "letters.svg").write_text("retouched")
     again = cli(*command)
     assert again.status == 2 and "--force" in again.err
     assert len(cli(*command[:2], "--only", "pairs").table) == 2 * (15 + 10 + 10)
