@@ -17,6 +17,9 @@ from extractml.stats.metrics import squared
 
 # Enough for indices and limits that are read to about two decimals.
 _SOBOL_POINTS = 8192
+# Each factor takes a further set of predictions, so with many factors the points are halved until all fit in this.
+_MOST_PREDICTIONS = 50_000
+_FEWEST_SOBOL_POINTS = 1024
 _RESAMPLES = 1000
 # Predictions that differ by less than this share of their size are constant but for rounding.
 _ROUNDING = 1e-12
@@ -86,7 +89,10 @@ def _sobol_samples(model: Model, data: Data) -> tuple[Floats, Floats]:
     """Two samples of settings, with numeric factors uniform from coded −1 to +1 and levels equally likely."""
     count = len(data.factors)
     low, high = coding(data.factors, data.x)
-    unit = spread_points(_SOBOL_POINTS, 2 * count, np.random.default_rng(0)).reshape(-1, 2, count)
+    points = _SOBOL_POINTS
+    while points > _FEWEST_SOBOL_POINTS and points * (count + 2) > _MOST_PREDICTIONS:
+        points //= 2
+    unit = spread_points(points, 2 * count, np.random.default_rng(0)).reshape(-1, 2, count)
     x = low + unit * (high - low)
     for column, levels in enumerate(model.scaling.seen):
         if len(levels):

@@ -8,14 +8,18 @@ import pandas as pd
 
 from extractml.api.fit import listed
 from extractml.api.result import Result
+from extractml.errors import listing
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.comparable_runs import rank_runs
 from extractml.results.comparison import by_split, verdict_with_remark
+from extractml.results.model_choice import nothing_beats_the_mean
+from extractml.results.relevant_findings import comparison_findings
 from extractml.validation import verdicts
 
 _HELD_OUT = (
     "Unprefixed figures are held-out: each comes from models fitted without those runs. A design's centre point is "
-    "never held out, so this R² is not the textbook predicted R², which `anova` shows."
+    "never held out, so this R² is not the textbook predicted R², which `anova` shows; judge a model by its ratio to "
+    "the mean's RMSE, which is below 1 where it predicts better."
 )
 
 
@@ -30,10 +34,22 @@ class ModelComparison(Result):
             table = table.drop(columns="run")
         if "verdict" not in table:
             return {self.title: table.drop(columns=["mse", "status"])}
-        verdict = verdict_with_remark(table)
-        main = table.filter(["run", "response", "model", "rank", "rmse", "r2", "train_r2", "seconds"])
+        main = table.filter(["run", "response", "model", "rank", "rmse", "r2", "train_r2"])
         names = {"rmse": "held-out\nRMSE", "r2": "held-out\nR²", "train_r2": "training\nR²"}
-        return {self.title: main.rename(columns=names).assign(seconds=table["seconds"].round(3), verdict=verdict)}
+        main = main.rename(columns=names)
+        if table["ratio_to_mean"].notna().any():
+            main["ratio to mean\n(95% limits)"] = table.apply(_ratio_with_limits, axis=1)
+        return {self.title: main.assign(verdict=verdict_with_remark(table))}
+
+
+def _ratio_with_limits(row: pd.Series) -> str:
+    """A model's held-out RMSE over the mean's, for a terminal."""
+    if pd.isna(row["ratio_to_mean"]):
+        return ""
+    ratio = f"{row['ratio_to_mean']:.2f}"
+    if pd.isna(row["ratio_to_mean_low"]):
+        return ratio
+    return f"{ratio} ({row['ratio_to_mean_low']:.2f}–{row['ratio_to_mean_high']:.2f})"
 
 
 def compare(
@@ -54,7 +70,7 @@ def compare(
     """
     opened = [open_study(study, **options) for study in listed(studies)]
     runs = list({run.path.resolve(): run for run in opened}.values())
-    findings = [finding for run in runs for finding in run.findings if finding.code in verdicts.FINDINGS]
+    findings = [finding for run in runs for finding in comparison_findings(run)]
     schemes = dict.fromkeys(scheme for run in runs for scheme in run.validation.values())
     note = f"Validation: {'; '.join(schemes)}."
     if splits:
@@ -64,4 +80,7 @@ def compare(
     notes: tuple[str, ...] = (note,)
     if table["rank"].notna().any():
         notes = (f"{note} {_HELD_OUT}", verdicts.METHOD)
+    unpredicted = [response for response, rows in table.groupby("response", sort=False) if nothing_beats_the_mean(rows)]
+    if unpredicted:
+        notes += (f"No model predicts {listing(unpredicted)} better than the mean on unseen runs.",)
     return ModelComparison(title="Model comparison", table=table, notes=notes, findings=(*findings, *ranked_apart))

@@ -11,7 +11,7 @@ from extractml.findings import Finding
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study, workers_of
 from extractml.results.importance import METHOD, importance, importance_summary
 from extractml.results.model_choice import choose_models, pairs_of
-from extractml.validation.verdicts import USELESS
+from extractml.results.relevant_findings import relevant_findings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +38,9 @@ def explain(study: StudySource, model: str | None = None, **options: Unpack[Stud
     run = open_study(study, **options)
     choices = choose_models(run, model)
     table = importance(run, pairs_of(choices), workers_of(options))
-    findings = [finding for finding in run.findings_on(pairs_of(choices)) if finding.code in USELESS]
+    findings = list(relevant_findings(run, pairs_of(choices)))
     if len(blend_columns(run.dataset.factors, run.dataset.x)):
         message = "A blend's other components give away the one left out, so its VSR stays near 1. See `anova` instead."
         findings.append(Finding("blend", message))
     notes = (*choices[0].notes, METHOD)
-    return Explanation(title="Importance of the factors", table=table, notes=notes, findings=(*run.notices, *findings))
+    return Explanation(title="Importance of the factors", table=table, notes=notes, findings=tuple(findings))

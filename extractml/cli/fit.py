@@ -21,6 +21,8 @@ def fit(
     **study: Any,
 ) -> None:
     """Validate and fit every model for every response, and write one run per config."""
+    from extractml.results.relevant_findings import best_models_first  # pandas would slow down `--help`
+
     on_terminal = (format or default_format()) == "table"
 
     def tell(outcome: Any) -> None:
@@ -35,7 +37,7 @@ def fit(
         if not quiet:
             if len(configs) > 1 and outcome.findings:
                 say(f"{outcome.name}:")
-            say_findings(outcome.findings)
+            say_findings(best_models_first(outcome, outcome.findings))
 
     fitted = extractml.fit(configs, each=tell, **study)
     if output or (format and not on_terminal):

@@ -2,7 +2,9 @@
 
 import errno
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 # Exit statuses.
 MACHINE_FAULT = 1
 BAD_INPUT = 2
+
+_in_brief = ContextVar("findings in brief", default=False)
 
 _MENDS = {
     errno.ENOSPC: "The disk is full. Free some space and run the command again.",
@@ -64,14 +68,44 @@ def default_format() -> str:
     return "csv"
 
 
+@contextmanager
+def findings_in_brief(brief: bool) -> Iterator[None]:
+    """While it lasts, only the few findings that matter most are said, if `brief`."""
+    token = _in_brief.set(brief)
+    try:
+        yield
+    finally:
+        _in_brief.reset(token)
+
+
 def say_findings(findings: Iterable["Finding"]) -> None:
     """Says the findings; what several models have in common, only once."""
+    if _in_brief.get():
+        _say_digest(findings)
+        return
     models: dict[Finding, list[str]] = {}
     for finding in findings:
         models.setdefault(replace(finding, model=None), []).append(finding.model or "")
     for finding, labels in models.items():
-        shared = replace(finding, model=" and ".join(dict.fromkeys(labels)))
-        say(f"{shared} [{finding.code}]", "note: ", "yellow")
+        _say_finding(replace(finding, model=" and ".join(dict.fromkeys(labels))))
+
+
+def _say_digest(findings: Iterable["Finding"]) -> None:
+    """Says the findings that matter most, and how to see the others."""
+    from extractml.findings.digest import Digest
+
+    digest = Digest.of(findings)
+    for finding in digest.told:
+        _say_finding(finding)
+    if digest.folded:
+        codes = " ".join(dict.fromkeys(f"[{finding.code}]" for finding in digest.folded))
+        say(f"{len(digest.folded)} more: {codes}. Add --all-findings to see each in full.")
+    elif digest.shortened:
+        say("Add --all-findings to see each in full.")
+
+
+def _say_finding(finding: "Finding") -> None:
+    say(f"{finding} [{finding.code}]", "note: ", "yellow")
 
 
 def complain(error: InputError | SystemFault | OSError) -> int:

@@ -18,7 +18,8 @@ class ValidationSpec(Spec):
     validation_size: float = Field(0, ge=0)
     """Holdout: a further share, on which networks stop early."""
     cross_validate: bool = False
-    """Holdout: also cross-validate as `auto` would, and rank the models by that."""
+    """Holdout: also cross-validate as `auto` would, and rank the models by that. A holdout that is too small to rank
+    them on is cross-validated in any case."""
 
     @model_validator(mode="before")
     @classmethod

@@ -15,6 +15,7 @@ from extractml.models.model import Failure, Model
 from extractml.models.transform import Transform
 from extractml.storage.checkpoints import Checkpoints
 from extractml.validation.batches import Batch, Outcome, cut_into_batches
+from extractml.validation.held_out_units import grouped_for_validation
 from extractml.validation.scores import Scores
 from extractml.validation.splits import Split, ValidationPlan, plan_splits
 from extractml.workers import Workers
@@ -36,7 +37,7 @@ class ResponseProblem:
     @classmethod
     def of(cls, config: Config, dataset: Dataset, response: str) -> "ResponseProblem":
         """Takes a response's rows, checks that they can be fitted, and plans their splits."""
-        data = dataset.data(response)
+        data = grouped_for_validation(dataset.data(response))
         specs = config.models_of(response)
         transform = Transform.named(config.responses[response].transform)
         key = f"responses.{response}"
@@ -62,8 +63,7 @@ class ResponseProblem:
         splits: list[Split | None] = []
         if final:
             splits.append(None)
-        if label not in self.plan.unscored:
-            splits += self.plan.splits
+        splits += self.plan.splits_of(label)
         for part in cut_into_batches(spec, len(self.data.y), splits):
             yield Batch(label, spec, self.data, self.transform, part, self.seed, self.holdout)
 
@@ -73,7 +73,7 @@ class ResponseProblem:
         if fitted.failure:
             kept = kept[:1]
         fits = [(split, fit) for split, fit in kept if not isinstance(fit, Failure)]
-        holdout = self.holdout and any(split for split, _ in fits)
+        holdout = self.holdout and any(split and split.name == "test" for split, _ in fits)
         return Scores.of(self.data, self.transform, fits, holdout)
 
     def held_out_errors(self, fitted: "ModelFits") -> Floats:

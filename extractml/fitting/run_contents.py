@@ -11,28 +11,20 @@ from extractml.analysis.off_design import off_design
 from extractml.analysis.screening import screening_tables
 from extractml.analysis.surface import analyse_surface
 from extractml.arrays import Columns, columns_of
-from extractml.config.models.base import MeanSpec
 from extractml.config.models.families import family_of
 from extractml.errors import InputError, listing
 from extractml.experiment.dataset import Dataset
 from extractml.findings import Finding
 from extractml.fitting.fit_all import ModelFits, ResponseProblem
+from extractml.fitting.model_ranking import NO_METRICS, compare_models
 from extractml.models.model import Failure, Model
-from extractml.stats.metrics import FORMULAS
 from extractml.storage.writing import Contents
 from extractml.validation import verdicts
 from extractml.validation.scores import Scores
+from extractml.validation.suspect_rows import suspect_rows
 
-# Below this held-out R², a model's optimum is mostly noise.
-_WEAK_R2 = 0.2
-# A model overfits if it loses this much R² on unseen rows, and its error there is this many times its training error.
-# The first alone would flag any poor model, and the second alone any model that nearly interpolates.
-_OVERFIT_R2_LOSS = 0.3
-_OVERFIT_RMSE_RATIO = 2
-# A model that has shrunk to the mean differs from it by rounding only, which must not count as better.
-_ROUNDING = 1e-9
-
-_NO_METRICS = {"n": 0, **dict.fromkeys(FORMULAS, np.nan)}
+# Opposite rows of a small design have equal residuals, but for rounding that a near-exact fit magnifies.
+_SAME_RESIDUAL = 1e-3
 
 
 class RunContentsBuilder:
@@ -55,7 +47,11 @@ class RunContentsBuilder:
         for name, columns in screening_tables(problem.transform.of(problem.data)).items():
             self._add_rows(name, columns, response=response)
         scores = {label: self._add_model(problem, label, fitted) for label, fitted in fits.items()}
-        self._compare(problem, scores)
+        rows, findings = compare_models(problem, scores)
+        for label, row in rows.items():
+            self._add_rows("comparison", columns_of([row]), response=response, model=label)
+        self.findings += findings
+        self._add_suspect_rows(problem)
 
     def contents(self, seconds: float) -> Contents:
         """All that was gathered. If no model could be fitted, an error gives each reason once."""
@@ -111,74 +107,32 @@ class RunContentsBuilder:
         finding = Finding(failure.code, f"Not fitted. {failure.message}", response, label)
         self.failures.append(finding)
         self.findings.append(finding)
-        row = {"split": "train", **_NO_METRICS, "status": verdicts.FAILED}
+        row = {"split": "train", **NO_METRICS, "status": verdicts.FAILED}
         self._add_rows("metrics", columns_of([row]), response=response, model=label)
 
-    def _compare(self, problem: ResponseProblem, scores: dict[str, Scores | None]) -> None:
-        """Adds a response's rows of `comparison`: each model's rank, errors, verdict and remarks."""
+    def _add_suspect_rows(self, problem: ResponseProblem) -> None:
+        """Names each row that the study contradicts, once, in place of the models' own findings on it."""
         response = problem.data.response
-        judgements = _judged(problem, scores)
-        baseline = np.nan
-        if judgements:
-            baseline = _error_of_the_mean(problem)
-        for label, scored in scores.items():
-            train = held_out = _NO_METRICS
-            unranked = verdicts.FAILED
-            if scored:
-                train = scored.metrics("train")
-                unranked = verdicts.UNSCORED
-                if scored.held_out:
-                    held_out = scored.metrics(scored.held_out)
-            rank, p, verdict = judgements.get(label, (np.nan, np.nan, unranked))
-            remarks = {}
-            if not family_of(problem.specs[label]).is_baseline:
-                remarks = dict(_remarks(held_out, train, baseline))
-            self.findings += (replace(finding, response=response, model=label) for finding in remarks.values())
-            row: dict[str, object] = {"rank": rank, "rmse": held_out["rmse"], "r2": held_out["r2"], **held_out}
-            row |= {"train_rmse": train["rmse"], "train_r2": train["r2"], "p": p, "verdict": verdict}
-            row["remark"] = "; ".join(remarks)
-            self._add_rows("comparison", columns_of([row]), response=response, model=label)
+        for suspect in suspect_rows(problem.data, problem.transform):
+            polynomials = self._polynomials_worst_at(response, suspect.row)
+            kept = []
+            for finding in self.findings:
+                on_a_model = finding.response == response and finding.model is not None
+                if on_a_model and finding.code == "outlier" and finding.model in polynomials:
+                    suspect = replace(suspect, ruled_out=True)
+                elif not (on_a_model and finding.code == "discounted-run"):
+                    kept.append(finding)
+            self.findings = [*kept, replace(suspect.finding, response=response)]
 
-
-def _judged(problem: ResponseProblem, scores: dict[str, Scores | None]) -> dict[str, tuple[float, float, str]]:
-    """The rank, p and verdict of each model that has held-out errors."""
-    errors = {}
-    for label, scored in scores.items():
-        if scored and scored.held_out:
-            errors[label] = scored.errors(scored.held_out)
-            positions = scored.parts[scored.held_out].positions  # the same for every model
-    if not errors:
-        return {}
-    judgements = verdicts.judge(list(errors.values()), problem.data.groups[positions])
-    return dict(zip(errors, judgements, strict=True))
-
-
-def _error_of_the_mean(problem: ResponseProblem) -> float:
-    """The held-out RMSE of predicting the mean, whether or not the config lists that model."""
-    batches = problem.batches("", MeanSpec(family="mean"), final=False)
-    fitted = ModelFits.of([(batch, batch()) for batch in batches])
-    return float(np.sqrt(np.mean(problem.held_out_errors(fitted) ** 2)))
-
-
-def _remarks(held_out: dict[str, float], train: dict[str, float], baseline: float) -> Iterator[tuple[str, Finding]]:
-    """What is doubtful about a model's errors: a few words for the table, and the finding."""
-    if held_out["rmse"] >= baseline * (1 - _ROUNDING):
-        message = (
-            f"On unseen runs it is no better than the mean (RMSE {held_out['rmse']:.3g} against {baseline:.3g}). "
-            "Do not use it to choose conditions; if no model does better, give the response `goal: none`."
-        )
-        yield "no better than the mean", Finding("not-better-than-mean", message)
-    elif held_out["r2"] < _WEAK_R2:
-        message = (
-            f"On unseen runs it explains little (R² {held_out['r2']:.3f}), so conditions chosen by it are doubtful."
-        )
-        yield "barely better than the mean", Finding("barely-better-than-mean", message)
-    if train["r2"] - held_out["r2"] > _OVERFIT_R2_LOSS and held_out["rmse"] > _OVERFIT_RMSE_RATIO * train["rmse"]:
-        message = (
-            f"It overfits: R² is {train['r2']:.3f} on its training runs, but {held_out['r2']:.3f} on unseen ones. "
-            "Report the second figure."
-        )
-        yield "overfits", Finding("overfits", message)
+    def _polynomials_worst_at(self, response: str, row: int) -> list[str]:
+        """The labels of the polynomials whose largest studentized residual is at this row, alone or not."""
+        labels = []
+        for diagnostics in self.pieces.get("diagnostics", ()):
+            sizes = np.nan_to_num(np.abs(diagnostics["studentized"]))
+            worst_rows = np.asarray(diagnostics["row"])[np.isclose(sizes, sizes.max(), rtol=_SAME_RESIDUAL)]
+            if diagnostics["response"][0] == response and row in worst_rows:
+                labels.append(diagnostics["model"][0])
+        return labels
 
 
 def _about_the_splits(problem: ResponseProblem) -> Iterator[Finding]:

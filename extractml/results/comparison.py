@@ -1,15 +1,24 @@
 """The models of one run, or of runs with the same data and folds, side by side."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 
+from extractml.config.models.families import family_of
 from extractml.experiment.data import Data
 from extractml.stats.metrics import metrics
 from extractml.storage.identity import digest
 from extractml.storage.run import Run
 from extractml.validation import verdicts
+from extractml.validation.held_out_units import grouped_for_validation
 
 _SPLIT_ORDER = ("train", "validation", "test", "all", "cross-validation")
+# Runs that were stored without these columns give them empty.
+_RATIO_COLUMNS = (
+    *("ratio_to_best", "ratio_to_best_low", "ratio_to_best_high"),
+    *("ratio_to_mean", "ratio_to_mean_low", "ratio_to_mean_high", "p_against_mean"),
+)
 
 
 def pairing_digests(run: Run, response: str) -> tuple[str, str]:
@@ -27,10 +36,9 @@ def ranked(runs: list[Run], response: str) -> pd.DataFrame:
     table = pd.concat([_stored_comparison(run, response) for run in runs], ignore_index=True)
     scored = table["rank"].notna()
     if len(runs) > 1 and scored.any():
-        ranks, p_values, judgements = zip(*_judge_together(runs, response), strict=True)
-        table.loc[scored, "rank"] = list(ranks)
-        table.loc[scored, "p"] = list(p_values)
-        table.loc[scored, "verdict"] = list(judgements)
+        judged = pd.DataFrame(map(asdict, _judge_together(runs, response)))
+        for column, values in judged.items():
+            table.loc[scored, column] = values.to_numpy()
     return table.sort_values("rank", kind="stable")
 
 
@@ -60,19 +68,21 @@ def _stored_comparison(run: Run, response: str) -> pd.DataFrame:
     table.insert(0, "run", run.path.resolve().name)
     seconds = table["model"].map(run.seconds_per_fit(response))
     table.insert(table.columns.get_loc("train_r2") + 1, "seconds", seconds)
-    return table
+    return table.assign(**{column: np.nan for column in _RATIO_COLUMNS if column not in table})
 
 
-def _judge_together(runs: list[Run], response: str) -> list[tuple[int, float, str]]:
-    """The rank, p-value and verdict of every model that has held-out errors, in the order of the runs."""
+def _judge_together(runs: list[Run], response: str) -> list[verdicts.Judgement]:
+    """The judgement of every model that has held-out errors, in the order of the runs."""
     held_out = []
+    baselines = []
     for run in runs:
-        for _, rows in run.held_out(response).groupby("model", sort=False):
+        for label, rows in run.held_out(response).groupby("model", sort=False):
             held_out.append(rows)
+            baselines.append(family_of(run.config.models[label]).is_baseline)
     errors = [(rows["predicted"] - rows["observed"]).to_numpy() for rows in held_out]
-    data = runs[0].dataset.data(response)
+    data = grouped_for_validation(runs[0].dataset.data(response))
     positions = data.positions(held_out[0]["row"].to_numpy())
-    return verdicts.judge(errors, data.groups[positions])
+    return verdicts.judge(errors, data.groups[positions], baselines)
 
 
 def _metrics_of_all_rows(data: Data, predictions: pd.DataFrame) -> dict[str, float]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from extractml.analysis.factor_ranks import factor_ranks
 from extractml.analysis.sensitivity import connection_weights, sensitivity_ratio, sobol_indices, without_factor
 from extractml.arrays import Floats
+from extractml.config.models.families import family_of
 from extractml.config.validation import ValidationSpec
 from extractml.fitting.fit_all import ModelFits, ResponseProblem
 from extractml.stats.folds import held_out_name
@@ -15,13 +17,18 @@ from extractml.storage.results import recall, remember
 from extractml.storage.run import Run
 from extractml.threads import one_thread
 from extractml.validation.batches import Batch, Outcome
+from extractml.validation.splits import in_few_folds
+from extractml.validation.verdicts import USELESS
+from extractml.version import __version__
 from extractml.workers import Workers
 
 METHOD = (
     "VSR is the held-out RMSE without a factor over that with all, on the same folds; at 1 or below the model does as "
     "well without it. Its limits come from redrawing the held-out settings. Sobol indices are shares of the predicted "
-    "variance from coded −1 to +1."
+    "variance from coded −1 to +1. Factors that the runs cannot order share a rank."
 )
+# Where the run's own splits would take more refits than this, a few folds take their place.
+_MOST_REFITS = 150
 _NO_RATIO = dict.fromkeys(("vsr", "vsr_sd", "vsr_low", "vsr_high"), np.nan)
 
 
@@ -41,7 +48,7 @@ def importance(run: Run, pairs: list[tuple[str, str]], workers: Workers) -> pd.D
     Returns:
         A row for each model and factor.
     """
-    names = {pair: f"explain/{digest(*pair)[:16]}" for pair in pairs}
+    names = {pair: f"explain/{digest(__version__, *pair)[:16]}" for pair in pairs}
     tables = {pair: recall(run, name) for pair, name in names.items()}
     with one_thread():
         pending = {pair: _Refits.of(run, *pair) for pair, table in tables.items() if table is None}
@@ -65,24 +72,28 @@ class _Refits:
     label: str
     problem: ResponseProblem
     batches: list[list[Batch]]  # without each factor, and last with them all, unless the run has those errors
+    stored_errors: Floats | None
 
     @classmethod
     def of(cls, run: Run, response: str, label: str) -> "_Refits":
-        """Plans the refits on the run's own held-out splits or, if it has none, on the default ones."""
+        """Plans the refits on the run's own held-out splits, on fewer if those are many, or on the default ones."""
         config = run.config
-        validated = config.validation.scheme != "none"
-        if not validated:
+        if config.validation.scheme == "none":
             config = config.model_copy(update={"validation": ValidationSpec()})
         problem = _held_out_only(ResponseProblem.of(config, run.dataset, response))
         spec = problem.specs[label]
+        refit_count = len(problem.plan.splits) * len(problem.data.factors)
+        if refit_count > _MOST_REFITS and not family_of(spec).is_polynomial:
+            problem = replace(problem, plan=in_few_folds(problem.plan, problem.data, config.seed))
+        stored_errors = _stored_errors(run, label, problem)
         variants = [without_factor(spec, problem.data, column) for column in range(len(problem.data.factors))]
-        if not validated:
+        if stored_errors is None:
             variants.append((spec, problem.data))
         batches = []
         for variant_spec, variant_data in variants:
             variant = replace(problem, data=variant_data)
             batches.append(list(variant.batches(label, variant_spec, final=False)))
-        return cls(run, label, problem, batches)
+        return cls(run, label, problem, batches, stored_errors)
 
     def table(self, outcomes: dict[int, Outcome]) -> pd.DataFrame:
         """Every measure of each factor, the most important first. `outcomes` are keyed by their batch's `id`."""
@@ -90,17 +101,17 @@ class _Refits:
         model = self.run.model(data.response, self.label)
         names = [factor.name for factor in data.factors]
         keys = pd.DataFrame({"response": data.response, "model": self.label, "factor": names})
-        table = pd.concat([keys, self._ratios(outcomes)], axis=1)
         first_order, total = sobol_indices(model, data)
+        table = pd.concat([keys, self._ratios(outcomes, total)], axis=1)
         table = table.assign(sobol_first=first_order, sobol_total=total, **connection_weights(model))
-        return table.sort_values("rank", kind="stable")
+        return table.sort_values(["rank", "sobol_total", "vsr"], ascending=[True, False, False])
 
-    def _ratios(self, outcomes: dict[int, Outcome]) -> pd.DataFrame:
-        """Each factor's variable sensitivity ratio (VSR), and its rank by that."""
+    def _ratios(self, outcomes: dict[int, Outcome], sobol_total: Floats) -> pd.DataFrame:
+        """Each factor's variable sensitivity ratio (VSR), and its rank."""
         data = self.problem.data
         errors = [self._refit_errors(batches, outcomes) for batches in self.batches]
         if len(errors) == len(data.factors):  # the model with all its factors was not refitted
-            errors.append(self._stored_errors())
+            errors.append(self.stored_errors)
         full = errors.pop()
         held_out_groups = [data.groups[split.test] for split in self.problem.plan.splits]
         groups = np.concatenate([data.groups[:0], *held_out_groups])  # there may be no split
@@ -111,7 +122,9 @@ class _Refits:
             else:
                 rows.append(sensitivity_ratio(full, reduced, groups))
         ratios = pd.DataFrame(rows)
-        ratios.insert(1, "rank", ratios["vsr"].rank(ascending=False, method="first"))
+        findings = self.run.findings_on([(data.response, self.label)])
+        predicts = not any(finding.code in USELESS for finding in findings)
+        ratios.insert(1, "rank", factor_ranks(errors, groups, sobol_total, predicts))
         return ratios
 
     def _refit_errors(self, batches: list[Batch], outcomes: dict[int, Outcome]) -> Floats | None:
@@ -123,13 +136,17 @@ class _Refits:
             return None
         return self.problem.held_out_errors(fits)
 
-    def _stored_errors(self) -> Floats | None:
-        """The held-out errors that the run has for the model with all its factors."""
-        rows = self.run.held_out(self.problem.data.response)
-        rows = rows[rows["model"] == self.label]
-        if rows.empty:
-            return None
-        return (rows["predicted"] - rows["observed"]).to_numpy()
+
+def _stored_errors(run: Run, label: str, problem: ResponseProblem) -> Floats | None:
+    """The held-out errors that the run has for the model with all its factors, if they come from the same splits."""
+    stored = run.held_out(problem.data.response)
+    stored = stored[stored["model"] == label]
+    planned = []
+    for split in problem.plan.splits:
+        planned += [[split.repeat, split.fold, row] for row in problem.data.rows[split.test]]
+    if stored.empty or stored[["repeat", "fold", "row"]].to_numpy().tolist() != planned:
+        return None
+    return (stored["predicted"] - stored["observed"]).to_numpy()
 
 
 def _held_out_only(problem: ResponseProblem) -> ResponseProblem:

@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from extractml.arrays import seed_of
 from extractml.config.models.families import family_of
 from extractml.errors import InputError, argument_named, listing, nearest
 from extractml.models.model import Model
 from extractml.storage.run import Run
+from extractml.validation.alarms import beats_the_mean
+from extractml.validation.held_out_units import grouped_for_validation
 from extractml.validation.intervals import with_held_out_errors
 from extractml.validation.verdicts import WORSE
+
+# A model that has shrunk to the mean can lose to it at every setting, by a hair. Up to this ratio it still ties.
+_AS_GOOD_AS_THE_MEAN = 1.1
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,21 @@ def with_best_for_missing(run: Run, choice: ModelChoice, responses: list[str]) -
     return ModelChoice(choice.name, in_config_order, reasons)
 
 
+def best_models(run: Run) -> set[tuple[str, str]]:
+    """The response and label of each best model, where held-out errors tell one."""
+    comparison = run.table("comparison")
+    ranked_responses = comparison.loc[comparison["rank"].notna(), "response"].unique()
+    return {(response, _best(run, response)[0]) for response in ranked_responses}
+
+
+def nothing_beats_the_mean(comparison: pd.DataFrame) -> bool:
+    """Whether one response's rows of a comparison have models beside the mean, and none with a lower error."""
+    if "ratio_to_mean" not in comparison:
+        return False
+    ratios = comparison["ratio_to_mean"].dropna()
+    return len(ratios) > 0 and not beats_the_mean(ratios.min())
+
+
 def polynomials_of(run: Run, response: str) -> list[str]:
     """The labels of the polynomials that were fitted to a response, the response surfaces first."""
     specs = run.config.models
@@ -84,7 +106,7 @@ def load_model(run: Run, response: str, label: str, checked: bool = False) -> Mo
     spec = run.config.models_of(response)[label]
     if not model.has_own_interval or (checked and family_of(spec).is_polynomial):
         seed = seed_of(run.config.seed, response, label)
-        model = with_held_out_errors(model, spec, run.dataset.data(response), seed)
+        model = with_held_out_errors(model, spec, grouped_for_validation(run.dataset.data(response)), seed)
         run.loaded[response, label] = model
     return model
 
@@ -143,10 +165,32 @@ def _best(run: Run, response: str) -> tuple[str, str]:
             f"Choose one with {argument_named('model')} ({listing(labels)}), or fit with a validation scheme.",
             key="validation.scheme",
         )
-    # The leading model with a posterior is the default, and gives way only to one that is detectably better.
-    for label, rank, verdict in zip(ranked["model"], ranked["rank"], ranked["verdict"], strict=True):
+    label, reason = _leader(run, _contenders(ranked))
+    if not nothing_beats_the_mean(ranked):
+        return label, reason
+    if family_of(run.config.models[label]).is_baseline:
+        return label, "as every other model predicts unseen runs worse, so these runs do not show what changes it"
+    return label, "but no model predicts unseen runs better than the mean, so these runs do not show what changes it"
+
+
+def _contenders(ranked: pd.DataFrame) -> pd.DataFrame:
+    """The models to choose from. The mean says nothing about the factors, so it gives way to any that ties with it."""
+    if "ratio_to_mean" not in ranked:  # a run that was stored without it keeps the choice that it had
+        return ranked
+    real = ranked.dropna(subset="ratio_to_mean")
+    tied = real[(real["verdict"] != WORSE) | (real["ratio_to_mean"] <= _AS_GOOD_AS_THE_MEAN)]
+    mean_leads = ranked.index[0] not in real.index
+    if mean_leads and not tied.empty:
+        return tied
+    return ranked
+
+
+def _leader(run: Run, ranked: pd.DataFrame) -> tuple[str, str]:
+    """The leading model with a posterior is the default, and gives way only to one that is detectably better."""
+    first = ranked["model"].iloc[0]
+    for label, verdict in zip(ranked["model"], ranked["verdict"], strict=True):
         if family_of(run.config.models[label]).has_posterior:
-            if rank > 1 and verdict != WORSE:
+            if label != first and verdict != WORSE:
                 return label, "the default, which no other model detectably beats on unseen runs"
             break
-    return ranked["model"].iloc[0], "which has the lowest error on unseen runs"
+    return first, "which has the lowest error on unseen runs"

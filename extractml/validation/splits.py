@@ -1,7 +1,7 @@
 """The splits of one response's rows, which every model shares."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
@@ -12,9 +12,9 @@ from extractml.config.models.polynomial import PolynomialSpec
 from extractml.config.validation import ValidationSpec
 from extractml.errors import InputError
 from extractml.experiment.data import Data
-from extractml.experiment.design_structure import centre_rows
 from extractml.models.polynomial.family import SplitRequirements
 from extractml.stats.folds import deal_folds, draw_rows
+from extractml.validation.held_out_units import never_held_out
 
 # Up to this many groups, `scheme: auto` leaves each out alone; more would cost many fits for little gain.
 LEAVE_ONE_OUT_UP_TO = 60
@@ -24,6 +24,8 @@ _FEWEST_HELD_OUT_GROUPS = 3
 # With `scheme: auto`, one polynomial may not cut what all models are scored on below this share of the groups.
 _LEAST_SCORED_SHARE = 0.5
 _FEWEST_TRAINING_GROUPS = 2
+# On a holdout of fewer groups, luck decides which model wins, so cross-validation ranks them.
+_FEWEST_GROUPS_TO_RANK_ON = 8
 # How often to try for folds that the polynomials can do without, before taking one more fold.
 _PACKING_ATTEMPTS = 8
 
@@ -53,6 +55,15 @@ class ValidationPlan:
     splits: tuple[Split, ...]
     kept: Bools  # rows that always train, and are never scored
     unscored: tuple[str, ...] = ()  # models that need too many of the rows to be validated
+    beyond_holdout: tuple[str, ...] = ()  # models that need more rows than a holdout leaves, and skip it
+
+    def splits_of(self, label: str) -> tuple[Split, ...]:
+        """The splits on which a model is fitted."""
+        if label in self.unscored:
+            return ()
+        if label in self.beyond_holdout:
+            return tuple(split for split in self.splits if split.name != "test")
+        return self.splits
 
 
 def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec], seed: int) -> ValidationPlan:
@@ -67,7 +78,7 @@ def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec
     Raises:
         InputError: The table is too small for the scheme. The message says what would work.
     """
-    centre = centre_rows(data)
+    centre = never_held_out(data)
     no_validation = ValidationPlan("none", (), np.zeros_like(centre))
     if spec.scheme == "none":
         return no_validation
@@ -85,15 +96,65 @@ def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec
     # The seed leaves out the response's name, so that responses with the same rows get the same splits.
     splitter = _Splitter(data.groups, ~kept, needs, np.random.default_rng(seed_of(seed, "splits")))
     if spec.scheme == "holdout":
-        description, splits = splitter.holdouts(spec)
-    else:
-        description, splits = splitter.cross_validation(spec, "test")
+        return _plan_holdout(spec, splitter, models)
+    description, splits = splitter.cross_validation(spec, "test")
     return ValidationPlan(description, tuple(splits), kept, tuple(unscored))
+
+
+def in_few_folds(plan: ValidationPlan, data: Data, seed: int) -> ValidationPlan:
+    """A quicker plan for a model that is no polynomial: one cross-validation in the default number of folds."""
+    if len(plan.splits) <= ValidationSpec().folds:
+        return plan
+    splitter = _Splitter(data.groups, ~plan.kept, {}, np.random.default_rng(seed_of(seed, "splits")))
+    description, splits = splitter.few_folds("test")
+    return ValidationPlan(description, tuple(splits), plan.kept)
+
+
+def _plan_holdout(spec: ValidationSpec, splitter: "_Splitter", models: Mapping[str, ModelSpec]) -> ValidationPlan:
+    """Plans a holdout, with a cross-validation beside it where one is asked for or the holdout cannot rank the models."""
+    splits, beyond = _holdouts_for_most(spec, splitter, models)
+    kept = ~splitter.free
+    description = _repeated(f"holdout of {splits[0].test.sum()} rows", spec.repeats)
+    tested = np.any([split.test for split in splits], axis=0)
+    too_small = len(models) > 1 and _group_count(splitter.groups, tested) < _FEWEST_GROUPS_TO_RANK_ON
+    if not (spec.cross_validate or beyond or too_small):
+        return ValidationPlan(description, tuple(splits), kept)
+
+    if not spec.cross_validate and any(model.has_slow_search for model in models.values()):
+        # Nobody asked for this wait, so it is kept short.
+        scheme, folds = splitter.few_folds("cross-validation")
+    else:
+        scheme, folds = splitter.cross_validation(ValidationSpec(), "cross-validation")
+    if too_small and not spec.cross_validate:
+        description += ", too few to rank models on"
+    return ValidationPlan(f"{scheme} (beside a {description})", (*splits, *folds), kept, beyond_holdout=tuple(beyond))
+
+
+def _holdouts_for_most(
+    spec: ValidationSpec, splitter: "_Splitter", models: Mapping[str, ModelSpec]
+) -> tuple[list[Split], list[str]]:
+    """Draws the holdouts, giving up the largest polynomials until the others fit. Also returns those given up.
+
+    Raises:
+        InputError: The holdout could carry no model but the mean.
+    """
+    needs = dict(splitter.needs)
+    beyond: list[str] = []
+    contenders = [label for label, model in models.items() if not family_of(model).is_baseline]
+    while True:
+        try:
+            return replace(splitter, needs=needs).holdouts(spec), beyond
+        except InputError:
+            if not needs or len(beyond) + 1 == len(contenders):
+                raise
+        largest = max(needs, key=lambda label: len(needs[label].terms))
+        del needs[largest]
+        beyond.append(largest)
 
 
 def _reserve_rows(
     spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec], centre: Bools
-) -> tuple[Bools, list[SplitRequirements], list[str]]:
+) -> tuple[Bools, dict[str, SplitRequirements], list[str]]:
     """Keeps in training, beside the centre, the rows that each polynomial cannot do without.
 
     Returns:
@@ -104,7 +165,7 @@ def _reserve_rows(
         fewest_left = max(fewest_left, _LEAST_SCORED_SHARE * _group_count(data.groups, ~centre))
 
     kept = centre
-    needs = []
+    needs = {}
     unscored = []
     for label, model in models.items():
         if not family_of(model).is_polynomial:
@@ -115,7 +176,7 @@ def _reserve_rows(
         wanted = kept | need.indispensable()
         if _group_count(data.groups, ~wanted) >= fewest_left:
             kept = wanted
-            needs.append(need)
+            needs[label] = need
         elif spec.scheme == "auto":
             unscored.append(label)
         else:
@@ -133,7 +194,7 @@ class _Splitter:
 
     groups: Ints
     free: Bools  # rows that may be held out
-    needs: list[SplitRequirements]
+    needs: dict[str, SplitRequirements]  # by label
     rng: np.random.Generator
 
     def cross_validation(self, spec: ValidationSpec, name: str) -> tuple[str, list[Split]]:
@@ -164,18 +225,19 @@ class _Splitter:
             splits += [Split(name, repeat, fold, test) for fold, test in enumerate(folds, 1)]
         return _repeated(f"{fold_count}-fold cross-validation", spec.repeats), splits
 
-    def holdouts(self, spec: ValidationSpec) -> tuple[str, list[Split]]:
-        """The description and the splits of a holdout, with a cross-validation beside it if the spec asks."""
-        splits = [self._holdout(spec, repeat) for repeat in range(1, spec.repeats + 1)]
-        description = _repeated(f"holdout of {splits[0].test.sum()} rows", spec.repeats)
-        if not spec.cross_validate:
-            return description, splits
-        scheme, folds = self.cross_validation(ValidationSpec(), "cross-validation")
-        return f"{scheme} (beside a {description})", splits + folds
+    def few_folds(self, name: str) -> tuple[str, list[Split]]:
+        """The description and the splits of a cross-validation in the default number of folds, or as few as work."""
+        folds, _ = self._fewest_workable_folds(ValidationSpec().folds)
+        splits = [Split(name, 1, fold, test) for fold, test in enumerate(folds, 1)]
+        return f"{len(splits)}-fold cross-validation", splits
+
+    def holdouts(self, spec: ValidationSpec) -> list[Split]:
+        """The splits of a holdout, one for each repeat."""
+        return [self._holdout(spec, repeat) for repeat in range(1, spec.repeats + 1)]
 
     def _can_spare(self, rows: Bools) -> bool:
         """Whether the polynomials stay estimable without these rows."""
-        return all(need.can_spare(rows) for need in self.needs)
+        return all(need.can_spare(rows) for need in self.needs.values())
 
     def _fewest_workable_folds(self, count: int) -> tuple[Bools, int]:
         """Deals `count` folds, or as many more as the polynomials need. Returns them and their count."""

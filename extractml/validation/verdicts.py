@@ -2,103 +2,101 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from extractml.arrays import Floats, Ints
 from extractml.findings import SIGNIFICANT
 from extractml.stats.metrics import squared
+from extractml.validation.error_ratios import ErrorRatio, ratio_to_mean, ratio_to_rival
 
 BEST = "best"
 TIED = "no detectable difference"
+TOO_FEW = "too few runs"
 WORSE = "worse"
 UNSCORED = "not validated"
 FAILED = "failed"
 
 METHOD = (
-    "Verdicts are approximate: a sign-flip test of squared held-out errors against the best model's, "
-    "paired by setting, averaged over repeats and Holm-adjusted, at the 5% level. "
-    "A model that loses on a few settings only can escape it, whatever its RMSE."
+    "Verdicts are approximate tests of held-out errors against the best model's, paired by setting, at the 5% level: "
+    "Pitman and Morgan's for the mean, and a Holm-adjusted sign-flip test for the others, which a model that loses on "
+    "a few settings only can escape."
 )
 # The findings that say that a model is of no use.
 USELESS = ("not-better-than-mean", "barely-better-than-mean")
 # The findings that bear on a comparison.
-FINDINGS = (*USELESS, "overfits", "not-validated", "aliased-terms", "too-large", "replicates-split")
+FINDINGS = (
+    *USELESS,
+    "overfits",
+    "not-validated",
+    "cross-validated-instead",
+    "discounted-run",
+    "aliased-terms",
+    "too-large",
+    "replicates-split",
+)
 
-# Up to this many settings every pattern of signs is tried; above, as many random ones.
-_EXACT_UP_TO = 13
-# Above this many settings the sum of flipped differences is close to normal.
-_NORMAL_ABOVE = 200
-# Sums that differ by less than this share are equal but for rounding.
-_ROUNDING = 1e-12
+
+@dataclass(frozen=True)
+class Judgement:
+    """How one model stands beside the best. The fields are columns of the comparison."""
+
+    verdict: str
+    rank: float = math.nan  # from 1
+    p: float = math.nan
+    ratio_to_best: float = math.nan  # of the held-out RMSEs, with its 95% limits
+    ratio_to_best_low: float = math.nan
+    ratio_to_best_high: float = math.nan
 
 
-def judge(errors: Sequence[Floats], groups: Ints) -> list[tuple[int, float, str]]:
+def judge(errors: Sequence[Floats], groups: Ints, baselines: Sequence[bool]) -> list[Judgement]:
     """Ranks models, and tests each against the best.
 
     Args:
         errors: Each model's errors on the same held-out rows.
         groups: The group of each of those rows. A group is one pair in the test.
+        baselines: Whether each model is the mean.
 
     Returns:
-        Each model's rank from 1, its adjusted p-value (NaN for the best), and its verdict.
+        A judgement for each model, in their order.
     """
-    _, group_of_row = np.unique(groups, return_inverse=True)
-    group_sizes = np.bincount(group_of_row)
-    squares = squared(np.array(errors))
-    group_means = np.array([np.bincount(group_of_row, of_model) / group_sizes for of_model in squares])
+    order = np.argsort(squared(np.array(errors)).mean(axis=1), kind="stable").tolist()
+    best, *others = order
+    ratios: dict[int, ErrorRatio] = {}
+    for index in others:
+        if baselines[index]:
+            ratios[index] = ratio_to_mean(errors[best], errors[index], groups).inverted()
+        else:
+            ratios[index] = ratio_to_rival(errors[index], errors[best], groups)
 
-    order = np.argsort(squares.mean(axis=1), kind="stable")
-    best = order[0]
-    rivals = order[1:]
-    p_values = np.full(len(errors), np.nan)
-    p_values[rivals] = holm(sign_flip_p(group_means[rivals] - group_means[best]))
+    p_values = {index: ratio.p for index, ratio in ratios.items()}
+    rivals = [index for index in others if not baselines[index]]
+    adjusted = holm(np.array([p_values[index] for index in rivals]))
+    p_values.update(zip(rivals, adjusted.tolist(), strict=True))
+    # Even a model that loses at each of n groups has p = 2 / 2ⁿ, before the adjustment.
+    smallest_p = max(len(rivals), 1) * 2 * 0.5 ** len(np.unique(groups))
 
-    ranks = np.argsort(order) + 1
-    verdicts = map(_verdict, errors, p_values)
-    return list(zip(ranks.tolist(), p_values.tolist(), verdicts, strict=True))
+    judgements = {best: Judgement(_verdict_of_the_best(errors[best]), rank=1, ratio_to_best=1.0)}
+    for rank, index in enumerate(others, 2):
+        ratio = ratios[index]
+        verdict = _verdict(errors[index], p_values[index], smallest_p)
+        judgements[index] = Judgement(verdict, rank, p_values[index], ratio.ratio, ratio.low, ratio.high)
+    return [judgements[index] for index in range(len(errors))]
 
 
-def _verdict(errors: Floats, p_value: float) -> str:
-    if not np.isfinite(errors).all():
-        return WORSE
-    if math.isnan(p_value):
+def _verdict_of_the_best(errors: Floats) -> str:
+    if np.isfinite(errors).all():
         return BEST
-    if p_value < SIGNIFICANT:
+    return WORSE
+
+
+def _verdict(errors: Floats, p_value: float, smallest_p: float) -> str:
+    if p_value < SIGNIFICANT or not np.isfinite(errors).all():
         return WORSE
+    if smallest_p >= SIGNIFICANT:
+        return TOO_FEW
     return TIED
-
-
-def sign_flip_p(differences: Floats) -> Floats:
-    """Two-sided p-values that each model's differences, (models, settings), have the mean 0.
-
-    Unlike a t test, it keeps its power when one error is wild.
-    """
-    setting_count = differences.shape[1]
-    observed = np.abs(differences.sum(axis=1))
-    if setting_count > _NORMAL_ABOVE:
-        variances = np.square(differences).sum(axis=1)
-        return np.array(list(map(_normal_p, observed, variances)))
-    flipped = np.abs(_sign_patterns(setting_count) @ differences.T)
-    return (flipped >= observed * (1 - _ROUNDING)).mean(axis=0)
-
-
-def _normal_p(total: float, variance: float) -> float:
-    """The chance that a normal sum with the mean 0 lies farther out than `total`."""
-    if variance == 0:
-        return 1.0
-    return math.erfc(total / math.sqrt(2 * variance))
-
-
-def _sign_patterns(setting_count: int) -> Floats:
-    """Patterns of ±1, (patterns, settings), among which is the observed one."""
-    if setting_count <= _EXACT_UP_TO:
-        numbers = np.arange(2**setting_count)
-        bits = (numbers[:, None] >> np.arange(setting_count)) & 1
-    else:
-        bits = np.random.default_rng(0).integers(2, size=(2**_EXACT_UP_TO, setting_count), dtype=np.int8)
-        bits[0] = 1
-    return 2.0 * bits - 1
 
 
 def holm(p: Floats) -> Floats:

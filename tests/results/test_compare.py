@@ -10,7 +10,8 @@ from statsmodels.stats.multitest import multipletests
 import extractml
 from extractml.results.model_choice import choose_models
 from extractml.stats.metrics import metrics
-from extractml.validation.verdicts import holm, judge, sign_flip_p
+from extractml.validation.error_ratios import sign_flip_p
+from extractml.validation.verdicts import holm, judge
 from tests.helpers import box_behnken, fitted, noise, said
 
 MODELS = {"mean": {"family": "mean"}, "linear": {"family": "linear"}, "rsm": {"family": "rsm"}}
@@ -46,7 +47,7 @@ def test_the_sign_flip_test_agrees_with_scipy(count, tolerance):
     wanted = stats.permutation_test(
         [differences], np.mean, permutation_type="samples", n_resamples=20_000, rng=0
     ).pvalue
-    assert sign_flip_p(differences[None])[0] == pytest.approx(wanted, abs=tolerance)
+    assert sign_flip_p(differences) == pytest.approx(wanted, abs=tolerance)
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
@@ -56,13 +57,16 @@ def test_holm_agrees_with_statsmodels(p):
 
 def test_repeats_and_replicates_add_no_false_certainty():
     errors = [noise(10), noise(10, 2, seed=1)]
-    once = judge(errors, np.arange(10))
-    assert judge([np.tile(error, 20) for error in errors], np.tile(np.arange(10), 20))[1] == pytest.approx(once[1])
+    for baselines in ([False, False], [False, True]):
+        once = judge(errors, np.arange(10), baselines)[1]
+        often = judge([np.tile(error, 20) for error in errors], np.tile(np.arange(10), 20), baselines)[1]
+        assert (often.p, often.ratio_to_best_low) == pytest.approx((once.p, once.ratio_to_best_low))
 
 
-def test_equally_good_models_are_seldom_called_worse():
-    verdicts = [judge([noise(15, seed=seed), noise(15, seed=seed + 500)], np.arange(15)) for seed in range(300)]
-    assert np.mean([any(verdict == "worse" for *_, verdict in pair) for pair in verdicts]) < 0.08
+@pytest.mark.parametrize("baselines", [[False, False], [False, True]])
+def test_equally_good_models_are_seldom_called_worse(baselines):
+    pairs = [judge([noise(12, seed=seed), noise(12, seed=seed + 500)], np.arange(12), baselines) for seed in range(300)]
+    assert np.mean([any(judgement.verdict == "worse" for judgement in pair) for pair in pairs]) < 0.08
 
 
 def test_the_ranking_is_by_held_out_error(study, pomelo):

@@ -13,7 +13,7 @@ MEANINGS = (
     Meaning(
         "barely-better-than-mean",
         Severity.SERIOUS,
-        means="On unseen runs the model explains little.",
+        means="On unseen runs the model is not clearly better than the mean.",
         advice="Treat its optimum as a hint, and confirm it.",
     ),
     Meaning(
@@ -27,6 +27,12 @@ MEANINGS = (
         Severity.CHECK,
         means="The model has no held-out figures.",
         advice="Give it fewer terms, or add runs.",
+    ),
+    Meaning(
+        "cross-validated-instead",
+        Severity.REMARK,
+        means="The holdout leaves too few runs for this model, so it has cross-validated figures only.",
+        advice="Compare the models by their cross-validated errors.",
     ),
     Meaning(
         "unseen-level",

@@ -1,0 +1,59 @@
+"""Says when a model is not to be relied on. It is judged against the mean, on the same held-out rows."""
+
+from collections.abc import Iterator
+
+from extractml.findings import Finding
+from extractml.validation.error_ratios import ErrorRatio
+
+# A model that removes less than this share of the mean's squared error has an optimum that is mostly noise.
+_WEAK_GAIN = 0.2
+# Chance alone seldom removes more than this share, so above it a model is not doubted for want of significance.
+_CLEAR_GAIN = 0.5
+# A model overfits if its gain on unseen rows is this far below its training R², and its error there is this many times
+# its training error. The first alone would flag any poor model, and the second alone any that nearly interpolates.
+_OVERFIT_LOSS = 0.3
+_OVERFIT_RMSE_RATIO = 2
+# A model that has shrunk to the mean differs from it by rounding only, which must not count as better.
+_ROUNDING = 1e-9
+
+
+def beats_the_mean(ratio: float) -> bool:
+    """Whether a held-out RMSE, as a share of the mean's, is lower by more than rounding."""
+    return ratio < 1 - _ROUNDING
+
+
+def alarms(to_mean: ErrorRatio, rmse: float, train: dict[str, float]) -> Iterator[tuple[str, Finding]]:
+    """Finds what is doubtful about a model's errors.
+
+    Args:
+        to_mean: Its held-out RMSE over the mean's.
+        rmse: Its held-out RMSE.
+        train: Its metrics on its training rows.
+
+    Yields:
+        A few words for the table, and the finding.
+    """
+    gain = 1 - to_mean.ratio**2
+    figures = f"its RMSE of {rmse:.3g} is {to_mean.ratio:.2f} times the mean's"
+    if to_mean.low < to_mean.high:
+        figures += f", 95% limits {to_mean.low:.2f} to {to_mean.high:.2f}"
+
+    if not beats_the_mean(to_mean.ratio):
+        message = (
+            f"On unseen runs it is no better than the mean ({figures}). "
+            "Do not use it to choose conditions; if no model does better, give the response `goal: none`."
+        )
+        yield "no better than the mean", Finding("not-better-than-mean", message)
+    elif gain < _WEAK_GAIN or (gain < _CLEAR_GAIN and not to_mean.high < 1):
+        message = (
+            f"On unseen runs it is not clearly better than the mean ({figures}), "
+            "so conditions chosen by it are doubtful."
+        )
+        yield "barely better than the mean", Finding("barely-better-than-mean", message)
+
+    if train["r2"] - gain > _OVERFIT_LOSS and rmse > _OVERFIT_RMSE_RATIO * train["rmse"]:
+        message = (
+            f"It overfits: its RMSE is {train['rmse']:.3g} on its training runs, but {rmse:.3g} on unseen ones. "
+            "Report the second figure."
+        )
+        yield "overfits", Finding("overfits", message)
