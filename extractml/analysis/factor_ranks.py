@@ -17,7 +17,7 @@ _SMALLEST_RATIO = 1.1
 
 
 def factor_ranks(errors: Sequence[Floats | None], groups: Ints, sobol_total: Floats, predicts: bool) -> Floats:
-    """Orders the factors by their Sobol indices, and gives each the rank of the one before unless it clearly matters less.
+    """Orders the factors by their Sobol indices. Each shares the rank before it, unless it clearly matters less.
 
     One matters more than another if the model predicts detectably worse without it,
     or if its Sobol index is clearly the larger.

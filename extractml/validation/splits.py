@@ -111,12 +111,13 @@ def in_few_folds(plan: ValidationPlan, data: Data, seed: int) -> ValidationPlan:
 
 
 def _plan_holdout(spec: ValidationSpec, splitter: "_Splitter", models: Mapping[str, ModelSpec]) -> ValidationPlan:
-    """Plans a holdout, with a cross-validation beside it where one is asked for or the holdout cannot rank the models."""
+    """Plans a holdout, with a cross-validation beside it if asked, or if the holdout cannot rank the models."""
     splits, beyond = _holdouts_for_most(spec, splitter, models)
     kept = ~splitter.free
     description = _repeated(f"holdout of {splits[0].test.sum()} rows", spec.repeats)
     tested = np.any([split.test for split in splits], axis=0)
-    too_small = len(models) > 1 and _group_count(splitter.groups, tested) < _FEWEST_GROUPS_TO_RANK_ON
+    has_rivals = len(_contenders(models)) > 1
+    too_small = has_rivals and _group_count(splitter.groups, tested) < _FEWEST_GROUPS_TO_RANK_ON
     if not (spec.cross_validate or beyond or too_small):
         return ValidationPlan(description, tuple(splits), kept)
 
@@ -140,16 +141,20 @@ def _holdouts_for_most(
     """
     needs = dict(splitter.needs)
     beyond: list[str] = []
-    contenders = [label for label, model in models.items() if not family_of(model).is_baseline]
     while True:
         try:
             return replace(splitter, needs=needs).holdouts(spec), beyond
         except InputError:
-            if not needs or len(beyond) + 1 == len(contenders):
+            if not needs or len(beyond) + 1 == len(_contenders(models)):
                 raise
         largest = max(needs, key=lambda label: len(needs[label].terms))
         del needs[largest]
         beyond.append(largest)
+
+
+def _contenders(models: Mapping[str, ModelSpec]) -> list[str]:
+    """The labels of all models but the mean."""
+    return [label for label, model in models.items() if not family_of(model).is_baseline]
 
 
 def _reserve_rows(

@@ -53,7 +53,7 @@ class SuspectRow:
 
 
 def suspect_rows(data: Data, transform: Transform) -> Iterator[SuspectRow]:
-    """Finds each row that lies far outside the interval that the others predict for it, or that the yardstick discounts.
+    """Finds each row that is far outside the interval that the others predict, or that the yardstick discounts.
 
     The row that the yardstick fits worst is left out, and predicted from the others. The yardstick is a Gaussian
     process, since in a small design a quadratic often cannot tell which of two opposite rows is at fault.

@@ -32,6 +32,7 @@ FINDINGS = (
     "not-validated",
     "cross-validated-instead",
     "discounted-run",
+    "factor-scale",
     "aliased-terms",
     "too-large",
     "replicates-split",
