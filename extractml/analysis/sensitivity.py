@@ -88,12 +88,15 @@ def sobol_indices(model: Model, data: Data) -> tuple[Floats, Floats]:
 def _sobol_samples(model: Model, data: Data) -> tuple[Floats, Floats]:
     """Two samples of settings, with numeric factors uniform from coded −1 to +1 and levels equally likely."""
     count = len(data.factors)
-    low, high = coding(data.factors, data.x)
+    on_scales = data.on_natural_scales()
+    low, high = coding(on_scales.factors, on_scales.x)
     points = _SOBOL_POINTS
     while points > _FEWEST_SOBOL_POINTS and points * (count + 2) > _MOST_PREDICTIONS:
         points //= 2
     unit = spread_points(points, 2 * count, np.random.default_rng(0)).reshape(-1, 2, count)
     x = low + unit * (high - low)
+    for column, factor in enumerate(data.factors):
+        x[..., column] = factor.from_scale(x[..., column])
     for column, levels in enumerate(model.scaling.seen):
         if len(levels):
             x[..., column] = levels[(unit[..., column] * len(levels)).astype(int)]

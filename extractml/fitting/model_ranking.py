@@ -31,6 +31,7 @@ def compare_models(
         Each model's row of `comparison`, by its label, and the findings.
     """
     judgements, ratios = _judged(problem, scores)
+    variance = float(np.var(problem.data.y - problem.data.block_means))
     rows = {}
     findings: list[Finding] = []
     for label, scored in scores.items():
@@ -44,7 +45,7 @@ def compare_models(
 
         remarks = {}
         if label in ratios:
-            remarks = dict(alarms(ratios[label], held_out["rmse"], train))
+            remarks = dict(alarms(ratios[label], held_out["rmse"], train, variance))
         if label in problem.plan.beyond_holdout:
             message = (
                 "The holdout leaves too few runs to estimate it, so it was cross-validated instead. "

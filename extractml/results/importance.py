@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from extractml.analysis.factor_ranks import factor_ranks
 from extractml.analysis.sensitivity import connection_weights, sensitivity_ratio, sobol_indices, without_factor
 from extractml.arrays import Floats
 from extractml.config.models.families import family_of
@@ -17,6 +16,7 @@ from extractml.storage.results import recall, remember
 from extractml.storage.run import Run
 from extractml.threads import one_thread
 from extractml.validation.batches import Batch, Outcome
+from extractml.validation.factor_ranks import factor_ranks
 from extractml.validation.splits import in_few_folds
 from extractml.validation.verdicts import USELESS
 from extractml.version import __version__

@@ -9,8 +9,9 @@ from extractml.validation.error_ratios import ErrorRatio
 _WEAK_GAIN = 0.2
 # Chance alone seldom removes more than this share, so above it a model is not doubted for want of significance.
 _CLEAR_GAIN = 0.5
-# A model overfits if its gain on unseen rows is this far below its training R², and its error there is this many times
-# its training error. The first alone would flag any poor model, and the second alone any that nearly interpolates.
+# A model overfits if it loses this share on unseen rows, both of the mean's squared error and of the response's
+# variance, and its error there is this many times its training error. The first alone would flag any poor model, and
+# the second alone any that nearly interpolates.
 _OVERFIT_LOSS = 0.3
 _OVERFIT_RMSE_RATIO = 2
 # A model that has shrunk to the mean differs from it by rounding only, which must not count as better.
@@ -22,13 +23,14 @@ def beats_the_mean(ratio: float) -> bool:
     return ratio < 1 - _ROUNDING
 
 
-def alarms(to_mean: ErrorRatio, rmse: float, train: dict[str, float]) -> Iterator[tuple[str, Finding]]:
+def alarms(to_mean: ErrorRatio, rmse: float, train: dict[str, float], variance: float) -> Iterator[tuple[str, Finding]]:
     """Finds what is doubtful about a model's errors.
 
     Args:
         to_mean: Its held-out RMSE over the mean's.
         rmse: Its held-out RMSE.
         train: Its metrics on its training rows.
+        variance: That of the response over all rows, within blocks.
 
     Yields:
         A few words for the table, and the finding.
@@ -51,7 +53,8 @@ def alarms(to_mean: ErrorRatio, rmse: float, train: dict[str, float]) -> Iterato
         )
         yield "barely better than the mean", Finding("barely-better-than-mean", message)
 
-    if train["r2"] - gain > _OVERFIT_LOSS and rmse > _OVERFIT_RMSE_RATIO * train["rmse"]:
+    loses_much = train["r2"] - gain > _OVERFIT_LOSS and rmse**2 - train["rmse"] ** 2 > _OVERFIT_LOSS * variance
+    if loses_much and rmse > _OVERFIT_RMSE_RATIO * train["rmse"]:
         message = (
             f"It overfits: its RMSE is {train['rmse']:.3g} on its training runs, but {rmse:.3g} on unseen ones. "
             "Report the second figure."
