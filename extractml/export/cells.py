@@ -11,7 +11,8 @@ from extractml.text import p_value, significant
 
 _P_COLUMN = re.compile(r"p|.*_p")
 _MOST_TYPED_DECIMALS = 3  # a number with more was computed, not typed
-_ROUNDING_NOISE = 1e-14  # of a column's largest value; anything smaller is a zero that rounding has missed
+_R2_COLUMN = re.compile(r"(.*_)?r2")
+_R2_DECIMALS = 12  # R² has no unit, so whatever lies beyond is known to be the noise of rounding
 _LARGEST_EXACT = 1e15  # above this every float looks like a whole number
 _MOST_NAMING_COLUMNS = 3  # more would leave little room in each part of a wide table
 
@@ -56,13 +57,18 @@ def _column_text(name: str, column: pd.Series, digits: int) -> list[str]:
     known = values[~np.isnan(values)]
     if _holds_p_values(name, known):
         return [p_value(value) for value in values]
-    largest = np.abs(known[np.isfinite(known)]).max(initial=0)
-    values = np.where(np.abs(values) < _ROUNDING_NOISE * largest, 0, values)
+    if _R2_COLUMN.fullmatch(name):
+        values = values.round(_R2_DECIMALS)
     decimals = _typed_decimals(known)
     if decimals is None:
         return [significant(value, digits) for value in values]
-    # Adding 0.0 turns −0 into 0.
-    return ["" if np.isnan(value) else f"{value + 0.0:.{decimals}f}" for value in values]
+    return [_typed_text(value, decimals, digits) for value in values]
+
+
+def _typed_text(value: float, decimals: int, digits: int) -> str:
+    if abs(value) < _LARGEST_EXACT:
+        return f"{value + 0.0:.{decimals}f}"  # adding 0.0 turns −0 into 0
+    return significant(value, digits)
 
 
 def _holds_p_values(name: str, known: Floats) -> bool:
@@ -76,8 +82,7 @@ def _holds_p_values(name: str, known: Floats) -> bool:
 
 def _typed_decimals(known: Floats) -> int | None:
     """Finds with how many decimals settings or measurements were typed; None for computed numbers."""
-    if not (np.abs(known) < _LARGEST_EXACT).all():
-        return None
+    known = known[np.abs(known) < _LARGEST_EXACT]
     for decimals in range(_MOST_TYPED_DECIMALS + 1):
         if np.allclose(known, known.round(decimals), rtol=1e-12, atol=0):
             return decimals

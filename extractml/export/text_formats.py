@@ -8,23 +8,12 @@ import pandas as pd
 import pydantic_core
 
 from extractml.export.cells import are_numeric, readable
+from extractml.export.latex import latex_text, with_definitions
 from extractml.text import escape_formula
 
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')  # some locales' Excel splits at semicolons, which could expose a formula
 # An underscore inside a word is no emphasis, so it is left alone.
 _MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)")
-_LATEX_ESCAPES = {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "\n": " ",
-    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-    # At the start of a row these would be read as arguments of the line break before it.
-    **{mark: f"{{{mark}}}" for mark in "[]*"},
-}
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
@@ -91,12 +80,12 @@ def to_latex(table: pd.DataFrame) -> str:
     alignment = "".join("r" if numeric else "l" for numeric in are_numeric(table))
     head = _latex_line([str(name) for name in table.columns])
     body = "".join(_latex_line(row) for row in readable(table))
-    return f"\\begin{{tabular}}{{{alignment}}}\n\\hline\n{head}\\hline\n{body}\\hline\n\\end{{tabular}}\n"
+    tabular = f"\\begin{{tabular}}{{{alignment}}}\n\\hline\n{head}\\hline\n{body}\\hline\n\\end{{tabular}}\n"
+    return with_definitions(tabular)
 
 
 def _latex_line(cells: list[str]) -> str:
-    escapes = str.maketrans(_LATEX_ESCAPES)
-    return " & ".join(cell.translate(escapes) for cell in cells) + " \\\\\n"
+    return " & ".join(map(latex_text, cells)) + " \\\\\n"
 
 
 TEXT_FORMATS = {"csv": to_csv, "json": to_json, "markdown": to_markdown, "latex": to_latex}
