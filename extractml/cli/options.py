@@ -25,6 +25,9 @@ Format = Annotated[
 ]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write a .csv, .xlsx, .docx, .json, .md or .tex file.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="No progress, notes or findings.")]
+AllFindings = Annotated[
+    bool, Option("--all-findings", help="Give every finding in full, not only the few that matter most.")
+]
 Force = Annotated[bool, Option("--force", help="Replace a file that is not an unedited, earlier result.")]
 
 RUNS_DIR = Path("runs")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from extractml.cli import options
-from extractml.cli.output import show
+from extractml.cli.output import findings_in_brief, show
 
 
 def _study_options(
@@ -18,6 +18,7 @@ def _study_options(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
+    all_findings: options.AllFindings = False,
 ) -> None:
     """Only its signature is used: the options of every command on a study."""
 
@@ -30,8 +31,8 @@ def on_study(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the study's options to a command, which gets them as `quiet` and `**study`."""
 
     @functools.wraps(command)
-    def run(overrides: list[str] | None, quiet: bool, **arguments: Any) -> None:
-        with _progress_bar(quiet) as progress:
+    def run(overrides: list[str] | None, quiet: bool, all_findings: bool, **arguments: Any) -> None:
+        with _progress_bar(quiet) as progress, findings_in_brief(not all_findings):
             command(overrides=overrides or (), quiet=quiet, progress=progress, **arguments)
 
     return with_options(run, command, _study_options)
