@@ -1,5 +1,7 @@
 """Any model spec as a scikit-learn estimator."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,14 +11,22 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from extractml.arrays import Floats
+from extractml.config.dataset import Limits
 from extractml.config.loading import load_model_spec
 from extractml.config.models.families import FAMILIES
 from extractml.errors import InputError, nearest
-from extractml.experiment.data import Data, Factor
+from extractml.experiment.data import Data, Factor, numeric_columns
+from extractml.experiment.factor_scale import LINEAR, LOG, RECIPROCAL
+from extractml.experiment.impossible_settings import refuse_impossible_settings, refuse_values_off_scale
+from extractml.experiment.level_spacing import natural_scales, scale_found
+from extractml.experiment.response_limits import is_share, limits_of
+from extractml.findings import Finding
 from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Task
 from extractml.threads import one_thread
 from extractml.validation.intervals import with_held_out_errors
+
+_SCALES = ("auto", LINEAR, LOG, RECIPROCAL)
 
 
 class Regressor(RegressorMixin, BaseEstimator):
@@ -28,15 +38,27 @@ class Regressor(RegressorMixin, BaseEstimator):
         spec: An entry of a config's `models`. Default: `{"family": "gp"}`. `spec__KEY` sets one of its keys, as in
             `GridSearchCV(Regressor({"family": "lssvm"}), {"spec__gamma": [1, 10]})`.
         random_state: Seeds the fit.
+        scale: The factors' scale, as in a config: `auto`, `linear`, `log` or `reciprocal`. A mapping gives it for
+            single columns, by name or position.
+        limits: The response's lowest and highest value, with None for an open end. Default: 0 if `y` is never
+            negative, and 100 if the name of `y` shows a percentage of a whole.
 
     Attributes:
         tables_: After `fit`, the tuned values, weights and so on.
         findings_: After `fit`, what a statistician would point out.
     """
 
-    def __init__(self, spec: dict[str, Any] | None = None, random_state: Any = None) -> None:
+    def __init__(
+        self,
+        spec: dict[str, Any] | None = None,
+        random_state: Any = None,
+        scale: str | Mapping[str | int, str] = "auto",
+        limits: Limits | None = None,
+    ) -> None:
         self.spec = spec
         self.random_state = random_state
+        self.scale = scale
+        self.limits = limits
 
     def set_params(self, **params: Any) -> Self:
         """Sets parameters, among them single keys of the spec as `spec__KEY`."""
@@ -59,10 +81,13 @@ class Regressor(RegressorMixin, BaseEstimator):
         """
         self.spec_ = load_model_spec(self._spec())
         self.levels_ = _levels_of(X)
+        share = is_share([str(getattr(y, "name", ""))], unit=None)
         x, y = validate_data(self, self._encoded(X), y, dtype=float, y_numeric=True, ensure_min_samples=2, copy=True)
         names = getattr(self, "feature_names_in_", [f"x{position}" for position in range(x.shape[1])])
         factors = tuple(Factor(name, self.levels_.get(position, ())) for position, name in enumerate(names))
-        self.data_ = Data.of(x, y.astype(float), factors)
+        factors, scale_findings = self._with_scales(factors, x)
+        self.data_ = replace(Data.of(x, y.astype(float), factors), limits=self.limits, share=share)
+        self._check_limits()
         if groups is not None:
             check_consistent_length(y, groups)
             self.data_ = self.data_.grouped_by(np.unique(groups, return_inverse=True)[1])
@@ -72,7 +97,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         if isinstance(model, Failure):
             raise InputError(model.message)
         self.model_ = model
-        self.findings_ = model.findings
+        self.findings_ = (*scale_findings, *model.findings)
         return self
 
     @property
@@ -89,7 +114,8 @@ class Regressor(RegressorMixin, BaseEstimator):
     def predict_interval(self, X: Any, level: float = 0.95) -> tuple[Floats, Floats]:
         """The low and high ends between which a new measurement lies with probability `level`.
 
-        A network or kernel machine is cross-validated on the first call.
+        Every model but `gp` is cross-validated on the first call. A polynomial gives the wider of that interval and
+        its textbook one.
         """
         if not 0 < level < 1:
             raise InputError(f"level must lie between 0 and 1, as in 0.95, not {level}.")
@@ -112,7 +138,53 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
-        return validate_data(self, self._encoded(X), dtype=float, reset=False)
+        x = validate_data(self, self._encoded(X), dtype=float, reset=False)
+        refuse_impossible_settings(self.data_.factors, self.data_.x, x, rows=np.arange(1, len(x) + 1))
+        return x
+
+    def _with_scales(self, factors: tuple[Factor, ...], x: Floats) -> tuple[tuple[Factor, ...], list[Finding]]:
+        """Gives each factor its scale, with a finding for each that `auto` did not leave linear."""
+        declared = self._declared_scales(factors)
+        scaled = []
+        findings = []
+        for column, natural in enumerate(natural_scales(factors, x)):
+            if declared[column] != "auto":
+                scaled.append(replace(factors[column], scale=declared[column]))
+                continue
+            scaled.append(replace(factors[column], scale=natural))
+            if natural != LINEAR:
+                findings.append(scale_found(scaled[column], x, column, 'pass `scale="linear"`'))
+        refuse_values_off_scale(tuple(scaled), x, rows=np.arange(1, len(x) + 1))
+        return tuple(scaled), findings
+
+    def _declared_scales(self, factors: tuple[Factor, ...]) -> list[str]:
+        """What `scale` says for each column."""
+        names = [factor.name for factor in factors]
+        numeric = numeric_columns(factors).tolist()
+        asked = self.scale
+        if not isinstance(asked, Mapping):
+            asked = dict.fromkeys(numeric, asked)
+        declared = ["auto"] * len(factors)
+        for column, scale in asked.items():
+            if column in names:
+                column = names.index(str(column))
+            if column not in numeric:
+                raise InputError(f"there is no numeric column {column!r}.", argument="scale")
+            if scale not in _SCALES:
+                raise InputError(f"there is no scale {scale!r}. {nearest(str(scale), _SCALES)}", argument="scale")
+            declared[int(column)] = scale
+        return declared
+
+    def _check_limits(self) -> None:
+        if self.limits is not None and np.shape(self.limits) != (2,):
+            raise InputError("give the lowest and the highest value, as in (0, None).", argument="limits")
+        low, high = limits_of(self.data_)
+        if low >= high:
+            raise InputError(f"{low:g} is not below {high:g}.", argument="limits")
+        y = self.data_.y
+        if y.min() < low or y.max() > high:
+            message = f"y runs from {y.min():g} to {y.max():g}, which is not between {low:g} and {high:g}."
+            raise InputError(message, argument="limits")
 
     def _encoded(self, X: Any) -> Any:
         """`X` with each categorical factor's levels as their numbers."""

@@ -1,34 +1,55 @@
 """`predict`: predictions for new conditions."""
 
+from collections.abc import Mapping
 from typing import Unpack
 
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.findings import Finding
+from extractml.errors import InputError, argument_named
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.model_choice import choose_models
+from extractml.results.one_setting import one_setting
 from extractml.results.prediction import Predictions
 from extractml.tables.sheet import TableSource
 
 
 def predict_in_parts(
     study: StudySource,
-    table: TableSource,
+    table: TableSource | None = None,
     model: str | None = None,
     sheet: str | None = None,
+    at: Mapping[str, object] | None = None,
     **options: Unpack[StudyOptions],
 ) -> Predictions:
     """Like `predict`, but gives the table a part at a time."""
+    if table is None and at is None:
+        raise InputError(f"Give a table of conditions, or each factor's value with {argument_named('at')}.")
+    if at is not None and (table is not None or sheet is not None):
+        raise InputError("it takes the place of a table. Give one or the other.", argument="at")
     run = open_study(study, **options)
-    return Predictions(run, choose_models(run, model), table, sheet, model == "all", options.get("jobs"))
+    notes: list[str] = []
+    if at is not None:
+        table, notes = one_setting(at, run.config, run.dataset)
+    assert table is not None
+    return Predictions(
+        run,
+        choose_models(run, model),
+        table,
+        sheet,
+        names_the_model=model == "all",
+        jobs=options.get("jobs"),
+        is_one_setting=at is not None,
+        table_notes=tuple(notes),
+    )
 
 
 def predict(
     study: StudySource,
-    table: TableSource,
+    table: TableSource | None = None,
     model: str | None = None,
     sheet: str | None = None,
+    at: Mapping[str, object] | None = None,
     **options: Unpack[StudyOptions],
 ) -> Result:
     """Predicts the responses at new conditions, with 95% prediction intervals.
@@ -38,29 +59,22 @@ def predict(
         table: A file or DataFrame with a column for each factor.
         model: A model's label, `best` or `all`. Default: what the config's `optimize.model` says.
         sheet: The sheet, if the table is a workbook.
+        at: In place of a table, each factor's value, as in `{"time": 30, "ratio": "1:20", "solvent": "water"}`.
+            A covariate that is left out is held at its typical value.
         **options: `runs_dir`, `overrides` (such as `["validation.scheme=kfold"]`), `seed`, `jobs`, `scheduler`
             and `progress`.
 
     Returns:
         A `Result`. Its `table` has the given columns, then `NAME_predicted`, `NAME_low` and `NAME_high` for each
-        response, and `outside`, which marks the extrapolations.
+        response, and `outside`, which marks the extrapolations. A polynomial adds `NAME_textbook_low` and
+        `NAME_textbook_high`. A DataFrame's index is kept.
     """
-    parts = predict_in_parts(study, table, model, sheet, **options)
-    return result_of(parts, pd.concat(list(parts), ignore_index=True))
+    parts = predict_in_parts(study, table, model, sheet, at, **options)
+    return result_of(parts, pd.concat(list(parts), ignore_index=not isinstance(table, pd.DataFrame)))
 
 
 def result_of(parts: Predictions, table: pd.DataFrame) -> Result:
     """The table with its notes and findings, once all the parts have been read."""
-    findings = list(parts.run.notices)
-    if parts.rows_outside:
-        message = (
-            f"Rows outside the region that the runs explored: {parts.rows_outside:,}. "
-            "Their predictions are extrapolations."
-        )
-        findings.append(Finding("outside", message))
     return Result(
-        title="Predictions, with 95% prediction intervals",
-        table=table,
-        notes=parts.choices[0].notes,
-        findings=tuple(findings),
+        title="Predictions, with 95% prediction intervals", table=table, notes=parts.notes, findings=parts.findings
     )

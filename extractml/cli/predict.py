@@ -6,12 +6,15 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any
+
+from typer import Argument, Option
 
 import extractml
 from extractml.cli import options
 from extractml.cli.output import default_format, explain_result, show
 from extractml.cli.shared import on_study
+from extractml.errors import InputError
 from extractml.outputs import writing
 
 _MOST_BYTES_IN_MEMORY = 16_000_000  # a longer table waits in a temporary file
@@ -20,7 +23,13 @@ _MOST_BYTES_IN_MEMORY = 16_000_000  # a longer table waits in a temporary file
 @on_study
 def predict(
     path: options.Study,
-    table: options.Table,
+    table: Annotated[
+        str | None, Argument(metavar="[TABLE]", help="A table file, or - for standard input.", show_default=False)
+    ] = None,
+    at: Annotated[
+        list[str] | None,
+        Option("--at", metavar="FACTOR=VALUE", help="A factor's value, in place of a table. Give it for each factor."),
+    ] = None,
     model: options.Model = None,
     sheet: options.Sheet = None,
     format: options.Format = None,
@@ -29,15 +38,16 @@ def predict(
     **study: Any,
 ) -> None:
     """Predict new conditions, with 95% prediction intervals."""
+    setting = _setting(at)
     if not _writes_csv(format, output):
-        show(extractml.predict(path, table, model, sheet, **study), format, output, quiet)
+        show(extractml.predict(path, table, model, sheet, setting, **study), format, output, quiet)
         return
     # CSV is written a part at a time, so the table may be larger than the memory.
     from extractml.api.predict import predict_in_parts, result_of
     from extractml.export.saving import encode
     from extractml.export.text_formats import to_csv
 
-    parts = predict_in_parts(path, table, model, sheet, **study)
+    parts = predict_in_parts(path, table, model, sheet, setting, **study)
     with _whole_or_nothing(output) as file:
         for number, part in enumerate(parts):
             text = to_csv(part, header=number == 0)
@@ -46,6 +56,21 @@ def predict(
             else:
                 file.write(text.encode())
     explain_result(result_of(parts, part), output, quiet)
+
+
+def _setting(assignments: list[str] | None) -> dict[str, str] | None:
+    """Each factor's value, from texts such as time=30."""
+    if not assignments:
+        return None
+    setting = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"write FACTOR=VALUE, as in time=30, not '{assignment}'.", argument="at")
+        if name in setting:
+            raise InputError(f"{name} is given twice.", argument="at")
+        setting[name] = value
+    return setting
 
 
 def _writes_csv(format: str | None, output: Path | None) -> bool:

@@ -12,6 +12,7 @@ from extractml.config.base import Spec, one_or_more
 Names = Annotated[tuple[str, ...], one_or_more(str)]
 RatioSide = Literal["left", "right", "quotient"]
 Brackets = Literal["coded", "actual", "sd", "ignore"]
+Limits = tuple[float | None, float | None]
 Meanings = dict[str, float | Literal["missing"]]
 # `FactorSpec` has turned ratios into numbers by the time that these fields see them.
 _Setting = Annotated[float, BeforeValidator(lambda value: value, json_schema_input_type=float | str)]
@@ -154,6 +155,11 @@ class FactorSpec(Spec):
         numeric_keys = (self.low, self.step, self.limits, self.coded, self.ratio, self.brackets)
         if self.type == "categorical" and any(key is not None for key in numeric_keys):
             raise ValueError("a categorical factor has no low, high, step, limits, coded, ratio or brackets")
+        if self.scale in ("log", "reciprocal"):
+            if self.type == "categorical":
+                raise ValueError("a categorical factor has no scale")
+            if self.low is not None and self.low <= 0:
+                raise ValueError(f"`scale: {self.scale}` takes only values above 0, but low is {self.low:g}")
         if self.type == "numeric" and self.levels:
             raise ValueError("levels belong to a categorical factor; add `type: categorical`")
         if self.levels and len(set(self.levels)) < len(self.levels):
@@ -169,8 +175,9 @@ class ResponseSpec(Spec):
     label: str | None = None
     """The name that tables and figures show. Default: the table's header."""
     goal: Literal["maximize", "minimize", "none"] = "maximize"
-    limits: tuple[float | None, float | None] | None = None
-    """The lowest and highest value that it can take; null for an open end."""
+    limits: Limits | None = None
+    """The lowest and highest value that it can take; null for an open end. Default: 0 if it was never negative, and 100
+    for a percentage of a whole."""
     unit: str | None = None
     transform: Literal["none", "log", "log10", "sqrt", "inverse"] | float = "none"
     """Models are fitted to this function of the response (a number is a power) and report in its own units."""
@@ -178,3 +185,13 @@ class ResponseSpec(Spec):
     """What marks such as N.D. stand for in this response. Adds to `dataset.read_as`."""
     brackets: Literal["sd", "ignore"] | None = None
     """What stands in the brackets of a cell such as 21.8 (20.9), where the column leaves it open."""
+
+    @field_validator("limits")
+    @classmethod
+    def _check_limits(cls, limits: Limits | None) -> Limits | None:
+        if limits is None:
+            return None
+        low, high = limits
+        if low is not None and high is not None and low >= high:
+            raise ValueError(f"limits are [lowest, highest], but {low:g} is not below {high:g}")
+        return limits

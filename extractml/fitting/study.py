@@ -13,6 +13,7 @@ from extractml.config.study import Config
 from extractml.config.yaml_text import Document
 from extractml.errors import InputError, argument_named
 from extractml.experiment.dataset import Dataset
+from extractml.fitting.scales_and_limits import with_scales_and_limits
 from extractml.tables.study.reading import read_study
 
 _IN_MEMORY = "Study"  # what messages call a config that has no file
@@ -92,9 +93,10 @@ class Study:
             if self.source == _IN_MEMORY:
                 advice = f"Give the table's path, or a DataFrame as {argument_named('table')}."
             raise self._document.error(("dataset",), f"this key is needed, but missing. {advice}")
+        frame = None
         if self.config.dataset.path == NO_FILE:
-            return read_study(self.config, self._frame)
-        return read_study(self.config, None)
+            frame = self._frame
+        return with_scales_and_limits(read_study(self.config, frame), self.config)
 
 
 def as_study(source: Study | str | os.PathLike[str], overrides: Sequence[str] = (), seed: int | None = None) -> Study:

@@ -1,0 +1,19 @@
+"""The meanings of findings: factors' scales and responses' limits."""
+
+from extractml.findings.meaning import Meaning, Severity
+
+TITLE = "Scales and limits"
+MEANINGS = (
+    Meaning(
+        "factor-scale",
+        Severity.CHECK,
+        means="A factor's levels are evenly spaced in their logarithm or reciprocal, so it is modelled on that scale.",
+        advice="Say so in your methods. To match a program that was given the values as typed, set `scale: linear`.",
+    ),
+    Meaning(
+        "at-limit",
+        Severity.CHECK,
+        means="A model would pass what the response can be, such as 0 or 100%, so the limit is given in its place.",
+        advice="If the response can pass it, set its `limits`. If it spans decades, use `gp` or `transform: log`.",
+    ),
+)

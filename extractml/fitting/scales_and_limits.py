@@ -1,0 +1,66 @@
+"""Settles each factor's scale and each response's limits, from the config and the table."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from extractml.config.study import Config
+from extractml.errors import InputError, rows_named
+from extractml.experiment.data import Factor
+from extractml.experiment.dataset import Dataset, Response
+from extractml.experiment.factor_scale import LINEAR
+from extractml.experiment.impossible_settings import refuse_values_off_scale
+from extractml.experiment.level_spacing import natural_scales, scale_found
+from extractml.experiment.response_limits import is_share, limits_of
+
+
+def with_scales_and_limits(dataset: Dataset, config: Config) -> Dataset:
+    """Gives the factors their scales and the responses their limits, and refuses rows that contradict them."""
+    factors = []
+    findings = []
+    for column, natural in enumerate(natural_scales(dataset.factors, dataset.x)):
+        factor = dataset.factors[column]
+        declared = config.factors[factor.name].scale
+        if declared != "auto":
+            factor = replace(factor, scale=declared)
+        elif natural != LINEAR and not _is_linear_by_config(factor, config):
+            factor = replace(factor, scale=natural)
+            findings.append(scale_found(factor, dataset.x, column, f"set `factors.{factor.name}.scale: linear`"))
+        factors.append(factor)
+    refuse_values_off_scale(tuple(factors), dataset.x, dataset.rows)
+
+    responses = tuple(_with_limits(response, config) for response in dataset.responses)
+    dataset = replace(dataset, factors=tuple(factors), responses=responses, findings=(*dataset.findings, *findings))
+    for response in responses:
+        _refuse_values_beyond_limits(dataset, response.name)
+    return dataset
+
+
+def _is_linear_by_config(factor: Factor, config: Config) -> bool:
+    """Whether `low` and `high` rule out another scale.
+
+    A design that was planned from them is even as typed, though a coarse `step` can make its levels 1, 2 and 4.
+    """
+    if factor.low is None:
+        return False
+    return config.design is not None or factor.low <= 0
+
+
+def _with_limits(response: Response, config: Config) -> Response:
+    spec = config.responses[response.name]
+    names = [response.name, response.label or "", *(spec.column or ())]
+    return replace(response, limits=spec.limits, share=is_share(names, response.unit))
+
+
+def _refuse_values_beyond_limits(dataset: Dataset, response: str) -> None:
+    data = dataset.data(response)
+    low, high = limits_of(data)
+    beyond = np.flatnonzero((data.y < low) | (data.y > high))
+    if len(beyond):
+        key = f"responses.{response}.limits"
+        raise InputError(
+            f"{key}: the table has {data.y[beyond[0]]:g}, which is not between {low:g} and {high:g} "
+            f"({rows_named(data.rows[beyond])}). Correct the value, or widen the limits.",
+            key=key,
+            row=int(data.rows[beyond[0]]),
+        )
