@@ -21,6 +21,7 @@ _SOBOL_POINTS = 8192
 _MOST_PREDICTIONS = 50_000
 _FEWEST_SOBOL_POINTS = 1024
 _RESAMPLES = 1000
+_RESAMPLES_AT_ONCE = 50  # bounds the memory on a large table
 # Predictions that differ by less than this share of their size are constant but for rounding.
 _ROUNDING = 1e-12
 
@@ -50,11 +51,11 @@ def sensitivity_ratio(full: Floats, reduced: Floats, groups: Ints) -> dict[str, 
     numbers = np.unique(groups, return_inverse=True)[1]
     squares = np.column_stack([np.bincount(numbers, squared(errors)) for errors in (full, reduced)])
     rng = np.random.default_rng(0)
-    sums = [squares.sum(axis=0)]  # as observed, and then for each resample
-    for _ in range(_RESAMPLES):
-        drawn = rng.integers(len(squares), size=len(squares))
-        sums.append(squares[drawn].sum(axis=0))
-    totals = np.array(sums) + 1e-300
+    sums = [squares.sum(axis=0, keepdims=True)]  # as observed, and then for each resample
+    for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
+        drawn = rng.integers(len(squares), size=(_RESAMPLES_AT_ONCE, len(squares)))
+        sums.append(squares[drawn].sum(axis=1))
+    totals = np.concatenate(sums) + 1e-300
     with np.errstate(over="ignore", invalid="ignore"):  # a model that fits exactly has no error to divide by
         ratios = np.sqrt(totals[:, 1] / totals[:, 0])
         resampled = ratios[1:]

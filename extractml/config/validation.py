@@ -9,7 +9,8 @@ from extractml.config.base import Spec
 
 class ValidationSpec(Spec):
     scheme: Literal["auto", "leave-one-out", "kfold", "holdout", "none"] = "auto"
-    """`auto` leaves one setting out at a time up to 60 settings, and uses k-fold above that."""
+    """`auto` leaves one setting out at a time up to 60 settings, and uses k-fold above that, or where settings
+    times factors pass 500."""
     folds: int = Field(5, ge=2, le=1000)
     repeats: int = Field(1, ge=1, le=1000)
     """How many times the k-fold or holdout split is drawn."""

@@ -18,6 +18,12 @@ from extractml.validation.held_out_units import never_held_out
 
 # Up to this many groups, `scheme: auto` leaves each out alone; more would cost many fits for little gain.
 LEAVE_ONE_OUT_UP_TO = 60
+# With many factors each fit is slow, so past this many groups times factors it uses ten folds instead.
+_LEAVE_ONE_OUT_CELLS = 500
+_WIDE_TABLE_FOLDS = 10
+_FEW_FOLDS = 5
+# A polynomial with terms for more than this share of the groups can hardly spare a fold.
+_LARGEST_SHARE_OF_TERMS = 2 / 3
 MOST_SPLITS = 5000
 # A score on fewer held-out groups means nothing.
 _FEWEST_HELD_OUT_GROUPS = 3
@@ -97,13 +103,16 @@ def plan_splits(spec: ValidationSpec, data: Data, models: Mapping[str, ModelSpec
     splitter = _Splitter(data.groups, ~kept, needs, np.random.default_rng(seed_of(seed, "splits")))
     if spec.scheme == "holdout":
         return _plan_holdout(spec, splitter, models)
-    description, splits = splitter.cross_validation(spec, "test")
+    if spec.scheme == "auto" and splitter.is_slow_to_leave_one_out(len(data.factors)):
+        description, splits = splitter.few_folds("test", _WIDE_TABLE_FOLDS)
+    else:
+        description, splits = splitter.cross_validation(spec, "test")
     return ValidationPlan(description, tuple(splits), kept, tuple(unscored))
 
 
 def in_few_folds(plan: ValidationPlan, data: Data, seed: int) -> ValidationPlan:
-    """A quicker plan for a model that is no polynomial: one cross-validation in the default number of folds."""
-    if len(plan.splits) <= ValidationSpec().folds:
+    """A quicker plan for a model that is no polynomial: one cross-validation in a few folds."""
+    if len(plan.splits) <= _FEW_FOLDS:
         return plan
     splitter = _Splitter(data.groups, ~plan.kept, {}, np.random.default_rng(seed_of(seed, "splits")))
     description, splits = splitter.few_folds("test")
@@ -230,9 +239,16 @@ class _Splitter:
             splits += [Split(name, repeat, fold, test) for fold, test in enumerate(folds, 1)]
         return _repeated(f"{fold_count}-fold cross-validation", spec.repeats), splits
 
-    def few_folds(self, name: str) -> tuple[str, list[Split]]:
-        """The description and the splits of a cross-validation in the default number of folds, or as few as work."""
-        folds, _ = self._fewest_workable_folds(ValidationSpec().folds)
+    def is_slow_to_leave_one_out(self, factor_count: int) -> bool:
+        """Whether the table is short enough for leave-one-out, but so wide that folds serve better."""
+        group_count = _group_count(self.groups, self.free)
+        if group_count > LEAVE_ONE_OUT_UP_TO or group_count * factor_count <= _LEAVE_ONE_OUT_CELLS:
+            return False
+        return all(len(need.terms) <= _LARGEST_SHARE_OF_TERMS * group_count for need in self.needs.values())
+
+    def few_folds(self, name: str, count: int = _FEW_FOLDS) -> tuple[str, list[Split]]:
+        """The description and the splits of a cross-validation in `count` folds, or as few more as work."""
+        folds, _ = self._fewest_workable_folds(count)
         splits = [Split(name, 1, fold, test) for fold, test in enumerate(folds, 1)]
         return f"{len(splits)}-fold cross-validation", splits
 

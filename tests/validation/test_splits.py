@@ -85,6 +85,11 @@ def test_auto_picks_by_size():
     assert sizes == {2: 0, 60: 60, 61: 5}
 
 
+def test_auto_uses_folds_on_a_wide_table():
+    plan = plan_splits(ValidationSpec(), data_of(pd.DataFrame(noise((60, 12)))), {}, 0)
+    assert plan.description == "10-fold cross-validation"
+
+
 def test_only_planned_designs_have_a_centre_and_a_cube():
     assert not centre_rows(data_of(pd.DataFrame(noise((40, 3))))).any()
     extended = pd.concat(
