@@ -6,10 +6,8 @@ from extractml.config.design import DesignSpec
 from extractml.config.study import Config
 from extractml.designs.assess import Assessment
 from extractml.designs.plan import DesignPlan
+from extractml.designs.possible_levels import usual_range
 from extractml.findings import Finding
-
-# A factor whose high lies between this and 100 may well be a percentage, such as a solvent's strength.
-_PERCENTAGE_ABOVE = 80
 
 
 def plan_findings(config: Config, spec: DesignSpec, plan: DesignPlan, assessment: Assessment) -> list[Finding]:
@@ -45,17 +43,10 @@ def _why_lack_of_fit_is_untestable(assessment: Assessment) -> str | None:
 
 
 def _doubtful_level(name: str, factor: FactorSpec, values: Floats) -> float | None:
-    """Finds a negative amount or a percentage above 100, unless the factor's limits say what is possible."""
-    if factor.limits is not None:
-        return None
-    if values.min() < 0 and (factor.low is None or factor.low >= 0):
+    """Finds a setting that is possible, but seldom meant."""
+    lowest, highest = usual_range(name, factor)
+    if values.min() < lowest:
         return values.min()
-    if values.max() > 100 and _looks_like_a_percentage(name, factor):
+    if values.max() > highest:
         return values.max()
     return None
-
-
-def _looks_like_a_percentage(name: str, factor: FactorSpec) -> bool:
-    if not factor.high or factor.high > 100:
-        return False
-    return "%" in f"{name} {factor.unit}" or factor.high > _PERCENTAGE_ABOVE

@@ -15,6 +15,7 @@ from extractml.errors import InputError, listing
 _USUAL_RESOLUTION = 4  # main effects are clear of two-factor interactions
 _SMALLEST_PLACKETT_BURMAN = 12  # the smaller ones are fractional factorials, with complete aliasing
 _LARGEST_PLACKETT_BURMAN = 48
+_COLUMN_CHOICES = 60  # enough to find distinct rows wherever a Plackett-Burman design has them
 _SMALLEST_DEFINITIVE = 13  # six columns; with fewer, the design cannot fit a surface in any three factors
 _MOST_SPARE_COLUMNS = 10
 
@@ -56,15 +57,39 @@ def fractional_factorial(request: DesignRequest) -> DesignLayout:
 
 def plackett_burman(request: DesignRequest) -> DesignLayout:
     """Lays out a two-level screening design whose size is a multiple of four."""
-    import pydoe
-
     space = request.space
     spec = request.spec
     count = _two_level_count(space, spec, 2)
     sizes = list(range(4 * (count // 4 + 1), _LARGEST_PLACKETT_BURMAN + 1, 4))
     _check_runs(spec, sizes)
     size = spec.runs or max(sizes[0], _SMALLEST_PLACKETT_BURMAN)
-    return _two_level(space, spec, pydoe.pbdesign(size - 1)[:, :count])
+    return _two_level(space, spec, _screening_columns(count, size))
+
+
+def _screening_columns(count: int, size: int) -> Floats:
+    """Chooses `count` orthogonal columns of ±1 in `size` rows, with as many distinct rows as can be found.
+
+    A design that is at least twice as large as it has to be is folded over, so that main effects are clear of
+    two-factor interactions (resolution IV).
+    """
+    import pydoe
+
+    base = size.bit_length() - 1
+    can_fold = size % 8 == 0 and count <= size // 2
+    if can_fold and size == 2**base:
+        signs, _ = fraction(count, base)
+        return np.resize(signs, (size, count))  # few factors have fewer corners than rows
+    if can_fold:
+        half = np.column_stack([pydoe.pbdesign(size // 2 - 1), np.ones(size // 2)])
+        columns = np.vstack([half, -half])
+    else:
+        columns = pydoe.pbdesign(size - 1)
+    # The textbook's choice, the first columns, wins a tie. The others never depend on the study's seed.
+    generator = np.random.default_rng(0)
+    choices = [np.arange(count)]
+    choices += [np.sort(generator.permutation(columns.shape[1])[:count]) for _ in range(_COLUMN_CHOICES)]
+    best = max(choices, key=lambda choice: len(np.unique(columns[:, choice], axis=0)))
+    return columns[:, best]
 
 
 def definitive_screening(request: DesignRequest) -> DesignLayout:

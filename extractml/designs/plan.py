@@ -12,6 +12,7 @@ from extractml.config.models.polynomial import Order
 from extractml.config.study import Config
 from extractml.designs.blocking import assign_blocks
 from extractml.designs.layout import DesignLayout, DesignRequest
+from extractml.designs.possible_levels import possible_range
 from extractml.designs.space import DesignSpace, check_size, space_of
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
@@ -67,9 +68,7 @@ def _blocks(request: DesignRequest, layout: DesignLayout, x: Floats) -> Ints:
 
 def _check_limits(name: str, factor: FactorSpec, values: Floats, spec: DesignSpec) -> None:
     """Refuses values that a factor cannot physically take."""
-    if factor.limits is None:
-        return
-    lowest, highest = factor.limits
+    lowest, highest = possible_range(name, factor)
     outside = values[(values < lowest) | (values > highest)]
     if not outside.size:
         return
@@ -81,7 +80,8 @@ def _check_limits(name: str, factor: FactorSpec, values: Floats, spec: DesignSpe
         culprit = "a run"
         advice = "Narrow its low and high."
     value = f"{outside[0]:.4g} {factor.unit or ''}".strip()
-    raise InputError(
-        f"factors.{name}: {culprit} would be at {value}, outside its limits [{lowest:g}, {highest:g}]. {advice}",
-        key=f"factors.{name}",
-    )
+    problem = f"outside its limits [{lowest:g}, {highest:g}]"
+    if factor.limits is None:
+        problem = "which cannot be set"
+        advice += " If it can be set after all, give the factor its `limits`."
+    raise InputError(f"factors.{name}: {culprit} would be at {value}, {problem}. {advice}", key=f"factors.{name}")

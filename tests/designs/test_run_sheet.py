@@ -52,11 +52,6 @@ def test_weak_plans_are_pointed_out(plan):
     assert "aliased-terms" in codes(type="box-behnken", centre_points=0)
 
 
-def test_an_axial_run_below_zero_is_pointed_out_where_no_limits_are_given(write):
-    config = write({"time": {"low": 5, "high": 40}, "heat": {"low": 40, "high": 60}}, ["tpc"], type="central-composite")
-    assert [finding.message[:25] for finding in extractml.design(config).findings] == ["Some runs have time = -2."]
-
-
 def test_a_blocked_design_is_fitted_in_its_blocks_without_being_told(write):
     config = write(FACTORS, ["tpc"], {"path": "runs.csv"}, type="central-composite", blocks=2)
     assert load_config(config).dataset.block == "block" and "block" in extractml.design(config).table

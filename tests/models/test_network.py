@@ -168,8 +168,8 @@ def test_early_stopping_keeps_the_best_weights_on_the_validation_rows():
     data = study(40, noise=2)
     validation = np.arange(40) >= 30
     model = fitted(data, validation, training="lm")
-    (summary,) = table(model, "training").itertuples()
-    curve = table(model, "learning_curves")["validation"]
+    (summary,) = table(model, "training").query("kept").itertuples()
+    curve = table(model, "learning_curves").query(f"network == {summary.network}").set_index("epoch")["validation"]
     assert (summary.stopped, summary.rows, summary.epochs) == ("validation", 30, curve.idxmin() + 6)
     assert curve.min() == pytest.approx(np.mean((model.predict(data.x) - data.y)[validation] ** 2))
 

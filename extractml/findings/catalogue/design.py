@@ -7,7 +7,7 @@ MEANINGS = (
     Meaning(
         "doubtful-level",
         Severity.SERIOUS,
-        means="A planned run has a negative amount, or a percentage above 100.",
+        means="A planned run lies below 0 or above 100, which is possible but seldom meant.",
         advice="Narrow the range, or choose `alpha: face-centred`.",
     ),
     Meaning(

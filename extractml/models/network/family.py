@@ -9,6 +9,7 @@ from extractml.arrays import Columns, Ints
 from extractml.config.models.network import AnnSpec
 from extractml.experiment.data import Data
 from extractml.models.model import Failure, Model, Task
+from extractml.models.network.keeping import best_networks, cut_short
 from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.space import TopologySpace
@@ -29,6 +30,8 @@ _LEAST_SETTINGS_TO_SEARCH = 4
 _SMOOTH_RESTARTS = 10
 # Averaged networks take turns among this many draws of the rows on which they stop early.
 _MOST_DRAWS = 10
+# How many more starts are tried when early stopping has cut every network of a task short.
+_SPARE_STARTS = 20
 
 
 @dataclass
@@ -39,6 +42,12 @@ class _NetworkPlan:
     topology: Topology
     details: bool
     tables: dict[str, Columns] = field(default_factory=dict)
+
+    @property
+    def variance(self) -> float:
+        """The variance of the training responses, in the units in which the networks are trained."""
+        scaling = self.sample.scaling(self.topology.architecture)
+        return float(scaling.targets(self.sample.problem.training.y).var())
 
 
 def fit(spec: AnnSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
@@ -54,7 +63,7 @@ def fit(spec: AnnSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failur
     if spec.tuner.target == "weights":
         trained = iter([_train_by_weight_search(plan) for plan in plans])
     else:
-        trained = iter(train([_job(plan) for plan in plans]))
+        trained = iter(_train_until_learned(plans))
 
     models: list[Model | Failure] = []
     for outcome in outcomes:
@@ -133,6 +142,23 @@ def _restarts(plan: _NetworkPlan) -> int:
     return 1
 
 
+def _train_until_learned(plans: list[_NetworkPlan]) -> list[Trained]:
+    """Trains each task's networks, and then spare ones for each task whose networks were all cut short."""
+    jobs = [_job(plan) for plan in plans]
+    results = train(jobs)
+    unlucky = [index for index, trained in enumerate(results) if cut_short(trained, plans[index].variance).all()]
+    spare_jobs = [_spare_job(plans[index], jobs[index]) for index in unlucky]
+    for index, spares in zip(unlucky, train(spare_jobs), strict=True):
+        results[index] = Trained.join([results[index], spares])
+    return results
+
+
+def _spare_job(plan: _NetworkPlan, first: TrainingJob) -> TrainingJob:
+    """More starts, on the rows of the first network, so that all are judged alike."""
+    starts = plan.sample.starts(plan.topology, _SPARE_STARTS, plan.sample.problem.rng)
+    return plan.sample.job(plan.topology, starts, plan.sample.training, first.validation[0])
+
+
 def _job(plan: _NetworkPlan) -> TrainingJob:
     """Draws the starting weights and the validation rows of a task's networks."""
     sample = plan.sample
@@ -152,23 +178,21 @@ def _train_by_weight_search(plan: _NetworkPlan) -> Trained:
     return trained
 
 
-def _kept(spec: AnnSpec, trained: Trained) -> Ints:
-    """Picks the networks that make the predictions: all of them, or the best."""
-    if spec.combine == "average":
-        return np.arange(len(trained.weights))
+def _kept(plan: _NetworkPlan, trained: Trained) -> Ints:
+    """Picks the networks that make the predictions: as many as were asked for, or the best."""
+    spec = plan.sample.spec
+    count = _restarts(plan) if spec.combine == "average" else 1
     if spec.tuner.target == "weights":
-        # The weight search puts its fittest network first.
-        return np.zeros(1, int)
-    training_error, validation_error = trained.errors.T
-    error = np.where(np.isnan(validation_error), training_error, validation_error)
-    return np.argsort(error, kind="stable")[:1]
+        # The weight search puts its fittest networks first.
+        return np.arange(len(trained.weights))[:count]
+    return best_networks(trained, plan.variance, count)
 
 
 def _model(plan: _NetworkPlan, trained: Trained) -> Model:
     """Makes a task's model of its trained networks, with tables and findings if it asks for details."""
     sample = plan.sample
     topology = plan.topology
-    kept = _kept(sample.spec, trained)
+    kept = _kept(plan, trained)
     problem = replace(sample.problem, scaling=sample.scaling(topology.architecture))
     predictor = Networks.of(topology.architecture, trained.weights[kept])
     if not plan.details:
