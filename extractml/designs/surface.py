@@ -105,13 +105,18 @@ def _core(count: int, spec: DesignSpec) -> Floats:
     )
 
 
+def rotatable_alpha(corners: int) -> float:
+    """The axial distance at which predictions are equally precise in every direction."""
+    return corners**0.25
+
+
 def _alpha(spec: DesignSpec, count: int, corners: int, in_cube: int, in_star: int) -> float:
     """Gives the axial distance in coded units. `in_cube` and `in_star` count centre points."""
     match spec.alpha:
         case "face-centred":
             return 1.0
         case "rotatable" | "inscribed":
-            return corners**0.25
+            return rotatable_alpha(corners)
         case "orthogonal" if spec.blocks > 1:  # the blocks are orthogonal to the model
             return math.sqrt(corners * (2 * count + in_star) / (2 * (corners + in_cube)))
         case "orthogonal":  # the squared terms are orthogonal to each other

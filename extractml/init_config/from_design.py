@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic import ValidationError
+
+from extractml.config.dataset import FactorSpec
 from extractml.config.design_types import DESIGN_TYPES
+from extractml.designs.possible_levels import has_room_for_axial_runs
+from extractml.designs.surface import rotatable_alpha
 from extractml.errors import InputError, argument_named
 from extractml.init_config.columns import goal_of
 from extractml.init_config.draft import Draft
@@ -32,7 +37,19 @@ def design_draft(design: str, factors: Sequence[str], responses: Sequence[str], 
             raise InputError(f"Each factor and response needs a name of its own, which '{name}' is not.")
     draft.factors = {name: (_factor_keys(factor), "") for name, factor in zip(factor_names, factors, strict=True)}
     draft.responses = {name: ({"goal": goal_of(name)}, "") for name in response_names}
+    if design_type and design_type.has_axial_runs and not _can_be_rotatable(draft):
+        draft.design["alpha"] = "face-centred"
     return draft
+
+
+def _can_be_rotatable(draft: Draft) -> bool:
+    """Whether every factor has room for the axial runs of a rotatable design."""
+    try:
+        factors = {name: FactorSpec(**keys) for name, (keys, _) in draft.factors.items()}
+    except ValidationError:
+        return True  # the fault is reported when the draft is loaded
+    corners = 2 ** sum(factor.type == "numeric" for factor in factors.values())
+    return all(has_room_for_axial_runs(name, factor, rotatable_alpha(corners)) for name, factor in factors.items())
 
 
 def _factor_keys(factor: str) -> dict[str, Any]:
