@@ -36,7 +36,7 @@ class ModelComparison(Result):
             return {self.title: table.drop(columns=["mse", "status"])}
         main = table.filter(["run", "response", "model", "rank", "rmse", "r2", "train_r2"])
         names = {"rmse": "held-out\nRMSE", "r2": "held-out\nR²", "train_r2": "training\nR²"}
-        main = main.rename(columns=names)
+        main = main.round({"train_r2": 4}).rename(columns=names)
         if table["ratio_to_mean"].notna().any():
             main["ratio to mean\n(95% limits)"] = table.apply(_ratio_with_limits, axis=1)
         return {self.title: main.assign(verdict=verdict_with_remark(table))}

@@ -75,7 +75,10 @@ def _merged(group: list[Finding]) -> Finding:
         if other.model:
             models.append(other.model)
     subjects = "; ".join(_subject(response, models) for response, models in models_of.items())
-    return replace(first, message=f"{first.message} Likewise for {subjects or 'the study'}.")
+    opening = "Likewise, with other details,"
+    if all(other.message == first.message for other in others):
+        opening = "Likewise"
+    return replace(first, message=f"{first.message} {opening} for {subjects or 'the study'}.")
 
 
 def _subject(response: str, models: list[str]) -> str:

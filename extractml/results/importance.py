@@ -28,7 +28,7 @@ METHOD = (
     "variance from coded −1 to +1. Factors that the runs cannot order share a rank."
 )
 # Where the run's own splits would take more refits than this, a few folds take their place.
-_MOST_REFITS = 150
+_MOST_REFITS = 100
 _NO_RATIO = dict.fromkeys(("vsr", "vsr_sd", "vsr_low", "vsr_high"), np.nan)
 
 

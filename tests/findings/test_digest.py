@@ -17,7 +17,7 @@ def test_serious_findings_lead_and_are_never_folded_or_merged_out_of_their_facts
 def test_what_repeats_is_told_once_with_every_subject():
     pairs = [("y", "gp"), ("z", "gp"), ("z", "ann")]
     (told,) = Digest.of(Finding("not-better-than-mean", f"RMSE {n}.", *pair) for n, pair in enumerate(pairs)).told
-    assert str(told) == "y, gp: RMSE 0. Likewise for z (gp, ann)."
+    assert str(told) == "y, gp: RMSE 0. Likewise, with other details, for z (gp, ann)."
 
 
 def test_the_rest_is_folded_into_a_line_that_says_how_to_see_it(capsys):
