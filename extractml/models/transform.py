@@ -1,6 +1,6 @@
 """Fits a function of the response, and answers in the response's own units."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,12 @@ _POWERS = {"none": 1.0, "log": 0.0, "log10": 0.0, "sqrt": 0.5, "inverse": -1.0}
 # A limit is moved inwards by this share, so that the way there and back cannot round to a value beyond it.
 _ROUNDING = 1e-14
 
+# The logarithm is taken unasked only where the case is plain, so that a published ANOVA stays as it is.
+_FEWEST_VALUES = 6
+_LEAST_SPAN = 100  # the largest value over the smallest
+_LEAST_INNER_SPAN = 20  # the same without those two, since one blank or one typo makes no span
+_MOST_SCATTER_LEFT = 0.6  # the SD of the logarithms, in Box and Cox's units, as a share of the values' SD
+
 
 @dataclass(frozen=True)
 class Transform:
@@ -18,15 +24,26 @@ class Transform:
 
     power: float = 1.0  # 0 is the logarithm
     base: float = np.e
+    automatic: bool = field(default=False, compare=False)  # none, unless `chosen_for` finds a need for the logarithm
 
     @classmethod
     def named(cls, name: str | float) -> "Transform":
         """The transform that a config gives by its name or its power."""
         if not isinstance(name, str):
             return cls(name)
+        if name == "auto":
+            return cls(automatic=True)
         if name == "log10":
             return cls(_POWERS[name], base=10.0)
         return cls(_POWERS[name])
+
+    def chosen_for(self, y: Floats) -> "Transform":
+        """The transform for a fit to these responses. An automatic one is the logarithm if they call for it."""
+        if not self.automatic:
+            return self
+        if _calls_for_logarithm(y):
+            return Transform(power=0.0)
+        return Transform()
 
     def allows(self, y: Floats) -> Bools:
         """Which responses can be transformed."""
@@ -70,3 +87,15 @@ class Transform:
             return f"log10({name})"
         usual = {1: name, 0: f"ln({name})", 0.5: f"sqrt({name})", -1: f"1/{name}"}
         return usual.get(self.power, f"{name}^{self.power:g}")
+
+
+def _calls_for_logarithm(y: Floats) -> bool:
+    """Whether positive responses span decades, and crowd at the low end unless their logarithm is taken."""
+    y = np.sort(y)
+    if len(y) < _FEWEST_VALUES or y[0] <= 0:
+        return False
+    if y[-1] < _LEAST_SPAN * y[0] or y[-2] < _LEAST_INNER_SPAN * y[1]:
+        return False
+    logarithms = np.log(y)
+    geometric_mean = np.exp(logarithms.mean())
+    return bool(geometric_mean * logarithms.std() <= _MOST_SCATTER_LEFT * y.std())
