@@ -103,8 +103,7 @@ def test_open_document(tmp_path):
         )
     sheet = read_sheet(tmp_path / "book.ods")
     assert sheet.numbers("x").values == [1.5]
-    with pytest.raises(InputError, match="shows 40%"):
-        sheet.numbers("y")
+    assert sheet.numbers("y").values == [40]
 
 
 @pytest.mark.parametrize("ending", ["xls", "ods"])

@@ -10,12 +10,16 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.experiment.dataset import Notation
 from extractml.tables.cells.ratios_and_brackets import CellError, Values, alike, ratio_values, without_brackets
+from extractml.tables.files.grid import UNCALCULATED
 from extractml.tables.layout.header_names import Header
 from extractml.tables.syntax.decimal_marks import Decimals, decimal_mark, is_ambiguous, readings
 from extractml.tables.syntax.grammar import Cell, is_censored, is_missing, mark_of, parse, split_letters
 from extractml.tables.syntax.units import is_unit, same_unit, units_conflict
 
 _NOT_A_NUMBER = "is not a number. Correct it"
+NO_STORED_VALUE = (
+    "is a formula with no stored value. Open the workbook in Excel or LibreOffice, let it calculate, and save it"
+)
 _LETTERED_SHARE = 0.8  # where more of the cells have letters, any letter may be a significance group
 
 
@@ -93,6 +97,8 @@ def _why_not(text: str) -> str:
     if is_censored(text):
         key = text.strip()[:30]
         return f'needs a meaning. Type a number, or say in the config `dataset.read_as: {{"{key}": 0}}` (or: missing)'
+    if text == UNCALCULATED:
+        return NO_STORED_VALUE
     if re.match(r"#[A-Z]", text):
         return "is a spreadsheet's error. Mend its formula, or empty the cell"
     if re.match(r"\d{1,4}([-/.])\d\d?\1\d\d|\d\d?-[A-Z][a-z]{2}\b|[A-Z][a-z]{2}-\d\d$", text):

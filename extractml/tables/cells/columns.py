@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from extractml.experiment.dataset import Notation
-from extractml.tables.cells.column_numbers import Numbers, read_numbers
+from extractml.tables.cells.column_numbers import NO_STORED_VALUE, Numbers, read_numbers
 from extractml.tables.cells.ratios_and_brackets import CellError
-from extractml.tables.files.grid import Entry, text_of
+from extractml.tables.files.grid import UNCALCULATED, Entry, text_of
 from extractml.tables.layout.table import RawTable
 from extractml.tables.syntax.decimal_marks import Decimals, marks_shown, readings
 from extractml.tables.syntax.grammar import is_number, parse
@@ -20,6 +20,7 @@ from extractml.tables.syntax.units import shortened, tidy
 # `none`, `-` and `Na` can all be levels.
 _NO_LABEL = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"}
 _LONGEST_LABEL = 500  # characters; an array of labels gives each the room of the longest
+_LARGEST_FRACTION = 2  # a recovery of 102% is stored as 1.02
 _ONES = str.maketrans("23456789", "1" * 8)
 
 
@@ -58,8 +59,8 @@ def numbers_in(
             raise table.cell_error(position, name, f": {cell} {error.reason}{way_out}.") from None
         numbers = replace(distinct, values=distinct.values[codes], sd=distinct.sd[codes])
     if table.hides_percents and "%" in header.text:
-        largest = np.nan_to_num(np.abs(numbers.values)).max(initial=0)
-        if 0 < largest <= 1:
+        sizes = np.abs(numbers.values[~np.isnan(numbers.values)])
+        if sizes.any() and np.median(sizes) <= _LARGEST_FRACTION:
             fault = ": this kind of workbook does not tell 0.4 from a cell that shows 40%. Save it as .xlsx or CSV."
             raise table.column_error(name, fault)
     return numbers
@@ -70,6 +71,8 @@ def labels_in(table: RawTable, name: str) -> NDArray[np.str_]:
     codes, entries = pd.factorize(table.typed_entries(table.find(name)), use_na_sentinel=False)
     labels = [label_of(text_of(entry)) for entry in entries]
     for code, label in enumerate(labels):
+        if label == UNCALCULATED:
+            raise table.cell_error(int((codes == code).argmax()), name, f" {NO_STORED_VALUE}.")
         if len(label) > _LONGEST_LABEL:
             fault = f": {shortened(label)} is past the limit of {_LONGEST_LABEL} characters. Shorten it."
             raise table.cell_error(int((codes == code).argmax()), name, fault)

@@ -19,6 +19,7 @@ from extractml.tables.files.grid import (
     HEAD_ROWS,
     MOST_BYTES,
     MOST_CELLS,
+    SEARCHED_ROWS,
     TOO_MANY_CELLS,
     Block,
     Grid,
@@ -88,7 +89,12 @@ def text_grid(name: str, file: IO[bytes], encoding: str | None) -> Grid:
     """Decodes a text file, finds its separator, and splits its first rows."""
     pieces = _pieces(name, _decoded(name, file, encoding))
     first = next(pieces, "").removeprefix("\ufeff")
-    lines = [f"{line}\n" for line in first.split("\n", HEAD_ROWS)[:HEAD_ROWS]]
+    lines = first.split("\n", SEARCHED_ROWS)
+    # So long a file was written by a program, and holds one table.
+    goes_on = len(lines) > SEARCHED_ROWS or len(first) >= _PIECE
+    if goes_on:
+        lines = lines[:HEAD_ROWS]
+    lines = [f"{line}\n" for line in lines]
     head: list[list] = []
     row_ends = []
     try:
@@ -104,6 +110,7 @@ def text_grid(name: str, file: IO[bytes], encoding: str | None) -> Grid:
     return _TextGrid(
         name=name,
         head=head,
+        goes_on=goes_on,
         separator=separator,
         width=width,
         row_ends=row_ends,

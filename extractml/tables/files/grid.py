@@ -14,7 +14,10 @@ from extractml.errors import InputError
 MOST_BYTES = 250_000_000  # of a text file that is read whole, and of a workbook unpacked
 MOST_COLUMNS = 2_000
 MOST_CELLS = 30_000_000
-HEAD_ROWS = 100  # the rows in which the header is looked for
+HEAD_ROWS = 100  # the rows of a table in which its header is looked for
+SEARCHED_ROWS = 1_000  # of a sheet, in which tables are looked for
+_SEARCHED_CELLS = 100_000  # a wider sheet is searched less deep, so that it stays quick
+UNCALCULATED = "#FORMULA"  # stands for a formula whose result the workbook does not store
 
 TOO_MANY_CELLS = (
     "has more cells than the header. If a number has a decimal comma or a text has the separator, "
@@ -42,7 +45,10 @@ class Grid(ABC):
 
     name: str  # as messages call it
     head: list[list[Entry]]  # the first rows
+    goes_on: bool = False  # whether more rows follow those
+    title: str | None = None  # of the sheet, where a workbook has several
     separator: str | None = None
+    hidden_lines: frozenset[int] = frozenset()  # the rows that the sheet does not show, counted from 1
     hides_percents: bool = False  # whether a cell that shows 40% may have come as 0.4
 
     @abstractmethod
@@ -54,6 +60,11 @@ class Grid(ABC):
             as_text: Take no text for a number yet.
             in_pieces: Give a long text file in several blocks that each fit in memory.
         """
+
+
+def rows_to_search(width: int) -> int:
+    """How many of the first rows of a sheet this wide are searched for tables."""
+    return min(SEARCHED_ROWS, max(HEAD_ROWS, _SEARCHED_CELLS // max(width, 1)))
 
 
 def check_size(name: str, rows: int, columns: int) -> None:

@@ -12,10 +12,20 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from extractml.errors import InputError, nearest
-from extractml.tables.files.grid import HEAD_ROWS, MOST_BYTES, Block, Entry, Grid, check_size, entry_of
-from extractml.tables.files.percent_formats import percent_cells
+from extractml.tables.files.cell_formats import CellFormats, ods_formats, xls_formats, xlsx_formats
+from extractml.tables.files.grid import (
+    MOST_BYTES,
+    UNCALCULATED,
+    Block,
+    Entry,
+    Grid,
+    check_size,
+    entry_of,
+    rows_to_search,
+)
 from extractml.tables.syntax.grammar import is_number
 
+_LARGEST_OTHER_SHEET = 100_000  # cells; a larger sheet than this is not searched for the levels of a named one
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, NotImplementedError)
 
 
@@ -44,7 +54,7 @@ class _SheetGrid(Grid):
 
 
 def workbook_grids(name: str, data: bytes, sheet: str | None) -> list[Grid]:
-    """Reads the named sheet, or every visible one."""
+    """Reads every visible sheet, with the named one first. The others may hold its levels."""
     try:
         return _read_sheets(name, data, sheet)
     except _DAMAGE as error:
@@ -56,31 +66,51 @@ def workbook_grids(name: str, data: bytes, sheet: str | None) -> list[Grid]:
 def _read_sheets(name: str, data: bytes, sheet: str | None) -> list[Grid]:
     archive = _archive(name, data)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    is_ods = False
-    is_xlsx = False
-    hides_percents = True  # only .xlsx tells which cells are percentages
-    if archive:
-        parts = set(archive.namelist())
-        is_ods = "content.xml" in parts
-        is_xlsx = {"xl/workbook.xml", "xl/styles.xml"} <= parts
-        hides_percents = b'"percentage"' in archive.read("content.xml") if is_ods else not is_xlsx
+    parts = archive.namelist() if archive else []
+    ods_content = None
+    if archive and "content.xml" in parts:
+        ods_content = ElementTree.fromstring(archive.read("content.xml"))
+    formats_in_xls = {} if archive else xls_formats(data)
 
     grids: list[Grid] = []
     cells_so_far = 0
     for title in _titles(name, book, sheet):
-        found = book.get_sheet_by_name(title, load_merged_cells=not is_ods)
+        found = book.get_sheet_by_name(title, load_merged_cells=ods_content is None)
         height, width = (last + 1 for last in found.end or (0, 0))
+        if sheet is not None and grids and height * width > _LARGEST_OTHER_SHEET:
+            continue
         cells_so_far += height * width
         check_size(name, cells_so_far // width, width)
         rows = [_entries(row) for row in found.to_python(skip_empty_area=False, preserve_errors=True)]
-        if archive and is_xlsx:
-            _show_percents(rows, percent_cells(archive, title))
-        if not is_ods:
+        formats = formats_in_xls.get(title)
+        if ods_content is not None:
+            formats = ods_formats(ods_content, title, height, width + 1)
+        else:
             for (top, left), (bottom, _) in found.merged_cell_ranges:
                 _repeat_label(rows[top : bottom + 1], left)
-        label = f"{name}, sheet '{title}'" if len(book.sheet_names) > 1 else name
-        grids.append(_SheetGrid(name=label, head=rows[:HEAD_ROWS], hides_percents=hides_percents, rows=rows))
+        if archive and "xl/workbook.xml" in parts:
+            formats = xlsx_formats(archive, title)
+        grids.append(_grid(name, title if len(book.sheet_names) > 1 else None, rows, formats))
     return grids
+
+
+def _grid(name: str, title: str | None, rows: list[list[Entry]], formats: CellFormats | None) -> Grid:
+    """Makes the grid of a sheet's values as it shows them. `formats` is None where the workbook does not tell them."""
+    known = formats or CellFormats()
+    _show_percents(rows, known.percents)
+    for row, column in known.uncalculated:
+        if row < len(rows) and column < len(rows[row]):
+            rows[row][column] = UNCALCULATED
+    searched = rows_to_search(len(rows[0]) if rows else 0)
+    return _SheetGrid(
+        name=name if title is None else f"{name}, sheet '{title}'",
+        head=rows[:searched],
+        goes_on=len(rows) > searched,
+        title=title,
+        hides_percents=formats is None,
+        hidden_lines=frozenset(row + 1 for row in known.hidden_rows),
+        rows=rows,
+    )
 
 
 def _archive(name: str, data: bytes) -> zipfile.ZipFile | None:
@@ -96,16 +126,16 @@ def _archive(name: str, data: bytes) -> zipfile.ZipFile | None:
 
 
 def _titles(name: str, book: CalamineWorkbook, sheet: str | None) -> list[str]:
-    """The titles of the sheets to read."""
+    """The titles of the sheets to read, with the named one first."""
+    shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+    visible = [known.name for known in book.sheets_metadata if (known.typ, known.visible) == shown]
     if sheet is None:
-        shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-        return [known.name for known in book.sheets_metadata if (known.typ, known.visible) == shown]
-    if sheet in book.sheet_names:
-        return [sheet]
-    titles = [title for title in book.sheet_names if title.strip().casefold() == sheet.strip().casefold()]
-    if not titles:
+        return visible
+    alike = [title for title in book.sheet_names if title.strip().casefold() == sheet.strip().casefold()]
+    if not alike:
         raise InputError(f"{name} has no sheet '{sheet}'. {nearest(sheet, book.sheet_names)}", key="dataset.sheet")
-    return titles
+    named = sheet if sheet in alike else alike[0]
+    return [named, *(title for title in visible if title != named)]
 
 
 def _entries(row: list) -> list[Entry]:
@@ -119,7 +149,7 @@ def _as_numbers(column: pd.Series) -> pd.Series:
     return column
 
 
-def _show_percents(rows: list[list[Entry]], places: Iterator[tuple[int, int]]) -> None:
+def _show_percents(rows: list[list[Entry]], places: list[tuple[int, int]]) -> None:
     """Rewrites 0.4 as 40% in these places."""
     for row, column in places:
         if row >= len(rows) or column >= len(rows[row]):

@@ -1,59 +1,116 @@
-"""Finds the tables that a file holds, and picks the one with the runs."""
+"""Picks the table with the runs among those that a file holds."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+import numpy as np
 
 from extractml.errors import InputError, argument_named, listing
-from extractml.tables.files.grid import Grid, text_of
-from extractml.tables.layout.find_header import Layout, find_layout
-from extractml.tables.syntax.grammar import is_number
+from extractml.tables.layout.cell_kinds import count_statistics
+from extractml.tables.layout.find_tables import Candidate
+from extractml.tables.layout.summary_rows import heads_analysis
 
-_FEWEST_ROWS = 3  # with numbers, to tell a table from a sheet of notes where no name helps
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A part of a file that looks like a table."""
-
-    grid: Grid
-    layout: Layout
+_FEWEST_ROWS = 3  # with numbers, to tell a table from notes where no name helps
+_FEWEST_RUNS = 6  # a shorter table beside a study holds its optimum or its checks
+_MOST_LEVELS = 7  # of a factor in a design
+_LARGEST_LEVEL_SHARE = 0.7  # of a design's runs at one level; trials of one factor at a time have more
 
 
-def find_tables(name: str, grids: Sequence[Grid], wanted: Sequence[str]) -> list[Candidate]:
-    """Lists the tables of a file, one for each sheet that has a header. Refuses a file with none."""
-    grids = [grid for grid in grids if any(text_of(entry).strip() for row in grid.head for entry in row)]
-    if not grids:
-        raise InputError(f"{name} is empty. It needs a row of column names, and a row for each run.")
-    candidates = []
-    for grid in grids:
-        layout = find_layout(grid.head, wanted)
-        if layout:
-            candidates.append(Candidate(grid, layout))
-    if not candidates:
-        raise InputError(f"{name} has no header. Add a first row with the name of each column.")
-    return candidates
+def choose_table(name: str, candidates: Sequence[Candidate], wanted: Sequence[str], of_runs: bool) -> Candidate:
+    """Picks one table, and refuses a tie.
 
-
-def choose_table(name: str, candidates: Sequence[Candidate], wanted: Sequence[str]) -> Candidate:
-    """Picks the table with the most wanted names, and then the one with numbers. Refuses a tie."""
-    if len(candidates) == 1:
-        return candidates[0]
-    scores = [(candidate.layout.names_found, _has_numbers(candidate)) for candidate in candidates]
-    best = [candidate for candidate, score in zip(candidates, scores, strict=True) if score == max(scores)]
-    # If no sheet has any wanted column, the message about those columns is the more useful one.
-    if len(best) > 1 and (best[0].layout.names_found or not wanted):
-        titles = listing(candidate.grid.name.removeprefix(f"{name}, sheet ") for candidate in best)
-        raise InputError(
-            f"{name}: the sheets {titles} all fit. "
-            f"Name one with `dataset.sheet` in the config, or {argument_named('sheet')}.",
-            key="dataset.sheet",
-        )
+    Args:
+        name: The file's, for the message.
+        candidates: Its tables.
+        wanted: The column names expected. The table with the most of them wins.
+        of_runs: Among those, prefer one that is laid out as a designed study.
+    """
+    best = fitting_tables(candidates, wanted)
+    if of_runs and len(best) > 1:
+        best = _likeliest_runs(best)
+    # If no table has any wanted column, the message about those columns is the more useful one.
+    if len(best) > 1 and (not wanted or best[0].names_found(wanted)):
+        raise _tie(name, best)
     return best[0]
 
 
-def _has_numbers(candidate: Candidate) -> bool:
-    body = candidate.grid.head[candidate.layout.start :]
-    rows_with_numbers = sum(any(is_number(text_of(entry)) for entry in row) for row in body)
-    if candidate.layout.names_found:
-        return rows_with_numbers > 0
-    return rows_with_numbers >= _FEWEST_ROWS
+def fitting_tables(candidates: Sequence[Candidate], wanted: Sequence[str]) -> list[Candidate]:
+    """The tables with the most wanted names; of those, the ones with data, and not levels, statistics or notes."""
+    if len(candidates) == 1:
+        return list(candidates)
+    scores = []
+    for table in candidates:
+        names = table.names_found(wanted)
+        rows = len(table.body.data_rows)
+        is_part = not table.is_whole_sheet
+        scores.append((names, is_part and rows > 0, holds_data(table), names > 0 or rows >= _FEWEST_ROWS, -is_part))
+    return [table for table, score in zip(candidates, scores, strict=True) if score == max(scores)]
+
+
+def holds_data(table: Candidate) -> bool:
+    """Whether a table has numbers of its own, and lists neither levels nor the results of an analysis."""
+    rows = table.body.data_rows
+    if table.lists_levels or table.is_whole_sheet or not len(rows):
+        return False
+    if heads_analysis([header.text for header in table.layout.headers]):
+        return False
+    first_column = int(table.body.filled[rows].any(axis=0).argmax())
+    return count_statistics(table.body.texts[rows, first_column]) < len(rows) / 2
+
+
+def _likeliest_runs(tables: list[Candidate]) -> list[Candidate]:
+    """Keeps the tables most like a designed study, without those that only repeat another's measurements."""
+    columns = [_set_and_measured(table) for table in tables]
+    scores = []
+    for table, (factors, measured) in zip(tables, columns, strict=True):
+        is_long = len(table.body.data_rows) >= _FEWEST_RUNS
+        scores.append((bool(measured) and factors > 1, is_long, min(factors, 2), bool(measured)))
+    best = [index for index, score in enumerate(scores) if score == max(scores)]
+    kept: list[int] = []
+    for index in sorted(best, key=lambda index: -len(columns[index][1])):
+        factors, measured = columns[index]
+        if not any(measured and measured <= columns[other][1] and factors <= columns[other][0] for other in kept):
+            kept.append(index)
+    return [tables[index] for index in sorted(kept)]
+
+
+def _set_and_measured(table: Candidate) -> tuple[int, set[tuple[float, ...]]]:
+    """Counts the columns that repeat a few levels, and gives the sorted values of each that holds measurements."""
+    body = table.body
+    rows = body.data_rows
+    factors = 0
+    measured = set()
+    for column in range(body.texts.shape[1]):
+        counts = Counter(body.texts[rows, column][body.filled[rows, column]])
+        if len(counts) < 2:
+            continue
+        if len(counts) <= min(_MOST_LEVELS, counts.total() / 2):
+            factors += max(counts.values()) <= _LARGEST_LEVEL_SHARE * counts.total()
+            continue
+        values = np.sort(body.values(rows, column))
+        values = values[~np.isnan(values)]
+        counts_runs = (np.diff(values) == 1).all()
+        if not counts_runs:
+            measured.add(tuple(values.tolist()))
+    return factors, measured
+
+
+def _tie(name: str, tables: list[Candidate]) -> InputError:
+    """The error that names the tables which fit equally, and the option that picks one."""
+    titles = [table.grid.title for table in tables]
+    if len(set(titles)) == len(titles):
+        return InputError(
+            f"{name}: the sheets {listing(map(repr, titles))} all fit. "
+            f"Name one with `dataset.sheet` in the config, or {argument_named('sheet')}.",
+            key="dataset.sheet",
+        )
+    described = []
+    for table in tables:
+        headers = listing((header.text for header in table.layout.headers if header.text), most=4)
+        described.append(f"{table.where} ({headers})")
+    also_sheet = " Name its sheet too." if len(set(titles)) > 1 else ""
+    return InputError(
+        f"{name} holds several tables that fit: {listing(described)}. Pick one with {argument_named('cells')}, "
+        f"or in the config, as in `dataset.cells: {tables[0].box}`.{also_sheet}",
+        key="dataset.cells",
+    )

@@ -7,7 +7,7 @@ from statistics import median
 
 from extractml.tables.files.grid import Entry, text_of
 from extractml.tables.layout.header_names import Header, matches
-from extractml.tables.layout.multirow_headers import is_annotation, joined_headers
+from extractml.tables.layout.multirow_headers import is_annotation, joined_headers, with_conditions
 from extractml.tables.syntax.grammar import is_censored, is_missing, is_number
 from extractml.tables.syntax.units import is_unit, tidy
 
@@ -28,7 +28,6 @@ class Layout:
     headers: tuple[Header, ...]  # of every column of the grid; an unnamed one has no text
     header_rows: list[list[str]]
     start: int  # the first row below the header
-    names_found: int  # how many of the wanted names it holds
 
     @property
     def width(self) -> int:
@@ -59,12 +58,17 @@ def find_layout(head: list[list[Entry]], wanted: Sequence[str]) -> Layout | None
 
     body = [row for row in rows[start:] if any(row)][:_ROWS_TO_TELL_ASSAYS]
     headers = joined_headers(rows[top:start], names_row - top, body)
-    names_found = sum(bool(matches(name, headers)) for name in wanted)
-    return Layout(headers, unpadded[names_row:start], start, names_found)
+    if top and top == names_row:
+        headers = with_conditions(headers, rows[top - 1])
+    return Layout(headers, unpadded[names_row:start], start)
 
 
 def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
+
+
+def _count_words(row: list[str]) -> int:
+    return sum(not is_missing(cell) and not is_number(cell) for cell in row)
 
 
 def _names_in(row: list[str], wanted: Sequence[str]) -> int:
@@ -113,6 +117,8 @@ def _row_above_numbers(rows: list[list[str]], numeric: list[set[int]]) -> int | 
     # A header may come again further down, as at the top of a page.
     once = [index for index in used if numeric[index] or rows[index] not in rows[:index]]
     wide = [index for index in once if _filled(rows[index]) > usual_width / 2]
+    if wide and wide[0] > 0 and len(numeric[wide[0]]) > 1 and _count_words(rows[wide[0] - 1]) > 1:
+        wide.insert(0, wide[0] - 1)  # a name above many replicates leaves a header narrow
 
     for at in range(1, len(wide)):
         previous = wide[at - 1]
@@ -121,7 +127,7 @@ def _row_above_numbers(rows: list[list[str]], numeric: list[set[int]]) -> int | 
             continue
         adjoining = [index for index in wide[:at] if all(map(any, rows[index:previous]))][-_MOST_ROWS_BELOW:]
         with_names = [index for index in adjoining if not is_annotation(rows[index])] or adjoining
-        return max(with_names, key=lambda index: _filled(rows[index]) - len(numeric[index]))
+        return max(with_names, key=lambda index: _count_words(rows[index]))
     if wide and len(numeric[wide[0]]) < _filled(rows[wide[0]]):
         return wide[0]
     return None

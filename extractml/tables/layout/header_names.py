@@ -12,12 +12,16 @@ from extractml.tables.syntax.units import is_unit, known_unit, units_conflict
 
 _LONGEST = 200  # characters of a header that are looked at, so that the patterns stay quick
 
+_CHINESE = "[\u4e00-\u9fff]"
 # A symbol for a column, such as X1, A or Factor 2.
 TAG = re.compile(r"(?i)[xyzr]_?[\d₀-₉]{1,2}|(?:factor|response|component) ?\d{1,2}|(?-i:[A-HJXY])")
 _LEADING_TAG = re.compile(
-    rf"(?i)({TAG.pattern[4:]})(?: ?[:=] ?|[.,] | [-–] |-(?=(?-i:[A-Z][a-z]))|(?<=[\d₀-₉])[ ,_-]+)(?=[^\W\d])"
+    rf"(?i)({TAG.pattern[4:]})(?: ?[:=] ?|[.,] | [-–] |-(?=(?-i:[A-Z][a-z]))|(?<=[\d₀-₉])[ ,_-]+"
+    rf"| (?=(?-i:[A-ZÁÉÍÓÚ][^\W\dA-Z]|pH))|[ -]?(?={_CHINESE}))(?=[^\W\d])"
 )
-_TRAILING_TAG = re.compile(r"(?i)[ ,]+([xy][\d₀-₉]{1,2})$")
+_TRAILING_TAG = re.compile(
+    rf"(?i)(?:[ ,]+(?=[xy][\d₀-₉])|(?<={_CHINESE}) ?)([xy][\d₀-₉]{{1,2}}|(?-i:(?<!维生素)[A-HY]))(?=$| ?/)"
+)
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*(?:\([^()]*\)[^()\[\]{}]*)?)[)\]}]")
 
 # Columns that stand beside a measurement, and must never be taken for it.
@@ -36,6 +40,7 @@ class _Meaning(NamedTuple):
     stem: str
     unit: str | None
     tag: str | None
+    remarks: tuple[str, ...] = ()  # what else stands in brackets
 
 
 class _Match(IntEnum):
@@ -55,9 +60,14 @@ class Header:
 
     text: str
     parts: tuple[str, ...] = ()  # its cells, where the header has several rows
+    title: str | None = None  # that stands above it and its neighbours, as TPC does above its replicates
+    symbol: str | None = None  # from a row of its own; `tag` gives that or the one in the text
+    condition: tuple[str, str] | None = None  # from a row of numbers above it, such as ("T (°C)", "40")
 
     @cached_property
     def _meaning(self) -> _Meaning:
+        if self.condition:
+            return _split_header(self.parts[0])
         return _split_header(self.text)
 
     @property
@@ -71,7 +81,12 @@ class Header:
 
     @property
     def tag(self) -> str | None:
-        return self._meaning.tag
+        return self._meaning.tag or self.symbol
+
+    @property
+    def label(self) -> str:
+        """The header without its unit and tag, for display."""
+        return " ".join([self.stem, *(f"({remark})" for remark in self._meaning.remarks)])
 
     @property
     def derived(self) -> bool:
@@ -99,7 +114,9 @@ def _split_header(text: str) -> _Meaning:
         bare, trailing_unit = _without_unit(bare)
         unit = trailing_unit or unit
     stem = MEASURED.sub("", bare).strip(" _.,-")
-    return _Meaning(stem or bare or text, unit, tag)
+    pieces = [piece.strip() for note in notes for piece in re.split("[,;] ", note)]
+    remarks = [piece for piece in pieces if piece and piece not in (unit, tag) and not is_unit(piece)]
+    return _Meaning(stem or bare or text, unit, tag, tuple(remarks) if bare else ())
 
 
 def _unit_and_tag(notes: list[str], name: str) -> tuple[str | None, str | None]:
@@ -178,6 +195,8 @@ def _match(wanted: Header, header: Header) -> _Match | None:
     if header.derived and not wanted.derived:
         return None
     stem = key_of(header.stem)
+    if header.condition and key == stem:
+        return _Match.HEADER_ROW
     if key in (stem, stem + key_of(header.unit or ""), key_of(header.text.partition("(")[0])):
         return _Match.STEM
     # A name with a unit of its own, as in time_min, finds `Time` but not `Time (h)`.

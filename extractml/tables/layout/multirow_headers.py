@@ -2,12 +2,18 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from extractml.tables.layout.header_names import DERIVED, MEASURED, TAG, Header
-from extractml.tables.syntax.grammar import is_missing, leading_number
+from extractml.tables.syntax.grammar import is_missing, is_number, leading_number
 from extractml.tables.syntax.units import is_unit
 
 _ASSAY = re.compile(r"(?i)(?:rep(?:licate|etition|eat)?|assay|trial|reading|r)[ ._#-]*(?:\d{1,2}|i{1,3}|[abc])|\d")
+_MINITAB_COLUMN = re.compile(r"C\d{1,3}(?:-[TD])?")
+# What the first cell calls a row of a header.
+_SYMBOLS = re.compile(r"(?i)(?:symbols?|s[ií]mbolos?|codes?|c[oó]digos?|符号|代码):?")
+_UNITS = re.compile(r"(?i)(?:units?|unidad(?:es|e)?|单位):?")
+_LONGEST_SYMBOL = 4  # characters
 _ASSAY_GAP = 3  # repeated assays differ by at most one part in this many
 
 
@@ -22,30 +28,76 @@ def joined_headers(rows: list[list[str]], names_row: int, body: list[list[str]])
     rows = _with_numbered_assays(rows, body)
     spanned, own = _span_groups(rows)
     unit_rows = [index for index, row in enumerate(rows) if index > names_row and _is_units(row)]
+    symbol_rows = [index for index, row in enumerate(rows) if index != names_row and _lists_symbols(row)]
+    column_numbers = [index for index, row in enumerate(rows) if index != names_row and _numbers_columns(row)]
+    unnamed_rows = unit_rows + symbol_rows + column_numbers
     columns = []
     for place in range(len(rows[0])):
-        parts = _parts_of(spanned, place, unit_rows)
-        name = _name(_parts_of(own, place, unit_rows), parts, own[names_row][place])
+        parts = _parts_of(spanned, place, unnamed_rows)
+        name = _name(_parts_of(own, place, unnamed_rows), parts, own[names_row][place])
         units = [rows[index][place] for index in unit_rows]
         unit = next((unit for unit in units if not is_missing(unit.strip("()[]"))), "")
         columns.append((name, unit, parts))
 
     counts = Counter((name, unit) for name, unit, _ in columns)
     headers = []
-    for name, unit, parts in columns:
+    for place, (name, unit, parts) in enumerate(columns):
         if counts[name, unit] > 1:  # the group's name tells them apart
             name = " ".join(parts)
         text = _with_unit(name, unit)
+        symbols = [rows[index][place] for index in symbol_rows if not is_missing(rows[index][place])]
+        symbols += [part for part in parts if TAG.fullmatch(part) and " " not in part and not _is_qualifier(part)]
+        titles = [spanned[index][place] for index in range(len(rows)) if spanned[index][place] != own[index][place]]
         # Every column of a group answers to the group's name, so that this never finds just the first of them.
-        headers.append(Header(text, () if parts == [text] else tuple(parts)))
+        other_names = tuple(dict.fromkeys(parts + symbols))
+        header = Header(
+            text,
+            parts=() if other_names == (text,) else other_names,
+            title=titles[-1] if titles else None,
+            symbol=next((symbol for symbol in symbols if symbol != name), None),
+        )
+        headers.append(header)
     return tuple(headers)
+
+
+def with_conditions(headers: tuple[Header, ...], above: list[str]) -> tuple[Header, ...]:
+    """Adds a row such as `T (°C), 40, 50, 60` to the headers below it, where it tells equal ones apart."""
+    places = [place for place, cell in enumerate(above) if is_number(cell)]
+    names = [cell for cell in above[: min(places, default=0)] if cell]
+    if len(places) < 2 or len({headers[place].text for place in places}) == len(places):
+        return headers
+    name = names[-1] if names else ""
+    joined = list(headers)
+    value = ""
+    for place in range(places[0], len(headers)):
+        header = headers[place]
+        value = above[place] or value  # a merged cell
+        if header.text:
+            text = f"{header.text} [{name} = {value}]" if name else f"{header.text} [{value}]"
+            joined[place] = replace(header, text=text, parts=(header.text,), condition=(name, value))
+    return tuple(joined)
 
 
 def is_annotation(row: list[str]) -> bool:
     """Whether a row holds units, tags such as X1, or words such as Predicted."""
-    cells = [cell for cell in row if cell]
+    cells = [cell for cell in row if not is_missing(cell)]
     marks = sum(bool(TAG.fullmatch(cell)) or (_is_qualifier(cell) and not cell.isdigit()) for cell in cells)
-    return _is_units(row) or marks > len(cells) / 2
+    return _is_units(row) or marks > len(cells) / 2 or _numbers_columns(row) or _lists_symbols(row)
+
+
+def _is_called(row: list[str], name: re.Pattern[str]) -> bool:
+    return name.fullmatch(next(filter(None, row), "")) is not None
+
+
+def _lists_symbols(row: list[str]) -> bool:
+    """Whether a row is called Symbol, and is not the row of names of a table whose first column is."""
+    return _is_called(row, _SYMBOLS) and all(len(cell) <= _LONGEST_SYMBOL for cell in [*filter(None, row)][1:])
+
+
+def _numbers_columns(row: list[str]) -> bool:
+    """Whether a row is the C1, C2, C3-T above the names of a Minitab worksheet."""
+    cells = [cell for cell in row if cell and cell != "↓"]
+    return cells[:1] == ["C1"] and len(cells) > 2 and all(map(_MINITAB_COLUMN.fullmatch, cells))
 
 
 def _is_units(row: list[str]) -> bool:
@@ -53,7 +105,7 @@ def _is_units(row: list[str]) -> bool:
     cells = [cell for cell in row if not is_missing(cell)]
     units = sum(is_unit(cell) or (cell[0] in "([" and not TAG.fullmatch(cell[1:-1])) for cell in cells)
     lettered_factors = {"A", "B"} <= set(cells)
-    return units >= len(cells) / 2 and not lettered_factors
+    return (units >= len(cells) / 2 and not lettered_factors) or (units > 0 and _is_called(row, _UNITS))
 
 
 def _is_qualifier(cell: str) -> bool:

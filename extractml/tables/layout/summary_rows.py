@@ -21,8 +21,34 @@ _ENDING = r"(?: (?:conditions?|values?|points?|runs?|yield|\(?%\)?|± ?sd))?(?: 
 _ALWAYS = re.compile(rf"(?i)(?:mean|average|s\.?d|optimum){_ENDING}")
 _STATISTICS = rf"(?i)(?:{_STATISTIC}){_ENDING}"
 _STATISTICS_AND_OUTCOMES = rf"(?i)(?:{_STATISTIC}|{_OUTCOME}){_ENDING}"
+# The lines and the columns of the output of Excel's Data Analysis, Design-Expert and Minitab.
+_ANALYSIS_LINE = (
+    r"anova.*|summary.*|resum(?:en|o)|source(?: of variation)?|(?:between|within) groups|regress(?:ion|ão|ión).*"
+    r"|mode(?:l|lo)|residuals?|res[ií]duos?|(?:pure |standard )?error|erro|lack[ -]of[ -]fit|cor total"
+    r"|intercept|constant"
+    r"|multiple r|(?:adj(?:usted)?\.? |pred(?:icted)?\.? )?r(?:[ -]?sq(?:uared?)?|²|\^2)|observations|count|variance"
+    r"|desv(?:iaci[oó]n|io)?\.? ?(?:est[aá]ndar|padr[aã]o)|m[aá]ximo|m[ií]nimo"
+    r"|模型|残差|误差|失拟项?|总和|标准差|最[大小]值"
+)
+_ANALYSIS_COLUMN = re.compile(
+    r"(?i)d\.?f\.?|g\.?l\.?|(?:adj |seq )?(?:ss|ms)|s[cq]|cm|[mq][qm]|sums? of squares?|mean squares?|[fpt][ -]?value"
+    r"|valor[ -][fp]|f crit|t stat|(?:se )?coef(?:ficients?|icientes?)?(?: estimate)?|standard error|significance f"
+    r"|prob ?> ?f|count|sum|variance|observation|residuals|平方和|自由度|均方|[fp] ?值"
+)
 _LONGEST_WORD = 50  # characters; longer text is a remark
 _MOST_LISTED = 50  # rows in a message
+
+
+def names_statistic(text: str) -> bool:
+    """Whether a cell names a statistic, or a line of an ANOVA or a regression."""
+    return _is_word(text, re.compile(rf"(?i)(?:{_STATISTIC}|{_ANALYSIS_LINE}){_ENDING}"))
+
+
+def heads_analysis(headers: Collection[str]) -> bool:
+    """Whether headers are those of an ANOVA, of coefficients or of residuals."""
+    named = [header for header in headers if header]
+    found = sum(_ANALYSIS_COLUMN.fullmatch(header) is not None for header in named)
+    return found > 1 and found >= len(named) / 3
 
 
 def summary_rows(table: RawTable, runs_only: bool, levels: Collection[int] = ()) -> dict[int, tuple[int, str]]:

@@ -13,7 +13,10 @@ from extractml.tables.files.grid import Block, Grid, is_numeric, text_of
 from extractml.tables.layout.data_rows import data_rows
 from extractml.tables.layout.find_header import Layout
 from extractml.tables.layout.header_names import Header, key_of, matches
+from extractml.tables.syntax.level_words import code_of
 from extractml.tables.syntax.units import shortened, tidy
+
+_FEWEST_TWIN_ROWS = 4  # in fewer, two columns may agree by chance
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class RawTable:
     rows: Ints  # their numbers, counted from 1
     in_file: bool = True  # a DataFrame has no lines
     hides_percents: bool = False  # whether a cell that shows 40% may have come as 0.4
+    hidden_lines: frozenset[int] = frozenset()  # that the sheet does not show
     can_exclude_rows: bool = False  # whether messages may offer `dataset.exclude_rows`
 
     @property
@@ -129,7 +133,29 @@ def table_in(block: Block, grid: Grid, layout: Layout) -> RawTable:
         elif any(text_of(entry).strip() for entry in block.cells[place].to_numpy()[positions]):
             columns[place] = Header(f"column {place + 1}")
     rows = np.arange(1, len(positions) + 1)
-    return RawTable(grid.name, columns, block, positions, rows, hides_percents=grid.hides_percents)
+    table = RawTable(
+        grid.name, columns, block, positions, rows, hides_percents=grid.hides_percents, hidden_lines=grid.hidden_lines
+    )
+    return _without_twin_headers(table)
+
+
+def _without_twin_headers(table: RawTable) -> RawTable:
+    """Tells apart two columns of one header where one is the other in coded levels, and drops a plain copy."""
+    columns = dict(table.columns)
+    first_places: dict[str, int] = {}
+    for place, header in table.columns.items():
+        first = first_places.setdefault(header.text, place)
+        if first == place or len(table.rows) < _FEWEST_TWIN_ROWS or header.derived:
+            continue
+        texts = {twin: [text_of(entry).strip() for entry in table.entries(twin)] for twin in (first, place)}
+        if texts[first] == texts[place]:
+            del columns[place]
+            continue
+        coded = [twin for twin, cells in texts.items() if {-1, 1} <= set(map(code_of, set(cells)))]
+        pairs = set(zip(texts[first], texts[place], strict=True))
+        if len(coded) == 1 and len(pairs) == len(set(texts[first])) == len(set(texts[place])):
+            columns[coded[0]] = Header(f"{header.stem} (coded)")
+    return replace(table, columns=columns)
 
 
 def table_of_frame(block: Block, names: pd.Index) -> RawTable:

@@ -20,7 +20,7 @@ _LARGEST_EXACT_INTEGER = 2**53  # in a float
 
 
 def read_conditions(
-    source: TableSource, config: Config, dataset: Dataset, sheet: str | None = None
+    source: TableSource, config: Config, dataset: Dataset, sheet: str | None = None, *, cells: str | None = None
 ) -> Iterator[tuple[pd.DataFrame, Floats]]:
     """Reads new conditions piece by piece.
 
@@ -29,6 +29,7 @@ def read_conditions(
         config: The study's config.
         dataset: The study's own table, which shows how each factor is written.
         sheet: The title of a workbook's sheet.
+        cells: The table's rectangle, such as A1:F18.
 
     Yields:
         The input's own columns, and their settings as in `Dataset.x`.
@@ -38,7 +39,7 @@ def read_conditions(
     coded = None
     headers: dict[int, str] = {}
     verbatim: set[int] = set()
-    for table in read_pieces(source, wanted, sheet):
+    for table in read_pieces(source, wanted, sheet, cells=cells):
         x, coded = new_settings(table, config, dataset, coded)
         columns = factor_columns(table, config)
         refuse_missing_values(table, columns, np.isnan(x))

@@ -62,6 +62,7 @@ def read_study(config: Config, table: pd.DataFrame | None = None) -> Dataset:
         source,
         wanted_names(config),
         spec.sheet,
+        cells=spec.cells,
         decimal=_DECIMAL_MARKS[spec.decimal],
         encoding=spec.encoding,
         from_config=True,
@@ -128,7 +129,9 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
     )
 
 
-def read_measurements(source: TableSource, config: Config, dataset: Dataset, sheet: str | None = None) -> Dataset:
+def read_measurements(
+    source: TableSource, config: Config, dataset: Dataset, sheet: str | None = None, *, cells: str | None = None
+) -> Dataset:
     """Reads new rows that have the study's columns.
 
     Args:
@@ -136,11 +139,12 @@ def read_measurements(source: TableSource, config: Config, dataset: Dataset, she
         config: The study's config.
         dataset: The study's own table, which shows how each column is written.
         sheet: The title of a workbook's sheet.
+        cells: The table's rectangle, such as A1:F18.
 
     Returns:
         The new rows alone. A response that their table lacks is NaN throughout.
     """
-    table = whole_sheet(source, wanted_names(config), sheet)
+    table = whole_sheet(source, wanted_names(config), sheet, cells=cells, of_runs=False)
     refuse_summaries(table, runs_only=False)
     columns = factor_columns(table, config)
     assays = {name: tuple(filter(table.has, found)) for name, found in response_columns(table, config).items()}
