@@ -31,8 +31,8 @@ def test_a_file_stem_is_one_harmless_part(name):
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1))
 def test_csv_keeps_every_digit(values):
-    back = pd.read_csv(io.StringIO(to_csv(pd.DataFrame({"x": values}))), float_precision="round_trip")
-    assert back["x"].tolist() == values
+    _, *cells = to_csv(pd.DataFrame({"x": values})).splitlines()
+    assert [float(cell) for cell in cells] == values
 
 
 def test_csv_runs_no_formula_and_keeps_odd_cells():
