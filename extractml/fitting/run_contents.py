@@ -44,7 +44,8 @@ class RunContentsBuilder:
         self.validation[response] = problem.plan.description
         self.seconds[response] = {label: fitted.seconds for label, fitted in fits.items()}
         self.findings += (replace(finding, response=response) for finding in _about_the_splits(problem))
-        for name, columns in screening_tables(problem.transform.of(problem.data)).items():
+        transform = problem.transform.chosen_for(problem.data.y)
+        for name, columns in screening_tables(transform.of(problem.data)).items():
             self._add_rows(name, columns, response=response)
         scores = {label: self._add_model(problem, label, fitted) for label, fitted in fits.items()}
         rows, findings = compare_models(problem, scores)
@@ -81,7 +82,7 @@ class RunContentsBuilder:
             return None
         assert fitted.final is not None
         scores = problem.scores(fitted)
-        model = replace(fitted.final, held_out=scores.held_out_errors())
+        model = replace(fitted.final, held_out=scores.held_out_errors(fitted.final.transform))
         self.models[response][label] = model
 
         tables = dict(model.tables)

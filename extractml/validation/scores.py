@@ -103,13 +103,19 @@ class Scores:
             "predicted": self.predicted(name),
         }
 
-    def held_out_errors(self) -> HeldOutErrors | None:
-        """The errors for prediction intervals, unless a small holdout leaves too few settings to rest them on."""
+    def held_out_errors(self, transform: Transform) -> HeldOutErrors | None:
+        """The errors on the final model's scale, for its intervals, unless too few settings were held out."""
         if self.held_out is None:
             return None
         part = self.parts[self.held_out]
-        data = self.transform.of(self.data)
-        errors = HeldOutErrors.of(data, part.positions, part.transformed - data.y[part.positions])
+        predicted = part.transformed
+        if transform != self.transform:
+            in_own_units = self.predicted(self.held_out)
+            if not transform.allows(in_own_units).all():
+                return None
+            predicted = transform.forward(in_own_units)
+        data = transform.of(self.data)
+        errors = HeldOutErrors.of(data, part.positions, predicted - data.y[part.positions])
         if errors.df < min(_ENOUGH_GROUPS, _ENOUGH_SHARE * len(np.unique(data.groups))):
             return None
         return errors
