@@ -123,6 +123,7 @@ def _tested(model: Model, data: Data, position: int, others: Bools) -> SuspectRo
     expected = float(model.predict(setting)[0])
     ruled_out = False
     if abs(observed - expected) > _SMALLEST_MISS * np.ptp(data.y[others]):
-        low, high = model.interval(setting, level=1 - _FALSE_ALARM_CHANCE / len(data.y))
+        # Limits that were learned without the row must not be what rules it out.
+        low, high = model.without_limits().interval(setting, level=1 - _FALSE_ALARM_CHANCE / len(data.y))
         ruled_out = bool(observed < low[0] or observed > high[0])
     return SuspectRow(int(data.rows[position]), observed, expected, ruled_out)
