@@ -7,9 +7,9 @@ factors:
   cultivar: {type: categorical}
   organ: {type: categorical}
   harvest: {type: categorical}
-  trc: {}
-  tfc: {}
-  taa: {}
+  trc: {role: covariate}   # these three were measured, and cannot be set
+  tfc: {role: covariate}
+  taa: {role: covariate}
 responses: [gal, rut, que]
 models:
   mean: {family: mean}

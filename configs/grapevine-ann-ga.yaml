@@ -8,9 +8,9 @@ factors:
   cultivar: {type: categorical}
   organ: {type: categorical}
   harvest: {type: categorical}
-  trc: {unit: mg GAE/kg}
-  tfc: {unit: mg QE/kg}
-  taa: {unit: mg AAE/kg}
+  trc: {unit: mg GAE/kg, role: covariate}   # these three were measured, and cannot be set
+  tfc: {unit: mg QE/kg, role: covariate}
+  taa: {unit: mg AAE/kg, role: covariate}
 responses: [gal, cat, pc, rut, iq, mc, oc, com, res, que, nar, kae]
 normalization: minmax
 validation: {scheme: holdout, test_size: 0.35}

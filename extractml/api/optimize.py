@@ -11,17 +11,14 @@ from extractml.api.result import Result
 from extractml.export.joining import join_columns
 from extractml.findings import Finding
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
-from extractml.optimization.uncertainty import NEAR_THE_BEST
+from extractml.optimization.windows import NEAR_THE_BEST
 from extractml.results import optimum_tables
 from extractml.results.model_choice import choose_models, pairs_of
 from extractml.results.optimum import Recommendation, recommend, recommend_all
+from extractml.results.relevant_findings import relevant_findings
 from extractml.storage.results import result_name, save_table
 from extractml.storage.run import Run
 from extractml.threads import one_thread
-from extractml.validation.verdicts import USELESS
-
-# Of a run's findings, those that bear on whether to trust an optimum.
-_WARNINGS = (*USELESS, "overfits", "negative-predicted-r2", "saddle", "off-design", "damaged-run")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,13 +50,17 @@ class Optimum(Result):
         return tables | {title: optimum_tables.alternatives(found)}
 
 
-def optimize(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Optimum:
+def optimize(
+    study: StudySource, model: str | None = None, how_sure: bool = True, **options: Unpack[StudyOptions]
+) -> Optimum:
     """Finds the conditions that best meet the config's goals, with predictions and intervals.
 
     Args:
         study: A config file, a `Study`, or a run or its folder. It is fitted first if it has no run yet.
         model: A model's label, `best` or `all`. Default: what the config's `optimize.model` says.
             `all` gives each model's optimum, and the other models' predictions there.
+        how_sure: Whether to say where the true best conditions probably lie, and whether these beat the best run.
+            It is quicker without.
         **options: `runs_dir`, `overrides` (such as `["validation.scheme=kfold"]`), `seed`, `jobs`, `scheduler`
             and `progress`.
 
@@ -70,11 +71,11 @@ def optimize(study: StudySource, model: str | None = None, **options: Unpack[Stu
     with one_thread():
         if model == "all":
             title = "Each model's optimum"
-            found, refusals = recommend_all(run)
+            found, refusals = recommend_all(run, how_sure)
             table = _all_models(found)
         else:
             title = "Best conditions"
-            found = [recommend(run, choose_models(run, model)[0])]
+            found = [recommend(run, choose_models(run, model)[0], how_sure)]
             refusals = []
             table = found[0].table
     name = f"optimize/{result_name(run, model or found[0].choice.name)}"
@@ -101,9 +102,7 @@ def optimize(study: StudySource, model: str | None = None, **options: Unpack[Stu
 
 def _findings(run: Run, found: list[Recommendation], name_the_model: bool) -> Iterator[Finding]:
     """The run's warnings about the models that were used, and then the findings of each search."""
-    for finding in run.findings_on(pairs_of([one.choice for one in found])):
-        if finding.code in _WARNINGS:
-            yield finding
+    yield from relevant_findings(run, pairs_of([one.choice for one in found]))
     for one in found:
         for finding in one.findings:
             if name_the_model and not finding.model:
@@ -124,12 +123,15 @@ def _notes(run: Run, found: list[Recommendation]) -> Iterator[str]:
     spec = run.config.optimize
     goals = found[0].landscape.goals
     if len(found) == 1:
+        yield from optimum_tables.sureness_notes(found[0])
         yield from found[0].choice.notes
+    yield from optimum_tables.factor_notes(found[0].landscape.region)
     aims = [goals.goals[index] for index in goals.aims]
     if goals.additive:
         weights = (f"{aim.name} {share:.3f}" for aim, share in zip(aims, goals.shares, strict=True))
         yield f"Entropy weights: {', '.join(weights)}."
     yield (
         f"Sought in {optimum_tables.REGIONS[spec.region]}. Intervals are for one new run. "
-        f"A factor's window is how far it may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
+        f"A factor's window is how far it may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value; "
+        "at an end marked (edge), the region stops first."
     )

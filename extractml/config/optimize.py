@@ -91,7 +91,7 @@ class OptimizeSpec(SearchSpec):
     method: Literal["auto", "ga", "foa", "ifoa"] = "auto"
     """`auto` scans the region and polishes its best points."""
     region: Literal["explored", "factorial", "range"] = "explored"
-    """The convex hull of the runs, the coded ±1 box, or each factor's whole range."""
+    """What the design explored, the coded ±1 box, or each factor's whole range."""
     bounds: dict[str, tuple[float, float]] = Field(default_factory=dict)
     """Narrows or widens the region, per factor."""
     fixed: dict[str, float | str] = Field(default_factory=dict)
@@ -115,6 +115,12 @@ class OptimizeSpec(SearchSpec):
         for name, label in chosen.items():
             require(name, responses, "response", "optimize", "model", name)
             require(label, [*labels, "best"], "model", "optimize", "model")
+        for key, names in (("goals", self.goals), ("bounds", self.bounds)):
+            for name in names:
+                if name in factors and factors[name].role == "covariate":
+                    raise KeyFault(
+                        "a covariate is never optimized; hold it at a value with `fixed`", "optimize", key, name
+                    )
         for name, goal in self.goals.items():
             require(name, [*responses, *numeric], "response or numeric factor", "optimize", "goals", name)
             if name in numeric and {goal.goal, goal.target, goal.at_least, goal.at_most} == {None}:

@@ -1,64 +1,53 @@
-"""The region that a study has explored: the convex hull of its numeric settings."""
+"""The region that a study has explored. It follows the design, and is measured on the factors' own scales."""
 
-from dataclasses import dataclass
-from itertools import combinations, product
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
-from extractml.experiment.data import Factor, numeric_columns
+from extractml.experiment.data import Factor, numeric_columns, scales_of, settings_of
 from extractml.experiment.design_structure import blend_columns
+from extractml.experiment.factor_scale import LINEAR, RECIPROCAL, settings_from_scales, settings_on_scales
+from extractml.experiment.hull import TOLERANCE, Hull, spans
+from extractml.experiment.level_designs import LevelDesign, LevelDesigns
 
-TOLERANCE = 1e-7  # as a share of a factor's range
-# The most distinct settings for which the hull is exact, by dimension. Beyond, its faces run into the millions.
-_EXACT_UP_TO = {2: np.inf, 3: np.inf, 4: 5000, 5: 300, 6: 100, 7: 65}
-_FLAT = 1e-9  # in ranges: the settings do not extend in a direction whose singular value is smaller
-_MOST_FACTORS_FOR_DIAGONALS = 11  # their number doubles with each factor
-_FARTHEST_SETTINGS = 500
+_FAR = 1.0  # in ranges: how far outside a point counts that has no distance, as at levels that were never run together
 
 
 @dataclass(frozen=True)
 class ExploredRegion:
-    """normals·x ≤ offsets and |planes·x - levels| ≤ slack, where x is in actual units and the sides in ranges."""
+    """For each combination of levels, the box of a factorial or array, or else the convex hull of the settings.
 
-    normals: Floats
-    offsets: Floats
-    planes: Floats  # a blend's total, and any other exact relation between factors
-    levels: Floats
-    slack: Floats  # how far the rows themselves are off a plane, by rounding
+    A covariate has only its range.
+    """
+
+    designs: LevelDesigns  # in actual units
+    without: Ints  # the factors that no hull holds
+    blend: Ints
+    _hulls: dict[tuple[bytes, bool], Hull] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, factors: tuple[Factor, ...], x: Floats, without: Ints | None = None) -> "ExploredRegion":
-        """Finds the region of the rows `x`. The factors `without` are left free, apart from their share in a blend."""
-        span = spans(x)
+        """Finds the region of the rows `x`. The factors `without` are in no hull, apart from their share in a blend."""
+        if without is None:
+            without = np.zeros(0, int)
         blend = blend_columns(factors, x)
-        planes = np.zeros((0, x.shape[1]))
-        if len(blend):
-            planes = np.isin(np.arange(x.shape[1]), blend)[None] / np.linalg.norm(span[blend])
-        columns = numeric_columns(factors)
-        if without is not None:
-            columns = np.setdiff1d(columns, without)
+        return cls(LevelDesigns(as_typed(factors, blend), x), without, blend)
 
-        normals = np.zeros((0, x.shape[1]))
-        if len(columns):
-            points = np.unique(x[:, columns], axis=0) / span[columns]
-            points -= points.mean(axis=0)
-            blend_plane = np.zeros((0, len(columns)))
-            if np.isin(blend, columns).all():
-                blend_plane = (planes * span)[:, columns]
-            points -= points @ blend_plane.T @ blend_plane  # rounded blends are slightly off their plane
-            to_actual_units = np.eye(x.shape[1])[columns] / span
-            planes = np.vstack([planes, _flat_directions(points, blend_plane) @ to_actual_units])
-            _, singular, axes = np.linalg.svd(points, full_matrices=False)
-            axes = axes[singular > _FLAT]
-            if len(axes):
-                normals = _face_normals(points, axes) @ to_actual_units
+    @cached_property
+    def span(self) -> Floats:
+        """Each factor's range on its own scale, which is the unit of distance."""
+        return spans(self._scaled)
 
-        parts = np.array_split(x, len(x) // 1000 + 1)  # to spare memory
-        offsets = np.max([(part @ normals.T).max(axis=0) for part in parts], axis=0)
-        levels = np.median(x @ planes.T, axis=0)
-        slack = np.abs(x @ planes.T - levels).max(axis=0)
-        return cls(normals, offsets, planes, levels, slack)
+    def scaled(self, x: Floats) -> Floats:
+        """Puts points on the factors' scales, turned so that higher stays higher. NaN where a scale has no value."""
+        return settings_on_scales(self._scales, x) * self._signs
+
+    def actual(self, scaled: Floats) -> Floats:
+        """The reverse of `scaled`."""
+        return settings_from_scales(self._scales, scaled * self._signs)
 
     def holds(self, x: Floats) -> Bools:
         """Tells which points lie in the region."""
@@ -66,57 +55,58 @@ class ExploredRegion:
 
     def excess(self, x: Floats) -> Floats:
         """Measures how far outside each point is, in ranges; negative inside."""
-        off_planes = np.abs(x @ self.planes.T - self.levels) - self.slack
-        farthest_off = np.where(off_planes > TOLERANCE, off_planes, -1).max(axis=1, initial=-1)
-        return np.maximum(farthest_off, overshoot(x, self.normals, self.offsets))
+        numeric = numeric_columns(self.designs.factors)
+        scaled = self.scaled(x)
+        off_scale = ~np.isfinite(scaled).all(axis=1)
+        scaled = np.where(off_scale[:, None], self._scaled[0], scaled)
+        excess = np.full(len(x), _FAR)
+        for rows in self.same_levels(x):
+            design = self.designs.at(x[rows[0]])
+            if design is None:
+                continue
+            low = self.scaled(np.maximum(design.low, self.designs.x.min(axis=0))[None])
+            high = self.scaled(np.minimum(design.high, self.designs.x.max(axis=0))[None])
+            past_ends = np.maximum(low - scaled[rows], scaled[rows] - high) / self.span
+            past_box = past_ends[:, numeric].max(axis=1, initial=-1)
+            excess[rows] = np.maximum(past_box, self.hull(design).excess(scaled[rows]))
+        return np.where(off_scale, _FAR, excess)
+
+    def same_levels(self, x: Floats) -> Iterator[Ints]:
+        """Yields the positions of the points that share the levels on which the region depends."""
+        if not len(x):
+            return
+        if len(x) == 1 or not len(self.designs.deciding):
+            yield np.arange(len(x))
+            return
+        labels = settings_of(x[:, self.designs.deciding])
+        yield from np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+    def hull(self, design: LevelDesign) -> Hull:
+        """Finds the hull of a design, on the factors' own scales. That of a box has no faces."""
+        key = (design.rows.tobytes(), design.is_box)
+        if key not in self._hulls:
+            columns = np.setdiff1d(self.designs.numeric, self.without)
+            if design.is_box:
+                columns = columns[:0]
+            self._hulls[key] = Hull.of(self._scaled[design.rows], columns, self.blend, self.span)
+        return self._hulls[key]
+
+    @cached_property
+    def _scaled(self) -> Floats:
+        return self.scaled(self.designs.x)
+
+    @cached_property
+    def _scales(self) -> tuple[str, ...]:
+        return scales_of(self.designs.factors)
+
+    @cached_property
+    def _signs(self) -> Floats:
+        return np.where([scale == RECIPROCAL for scale in self._scales], -1.0, 1.0)
 
 
-def spans(x: Floats) -> Floats:
-    """Gives each column's range, or 1 where it is constant."""
-    return np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), 1.0)
-
-
-def overshoot(x: Floats, normals: Floats, offsets: Floats) -> Floats:
-    """Each point's largest normals·x - offsets, a cache's worth of points at a time."""
-    parts = np.array_split(x, len(x) * len(normals) // 100_000 + 1)
-    return np.concatenate([(normals @ part.T - offsets[:, None]).max(axis=0, initial=-np.inf) for part in parts])
-
-
-def _flat_directions(points: Floats, known: Floats) -> Floats:
-    """Finds the directions in which the centred points do not extend, besides the `known` ones."""
-    count = points.shape[1]
-    padding = np.zeros((count, count))  # so that few points still give every axis
-    _, singular, axes = np.linalg.svd(np.vstack([points, known, padding]), full_matrices=False)
-    return axes[singular <= _FLAT]
-
-
-def _face_normals(points: Floats, axes: Floats) -> Floats:
-    """Gives the unit normals of the region's faces, within the space that the orthonormal `axes` span."""
-    if len(points) > _EXACT_UP_TO.get(len(axes), 0):
-        return _bounding_normals(points, axes)
-    from scipy.spatial import ConvexHull
-
-    normals = ConvexHull(points @ axes.T, qhull_options="Qt Q12").equations[:, :-1] @ axes
-    _, one_per_face = np.unique(normals.round(9) + 0.0, axis=0, return_index=True)  # Qhull splits faces into simplices
-    return normals[one_per_face]
-
-
-def _bounding_normals(points: Floats, axes: Floats) -> Floats:
-    """Boxes the points in from many directions, which for the usual designs include the hull's own faces.
-
-    They run along each factor, each pair, each diagonal and each principal axis, and towards the farthest points.
-    """
-    count = points.shape[1]
-    unit = np.eye(count)
-    pairs = [unit[a] + sign * unit[b] for a, b in combinations(range(count), 2) for sign in (1, -1)]
-    diagonals = unit
-    if count <= _MOST_FACTORS_FOR_DIAGONALS:
-        signs = np.array(list(product((1, -1), repeat=count - 1)))
-        diagonals = np.hstack([np.ones((len(signs), 1)), signs])
-    whitened = np.linalg.pinv(points, rcond=1e-9).T
-    leverage = (whitened * points).sum(axis=1)
-    farthest = whitened[np.argsort(-leverage, kind="stable")[:_FARTHEST_SETTINGS]]
-    directions = np.vstack([unit, *pairs, diagonals, axes, farthest]) @ axes.T @ axes
-    lengths = np.linalg.norm(directions, axis=1, keepdims=True)
-    directions = (directions / np.maximum(lengths, 1e-9))[lengths[:, 0] > 1e-9]
-    return np.vstack([directions, -directions])
+def as_typed(factors: tuple[Factor, ...], columns: Ints) -> tuple[Factor, ...]:
+    """Gives some factors the linear scale, on which alone a sum of them is a flat face."""
+    changed = list(factors)
+    for column in columns:
+        changed[column] = replace(factors[column], scale=LINEAR)
+    return tuple(changed)

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from extractml.arrays import Floats
 from extractml.figures.slices import OPTIMUM_MARK, PlottedResponse, Slices
 from extractml.figures.style import BLUE, SKY_BLUE, new_figure, shortened, thin_ticks, wrapped
-from extractml.optimization.uncertainty import intervals
 
 _POINTS = 60  # along a numeric factor
 _MANY_LEVELS = 20  # from here on, marks of full size would touch
@@ -77,5 +76,5 @@ def _possible_settings(slices: Slices, column: int, values: Floats) -> Floats:
 
 def _finite_interval(response: PlottedResponse, x: Floats) -> list[Floats]:
     """Gives the low and high ends of the 95% interval, with a gap where one is infinite."""
-    ends = intervals(response.model, x)
+    ends = response.model.forecast(x)
     return [np.where(np.isfinite(ends[end]), ends[end], np.nan) for end in ("low", "high")]

@@ -108,7 +108,7 @@ def _settable_points(
     settable = np.vstack([*settled, on_grid])
     if not len(settable):
         message = "optimize: no multiples of the factors' `step` lie in the region"
-        if len(region.planes):
+        if region.tied.any():
             message += " and add up to what the blend or the constraints ask"
         raise InputError(f"{message}. Use finer steps, or change `bounds` or `fixed`.", key="optimize")
     return settable

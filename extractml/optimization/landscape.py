@@ -11,6 +11,8 @@ from extractml.optimization.goals import UNMET, Goals
 from extractml.optimization.region import SearchRegion
 
 _DIFFERENCE = 1e-5  # of a central difference, in spans
+# What a prediction counts for beyond its response's limit: enough to break ties, and too little to trade for a goal.
+_TRACE = 1e-3
 _HUGE = 1e30  # stands in for the infinity that an inverse transform can predict
 
 
@@ -27,19 +29,32 @@ class Landscape:
         """Each factor's column, by its name."""
         return {factor.name: column for column, factor in enumerate(self.region.factors)}
 
-    def values(self, x: Floats) -> Floats:
-        """(points, goals): each goal's predicted response, or its factor."""
+    def values(self, x: Floats, ranking: bool = False) -> Floats:
+        """(points, goals): each goal's predicted response, or its factor.
+
+        For `ranking`, a prediction that is held at a response's limit keeps a trace of how far it would go.
+        """
         columns = []
         for goal in self.goals.goals:
             if goal.name in self.columns:
                 columns.append(x[:, self.columns[goal.name]])
             else:
-                columns.append(self.models[goal.name].predict(x))
-        return np.column_stack(columns).clip(-_HUGE, _HUGE)
+                columns.append(self._limited(goal.name, self._unlimited[goal.name].predict(x), ranking))
+        return np.column_stack(columns)
+
+    def draws(self, x: Floats, count: int, rng: np.random.Generator, ranking: bool = False) -> Floats:
+        """(count, points, goals): like `values`, on random surfaces. Those of different responses are independent."""
+        draws = np.empty((count, len(x), len(self.goals.goals)))
+        for index, goal in enumerate(self.goals.goals):
+            if goal.name in self.columns:
+                draws[..., index] = x[:, self.columns[goal.name]]
+            else:
+                draws[..., index] = self._limited(goal.name, self._unlimited[goal.name].sample(x, count, rng), ranking)
+        return draws
 
     def loss(self, x: Floats) -> Floats:
         """Scores each point; lower is better. See `Goals.loss`."""
-        return self.goals.loss(self.values(x))
+        return self.goals.loss(self.values(x, ranking=True))
 
     def best_first(self, x: Floats) -> Floats:
         """Sorts points by their loss. Equal ones keep their order."""
@@ -50,9 +65,21 @@ class Landscape:
         return bool(self.loss(point[None])[0] < UNMET)
 
     def values_and_slopes(self, point: Floats, directions: Floats) -> tuple[Floats, Floats]:
-        """The values (goals,) and their slopes (goals, directions), from one call of each model."""
+        """The values (goals,) at a scaled point and their slopes (goals, directions), from one call of each model."""
         moves = _DIFFERENCE * directions
-        values = self.values(np.vstack([point, point + moves, point - moves]))
+        x = self.region.actual(np.vstack([point, point + moves, point - moves]))
+        values = self.values(x, ranking=True)
         ahead = values[1 : 1 + len(moves)]
         behind = values[1 + len(moves) :]
         return values[0], (ahead - behind).T / (2 * _DIFFERENCE)
+
+    @cached_property
+    def _unlimited(self) -> dict[str, Model]:
+        return {response: model.without_limits() for response, model in self.models.items()}
+
+    def _limited(self, response: str, unlimited: Floats, ranking: bool) -> Floats:
+        unlimited = unlimited.clip(-_HUGE, _HUGE)
+        limited = self.models[response].within_limits(unlimited)
+        if ranking:
+            return limited + _TRACE * (unlimited - limited)
+        return limited

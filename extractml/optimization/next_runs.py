@@ -42,7 +42,10 @@ def next_runs(landscape: Landscape, pending: Floats, count: int, rng: np.random.
     The models must have a posterior. `pending` holds the rows that are planned but not yet measured.
     """
     region = landscape.region
-    finished = np.unique(region.runs, axis=0)
+    # A row's covariates were its luck, so settings are compared at the values that are held.
+    covariates = [factor.covariate for factor in region.factors]
+    finished = np.unique(np.where(covariates, region.low, region.runs), axis=0)
+    pending = np.where(covariates, region.low, pending)
     candidates = _candidates(landscape, np.vstack([finished, pending]), count, rng)
     if not len(candidates):
         raise _no_room(0, count)
@@ -108,7 +111,7 @@ def _without_repeats(region: SearchRegion, points: Floats, avoided: Floats) -> F
 def _tidy(region: SearchRegion, x: Floats) -> Floats:
     """Rounds a factor with no `step` to about a hundredth of its range, as nobody can set 63.28173 °C."""
     grid = round_step(region.span / _STEPS_PER_RANGE)
-    tied = np.flatnonzero(np.abs(region.planes).sum(axis=0))
+    tied = np.flatnonzero(region.tied)
     if len(tied):  # factors with a fixed sum keep it more often on one grid
         grid[tied] = grid[tied].min()
     tidied = from_step_counts(np.rint(x / grid), grid).clip(region.low, region.high)
@@ -119,10 +122,7 @@ def _tidy(region: SearchRegion, x: Floats) -> Floats:
 def _utility(landscape: Landscape, x: Floats, rng: np.random.Generator) -> Floats:
     """Desirability under each draw. Points that break a hard limit come below all others, the nearer the higher."""
     goals = landscape.goals
-    draws = np.tile(landscape.values(x), (_DRAWS, 1, 1))
-    for index, goal in enumerate(goals.goals):
-        if goal.name in landscape.models:
-            draws[..., index] = landscape.models[goal.name].sample(x, _DRAWS, rng)
+    draws = landscape.draws(x, _DRAWS, rng)
     low, high = np.array([(goal.low, goal.high) for goal in goals.goals]).T
     margin = _WILDEST_DRAW * (high - low)
     draws = draws.clip(low - margin, high + margin)

@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from extractml.arrays import Bools, Floats
 from extractml.optimization.goals import UNMET
 from extractml.optimization.landscape import Landscape
+from extractml.optimization.polytope import Polytope
 
 _MARGIN = 1e-8  # inside a hard limit, so that the solver's last digits cannot break it
 _ENTRY_MARGIN = 1e-5  # the same, for a point that comes from outside the limits
@@ -24,13 +25,8 @@ def climb(landscape: Landscape, point: Floats) -> Floats:
         point = polish(landscape, point, region.movable)
         if not region.categorical.any():
             return point
-        neighbours = [point]
-        for column in np.flatnonzero(region.categorical):
-            for level in np.arange(region.low[column], region.high[column] + 1):
-                neighbour = point.copy()
-                neighbour[column] = level
-                neighbours.append(neighbour)
-        losses = landscape.loss(np.array(neighbours))
+        neighbours = np.vstack([point, region.at_other_levels(point)])
+        losses = landscape.loss(neighbours)
         if losses.min() >= losses[0] - _LEAST_GAIN * max(abs(losses[0]), 1):
             return point
         point = neighbours[losses.argmin()]
@@ -38,7 +34,12 @@ def climb(landscape: Landscape, point: Floats) -> Floats:
 
 def polish(landscape: Landscape, start: Floats, moving: Bools) -> Floats:
     """Moves only the `moving` factors, and never gives a worse point. Hard limits come first, and then the aims."""
-    problem = _LocalProblem(landscape, start, landscape.region.directions(moving))
+    region = landscape.region
+    polytope = region.polytope_around(start)
+    scaled_start = region.scaled(start[None])[0]
+    if not np.isfinite(scaled_start).all():  # a step took it off its scale
+        return start
+    problem = _LocalProblem(landscape, polytope, scaled_start, polytope.directions(moving))
     if not len(problem.directions):
         return start
     move: Floats = np.zeros(len(problem.directions))
@@ -46,20 +47,20 @@ def polish(landscape: Landscape, start: Floats, moving: Bools) -> Floats:
         move = min(move, problem.towards_limits(move), key=problem.loss)
     if problem.loss(move) < UNMET and landscape.goals.aims:
         move = min(move, problem.towards_aims(move), key=problem.loss)
-    region = landscape.region
-    return np.where(moving, region.tidy(problem.point(move)).clip(region.low, region.high), start)
+    end = region.actual(problem.point(move)[None])[0]
+    return np.where(moving, region.tidy(end).clip(region.low, region.high), start)
 
 
 class _LocalProblem:
-    """The landscape as the solver sees it. A `move` is a step from the start along each of the directions."""
+    """The landscape as the solver sees it. A `move` is a step from the scaled start along each of the directions."""
 
-    def __init__(self, landscape: Landscape, start: Floats, directions: Floats) -> None:
-        self.landscape = landscape
+    def __init__(self, landscape: Landscape, polytope: Polytope, start: Floats, directions: Floats) -> None:
+        self.polytope = polytope
         self.goals = landscape.goals
         self.start = start
         self.directions = directions
         # The region, as normals·move ≤ room, without the faces that no move comes nearer to.
-        normals, offsets = landscape.region.faces
+        normals, offsets = polytope.faces
         move_normals = normals @ directions.T
         reachable = np.abs(move_normals).max(axis=1, initial=0) > 1e-12
         self.normals = move_normals[reachable]
@@ -80,7 +81,7 @@ class _LocalProblem:
 
     def loss(self, move: Floats) -> float:
         """Scores a move; one that leaves the region is infinitely bad."""
-        if not np.isfinite(move).all() or not self.landscape.region.holds(self.point(move)[None])[0]:
+        if not np.isfinite(move).all() or not self.polytope.holds(self.point(move)[None])[0]:
             return np.inf
         return float(self.goals.loss(self.values(move)))
 

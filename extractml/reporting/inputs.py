@@ -98,8 +98,10 @@ class ReportInputs:
 
     @cached_property
     def optimum(self) -> Recommendation | None:
-        """The best conditions by the chosen models; None if no response has a goal."""
+        """The best conditions by the chosen models; None if no response has a goal, or no factor can be set."""
         config = self.run.config
+        if all(factor.covariate for factor in self.run.dataset.factors):
+            return None
         if config.optimize.goals or any(spec.goal != "none" for spec in config.responses.values()):
             return recommend(self.run, self.choice)
         return None

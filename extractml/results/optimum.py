@@ -10,16 +10,18 @@ from extractml.arrays import Bools, Columns, Floats, seed_of
 from extractml.config.models.families import family_of
 from extractml.errors import InputError
 from extractml.experiment.dataset import factor_frame
-from extractml.experiment.explored_region import ExploredRegion
 from extractml.export.joining import join_columns
 from extractml.findings import Finding
-from extractml.optimization import uncertainty
 from extractml.optimization.best import Best, find_best
+from extractml.optimization.chance import chance_of_limits
+from extractml.optimization.edge import edge_finding
 from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.pareto import pareto_front
 from extractml.optimization.region import SearchRegion
+from extractml.optimization.windows import Windows
 from extractml.results.model_choice import ModelChoice, choose_models, load_model, with_best_for_missing
+from extractml.results.optimum_certainty import Sureness, sureness_of
 from extractml.storage.run import Run
 from extractml.text import plain, unused_name
 
@@ -40,14 +42,18 @@ class Recommendation:
     table: pd.DataFrame
     convergence: pd.DataFrame  # no rows, unless a population search was asked for
     findings: tuple[Finding, ...]
+    windows: Windows
+    chance: Floats  # that one new row at each of `x` meets every hard limit; NaN if there are none
+    sureness: Sureness  # it holds nothing unless it was asked for
 
 
-def recommend(run: Run, choice: ModelChoice) -> Recommendation:
+def recommend(run: Run, choice: ModelChoice, how_sure: bool = False) -> Recommendation:
     """Searches for the conditions that best meet the config's goals.
 
     Args:
         run: The finished run.
         choice: The models to predict with. A response that has a goal and no model here gets its best one.
+        how_sure: Whether to work out how sure the optimum is, which takes longer than the search.
 
     Returns:
         The conditions, their predictions and what the user should know about them.
@@ -57,7 +63,7 @@ def recommend(run: Run, choice: ModelChoice) -> Recommendation:
     region = SearchRegion.of(config, dataset.factors, dataset.x, config.optimize.region)
     goals = Goals.of(config, dataset, region)
     choice = with_best_for_missing(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
-    models = {response: load_model(run, response, label, checked=True) for response, label in choice.labels.items()}
+    models = {response: load_model(run, response, label) for response, label in choice.labels.items()}
     landscape = Landscape(region, goals, models)
 
     rng = np.random.default_rng(seed_of(config.seed, "optimize"))
@@ -74,14 +80,23 @@ def recommend(run: Run, choice: ModelChoice) -> Recommendation:
     # An open-ended ramp gets its top only now, from the best that the search reached.
     reached = landscape.values(np.vstack([x, best.exact, best.scanned]))
     landscape = replace(landscape, goals=goals.topped(reached))
-    outside = ~ExploredRegion.of(dataset.factors, dataset.x).holds(x)
-    ranks: Columns = {"rank": np.arange(1, len(x) + 1)}
-    table = join_columns(factor_frame(dataset.factors, x), ranks, _prediction_columns(landscape, x, outside))
+    outside = ~region.was_explored(x)
+    windows = Windows.of(landscape, x)
+    chance = chance_of_limits(landscape, dataset, x, rng)
+    sureness = Sureness(None)
+    if how_sure:
+        sureness = sureness_of(run, choice, landscape, best, x)
+
+    columns = _prediction_columns(landscape, x, outside, chance)
+    for name, values in [*_window_columns(region, windows).items(), *sureness.columns(landscape, x).items()]:
+        columns[unused_name(name, columns)] = values
+    table = join_columns(factor_frame(dataset.factors, x), {"rank": np.arange(1, len(x) + 1)}, columns)
     findings = tuple(_findings(run, choice, landscape, best, bool(outside[0])))
-    return Recommendation(choice, landscape, best, x, table, _convergence(landscape, best), findings)
+    convergence = _convergence(landscape, best)
+    return Recommendation(choice, landscape, best, x, table, convergence, findings, windows, chance, sureness)
 
 
-def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
+def recommend_all(run: Run, how_sure: bool = False) -> tuple[list[Recommendation], list[Finding]]:
     """Each model's optimum, and why there is none for a model that cannot meet the hard limits."""
     choices = choose_models(run, "all")
     # A baseline has no optimum to speak of, so it is used only where there is nothing else.
@@ -90,7 +105,7 @@ def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
     refusals = []
     for choice in informative or choices:
         try:
-            found.append(recommend(run, choice))
+            found.append(recommend(run, choice, how_sure))
         except InputError as error:
             refusals.append(Finding("no-solution", str(error), model=choice.name))
     if not found:
@@ -98,27 +113,34 @@ def recommend_all(run: Run) -> tuple[list[Recommendation], list[Finding]]:
     return found, refusals
 
 
-def _prediction_columns(landscape: Landscape, x: Floats, outside: Bools) -> Columns:
+def _prediction_columns(landscape: Landscape, x: Floats, outside: Bools, chance: Floats) -> Columns:
     """What is predicted at each listed setting, with the columns that are read most first."""
     columns: Columns = {}
-    details: Columns = {"chance": uncertainty.chance_of_limits(landscape, x)}
+    details: Columns = {"chance": chance}
     for response, model in landscape.models.items():
-        columns[f"{response}_predicted"] = model.predict(x)
-        for end, values in uncertainty.intervals(model, x).items():
-            if end in ("low", "high"):
+        for end, values in model.forecast(x).items():
+            if end in ("predicted", "low", "high"):
                 columns[f"{response}_{end}"] = values
             else:
                 details[f"{response}_{end}"] = values
-    low, high = uncertainty.windows(landscape, x)
-    for column in np.flatnonzero(~landscape.region.categorical):
-        name = landscape.region.factors[column].name
-        details[f"{name}_from"] = low[:, column]
-        details[f"{name}_to"] = high[:, column]
     columns["desirability"] = landscape.goals.desirability(landscape.values(x))
     columns["outside"] = outside
     for name, detail in details.items():
         columns[unused_name(name, columns)] = detail
     return columns
+
+
+def _window_columns(region: SearchRegion, windows: Windows) -> Columns:
+    """The ends of each window, and then whether the region sets them."""
+    ends: Columns = {}
+    edges: Columns = {}
+    for column, factor in enumerate(region.factors):
+        if factor.categorical or factor.covariate:
+            continue
+        for side, word in enumerate(("from", "to")):
+            ends[f"{factor.name}_{word}"] = windows.ends[side, :, column]
+            edges[f"{factor.name}_{word}_edge"] = windows.at_edge[side, :, column]
+    return ends | edges
 
 
 def _convergence(landscape: Landscape, best: Best) -> pd.DataFrame:
@@ -140,11 +162,12 @@ def _findings(run: Run, choice: ModelChoice, landscape: Landscape, best: Best, o
         if family_of(run.config.models[label]).is_baseline:
             message = "This model predicts the same everywhere, so the response has no say in the best conditions."
             yield Finding("flat-model", message, response, label)
-    edge = uncertainty.edge_finding(landscape, best.exact)
+    edge = edge_finding(landscape, best.exact)
     if edge:
         yield edge
     if outside:
         yield _extrapolation(landscape.region, best.points[0])
+    yield from _past_limits(choice, landscape, best.points[:1])
     desirability = landscape.goals.desirability(landscape.values(best.points))
     if desirability[0] <= 0:
         message = "No conditions lift every goal onto its ramp, so desirability is 0; these come nearest."
@@ -153,13 +176,31 @@ def _findings(run: Run, choice: ModelChoice, landscape: Landscape, best: Best, o
         yield Finding("tied-optima", "Several conditions are equally good by these goals; choose the most convenient.")
 
 
+def _past_limits(choice: ModelChoice, landscape: Landscape, x: Floats) -> Iterator[Finding]:
+    """Names each response whose prediction at the best point is held at what the response can be."""
+    for response, model in landscape.models.items():
+        (limited,) = model.predict(x)
+        (unlimited,) = model.without_limits().predict(x)
+        if not np.isclose(limited, unlimited, rtol=_TIE, atol=0):
+            message = (
+                f"At the best point the model runs on to {plain(unlimited)}, past what the response can be, so it is "
+                f"given as {plain(limited)}. Expect a result near that limit, and not at it."
+            )
+            yield Finding("at-limit", message, response, choice.labels[response])
+
+
 def _extrapolation(region: SearchRegion, point: Floats) -> Finding:
     """Says that a point lies outside the explored region, and which factors are beyond their range."""
     beyond = []
-    for factor, value, tried in zip(region.factors, point, region.runs.T, strict=True):
+    deciding = region.explored.designs.deciding
+    at_its_levels = region.runs[(region.runs[:, deciding] == point[deciding]).all(axis=1)]
+    if not len(at_its_levels):
+        beyond.append("no run had this combination of levels")
+        at_its_levels = region.runs
+    for factor, value, tried in zip(region.factors, point, at_its_levels.T, strict=True):
         low = tried.min()
         high = tried.max()
-        if not low <= value <= high:
+        if not factor.categorical and not low <= value <= high:
             beyond.append(f"{factor.name} is {plain(value)}, and the runs went from {plain(low)} to {plain(high)}")
     message = "The best point lies outside the region that the runs explored, so its prediction is an extrapolation"
     if beyond:

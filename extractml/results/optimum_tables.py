@@ -1,47 +1,88 @@
 """The best conditions, laid out for reading. The terminal and the report both show these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from extractml.arrays import Floats
+from extractml.errors import listing
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import factor_frame
 from extractml.export.joining import join_columns
 from extractml.models.model import Model
-from extractml.optimization import uncertainty
+from extractml.optimization.certainty import COVERAGE, Certainty
 from extractml.optimization.goals import Goal
+from extractml.optimization.region import SearchRegion
 from extractml.results.optimum import Recommendation
 from extractml.storage.run import Run
 from extractml.text import significant
 
 REGIONS = {
-    "explored": "the convex hull of the runs",
+    "explored": "the region that the runs explored",
     "factorial": "the coded ±1 box",
     "range": "the factors' whole ranges",
 }
-# Each kind of interval: its header, and the prefix of its ends in `uncertainty.intervals`.
+# Each kind of interval: its header, and the prefix of its ends in `Model.forecast`.
 _INTERVALS = {"95% interval": "", "textbook": "textbook_", "cross-validated": "cv_"}
 _NARROWEST_WINDOW = 1e-3  # of a factor's range; no one can set it more finely
+_MOST_NAMED_LEVELS = 4
 
 
 def conditions(found: Recommendation) -> pd.DataFrame:
-    """Lays out the best point, with a row for each factor and the window in which it may move."""
+    """Lays out the best point, with a row for each factor, its window, and where its true best value probably lies."""
     region = found.landscape.region
-    lows, highs = uncertainty.windows(found.landscape, found.x[:1])[:, 0]
-    windows = [""] * len(region.factors)
-    for column in np.flatnonzero(region.movable):
-        windows[column] = _window_text(region.factors[column], lows[column], highs[column], region.span[column])
-    table = pd.DataFrame(
-        {
-            "factor": [factor.name for factor in region.factors],
-            "setting": region.written(found.x[0]),
-            "unit": [factor.unit or "" for factor in region.factors],
-            "nearly as good within": windows,
-        }
-    )
-    return _without_empty_columns(table)
+    rows = []
+    for column, (factor, setting) in enumerate(zip(region.factors, region.written(found.x[0]), strict=True)):
+        unit = factor.unit or ""
+        if factor.only_coded:
+            unit = ""
+        row = {"factor": factor.name, "setting": setting, "unit": unit}
+        row["nearly as good within"] = _window_text(found, column)
+        row[f"true best ({COVERAGE:.0%} sure)"] = _true_best_text(region, found.sureness.certainty, column)
+        rows.append(row)
+    return _without_empty_columns(pd.DataFrame(rows))
+
+
+def sureness_notes(found: Recommendation) -> Iterator[str]:
+    """Says whether the best conditions beat the best row so far, and on whose word."""
+    certainty = found.sureness.certainty
+    stand_ins = listing(found.sureness.stand_ins)
+    if certainty is None:
+        if stand_ins:
+            yield f"The model of {stand_ins} cannot say how sure the optimum is. A `gp` among the models would."
+        return
+    if certainty.best_row is not None:
+        beats = certainty.beats_best_row[0]
+        best_run = f"the best run so far (row {certainty.best_row})"
+        if np.isnan(beats):
+            yield f"These are the conditions of {best_run}."
+        else:
+            yield f"The chance that these conditions truly beat {best_run} is {chance_text(beats)}."
+    if stand_ins:
+        yield f"The model of {stand_ins} cannot say how sure the optimum is, so a Gaussian process was asked."
+
+
+def factor_notes(region: SearchRegion) -> Iterator[str]:
+    """Says at which values the covariates are held, and which factors are only known in coded levels."""
+    written = zip(region.factors, region.written(region.low), strict=True)
+    held = [f"{factor.name} at {text}" for factor, text in written if factor.covariate]
+    if held:
+        yield f"Covariates are not optimized, but held: {', '.join(held)}. `optimize.fixed` sets other values."
+    coded = [factor.name for factor in region.factors if factor.only_coded]
+    if coded:
+        yield f"Settings of {', '.join(coded)} are coded levels, and not actual amounts."
+
+
+def chance_text(chance: float) -> str:
+    """Writes a probability in whole percent. Draws cannot show that anything is certain."""
+    if np.isnan(chance):
+        return ""
+    if chance > 0.99:
+        return "over 99%"
+    if chance < 0.01:
+        return "under 1%"
+    return f"{chance:.0%}"
 
 
 def expectations(run: Run, found: Recommendation) -> pd.DataFrame:
@@ -51,12 +92,12 @@ def expectations(run: Run, found: Recommendation) -> pd.DataFrame:
     units = {response.name: response.unit or "" for response in run.dataset.responses}
     rows = []
     for response, model in found.landscape.models.items():
-        ends = {name: values[0] for name, values in uncertainty.intervals(model, best).items()}
+        ends = {name: values[0] for name, values in model.forecast(best).items()}
         row = {
             "response": response,
             "goal": describe(goals.get(response)),
             "model": found.choice.labels[response],
-            "predicted": significant(model.predict(best)[0]),
+            "predicted": significant(ends["predicted"]),
             "unit": units[response],
         }
         for header, prefix in _INTERVALS.items():
@@ -70,10 +111,12 @@ def alternatives(found: Recommendation) -> pd.DataFrame:
     landscape = found.landscape
     outcomes = {response: model.predict(found.x) for response, model in landscape.models.items()}
     outcomes["desirability"] = landscape.goals.desirability(landscape.values(found.x))
-    chance = uncertainty.chance_of_limits(landscape, found.x)
-    if not np.isnan(chance).all():
-        outcomes["chance of limits"] = chance
-    settings = factor_frame(landscape.region.factors, found.x)
+    if not np.isnan(found.chance).all():
+        outcomes["chance of limits"] = found.chance
+    certainty = found.sureness.certainty
+    if certainty and not np.isnan(certainty.beats_best_row).all():
+        outcomes["chance to beat best run"] = certainty.beats_best_row
+    settings = _settings(landscape.region.factors, found.x)
     ranks = np.arange(1, len(found.table) + 1)
     return join_columns(settings, {"rank": ranks}, dict(outcomes))
 
@@ -81,7 +124,7 @@ def alternatives(found: Recommendation) -> pd.DataFrame:
 def side_by_side(optima: Sequence[Recommendation]) -> pd.DataFrame:
     """Lays out each model's optimum, and what every model predicts there."""
     x = np.array([optimum.x[0] for optimum in optima])
-    settings = factor_frame(optima[0].landscape.region.factors, x)
+    settings = _settings(optima[0].landscape.region.factors, x)
     names = [optimum.choice.name for optimum in optima]
     return join_columns(settings, {"optimum of": names}, dict(rival_predictions(optima, x, " by ")))
 
@@ -119,11 +162,53 @@ def interval_text(low: float, high: float) -> str:
     return f"{significant(low)} to {significant(high)}"
 
 
-def _window_text(factor: Factor, low: float, high: float, span: float) -> str:
-    if high - low > _NARROWEST_WINDOW * span:
-        # The ends are rough, so they get one digit fewer than a setting.
-        return " to ".join(factor.written(end, 10 * span) for end in (low, high))
-    return "no room to move alone"
+def _settings(factors: tuple[Factor, ...], x: Floats) -> pd.DataFrame:
+    """The settings, under headers that mark coded levels."""
+    coded = {factor.name: f"{factor.name} (coded)" for factor in factors if factor.only_coded}
+    return factor_frame(factors, x).rename(columns=coded)
+
+
+def _window_text(found: Recommendation, column: int) -> str:
+    region = found.landscape.region
+    factor = region.factors[column]
+    if factor.covariate:
+        return "held (covariate)"
+    if not region.movable[column]:
+        return ""
+    ends = found.windows.ends[:, 0, column]
+    if ends[1] - ends[0] <= _NARROWEST_WINDOW * region.span[column]:
+        return "no room to move alone"
+    texts = []
+    for end, at_edge in zip(ends, found.windows.at_edge[:, 0, column], strict=True):
+        if at_edge:
+            texts.append(f"{factor.written(end, region.span[column])} (edge)")
+        else:
+            texts.append(_roughly(region, column, end))
+    return " to ".join(texts)
+
+
+def _true_best_text(region: SearchRegion, certainty: Certainty | None, column: int) -> str:
+    if certainty is None:
+        return ""
+    if column in certainty.level_chances:
+        chances = certainty.level_chances[column]
+        likeliest = np.argsort(-chances, kind="stable")
+        enough = int(np.searchsorted(chances[likeliest].cumsum(), COVERAGE)) + 1
+        levels = region.factors[column].levels
+        named = [f"{levels[level]} {chance_text(chances[level])}" for level in likeliest[:enough]]
+        return listing(named, _MOST_NAMED_LEVELS)
+    if not region.movable[column]:
+        return ""
+    ends = [_roughly(region, column, end[column]) for end in (certainty.low, certainty.high)]
+    return " to ".join(dict.fromkeys(ends))
+
+
+def _roughly(region: SearchRegion, column: int, value: float) -> str:
+    """Writes the end of a range, which gets one digit fewer than a setting."""
+    factor = region.factors[column]
+    if value in (region.low[column], region.high[column]):
+        return factor.written(value, region.span[column])
+    return factor.written(value, 10 * region.size_at(column, value))
 
 
 def _without_empty_columns(table: pd.DataFrame) -> pd.DataFrame:

@@ -5,17 +5,14 @@ import pandas as pd
 
 from extractml.arrays import Floats, seed_of
 from extractml.config.dataset import DatasetSpec
-from extractml.config.models.families import family_of
-from extractml.config.models.gp import GpSpec
 from extractml.designs.run_sheet import run_sheet
-from extractml.errors import InputError
-from extractml.models.fitting import fit_models
-from extractml.models.model import Failure, Model, Task
-from extractml.models.transform import Transform
+from extractml.findings import Finding
 from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.next_runs import next_runs
 from extractml.optimization.region import SearchRegion
+from extractml.results.optimum_certainty import label_with_posterior, model_with_posterior
+from extractml.results.relevant_findings import relevant_findings
 from extractml.storage.run import Run
 from extractml.tables.study.coded_levels import coded_levels
 from extractml.threads import one_thread
@@ -24,32 +21,33 @@ from extractml.threads import one_thread
 LITTLE_GAIN = 0.01
 
 
-def suggest_rows(run: Run, count: int) -> tuple[pd.DataFrame, float]:
-    """A run sheet of new rows, and their expected gain as a share of the range of desirability seen so far."""
+def suggest_rows(run: Run, count: int) -> tuple[pd.DataFrame, float, SearchRegion]:
+    """A run sheet, its expected gain as a share of the range of desirability seen so far, and where it was sought."""
     config = run.config
     dataset = run.dataset
     with one_thread():
-        region = SearchRegion.of(config, dataset.factors, dataset.x, "range")
+        region = SearchRegion.of(
+            config, dataset.factors, dataset.x, "range", by_level=config.optimize.region != "range"
+        )
         goals = Goals.of(config, dataset, region)
         responses = [goal.name for goal in goals.goals if goal.name in config.responses]
-        models = {response: _model_with_posterior(run, response) for response in responses}
+        models = {response: model_with_posterior(run, response) for response in responses}
         rng = np.random.default_rng(seed_of(config.seed, "suggest"))
         batch = next_runs(Landscape(region, goals, models), dataset.pending, count, rng)
-    return _sheet(run, batch.x), batch.gain
+    return _sheet(run, batch.x), batch.gain, region
 
 
-def _model_with_posterior(run: Run, response: str) -> Model:
-    """The run's own, or else a Gaussian process fitted now."""
-    for label in run.labels(response):
-        if family_of(run.config.models[label]).has_posterior:
-            return run.model(response, label)
-    data = run.dataset.data(response)
-    transform = Transform.named(run.config.responses[response].transform)
-    task = Task(np.ones(len(data.y), bool), seed_of(run.config.seed, response, "gp"))
-    (model,) = fit_models(GpSpec(family="gp"), data, [task], transform)
-    if isinstance(model, Failure):
-        raise InputError(f"suggest: {response}: {model.message}")
-    return model
+def suggestion_findings(run: Run) -> list[Finding]:
+    """The run's findings on its data, and on the stored models that suggestions rest on."""
+    pairs = []
+    for response, spec in run.config.responses.items():
+        if spec.goal != "none" or response in run.config.optimize.goals:
+            pairs += [(response, label) for label in run.labels(response)]
+    return [
+        finding
+        for finding in relevant_findings(run, pairs)
+        if not (finding.response and finding.model) or finding.model == label_with_posterior(run, finding.response)
+    ]
 
 
 def _sheet(run: Run, x: Floats) -> pd.DataFrame:

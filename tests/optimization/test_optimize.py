@@ -29,7 +29,7 @@ def best(study):
             optimize=optimize or {},
             validation=UNCHECKED,
         )
-        return extractml.optimize(config)
+        return extractml.optimize(config, how_sure=False, jobs=1)
 
     return best
 

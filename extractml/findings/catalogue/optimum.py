@@ -17,6 +17,12 @@ MEANINGS = (
         advice="Widen the range in the direction given, if you can.",
     ),
     Meaning(
+        "at-limit",
+        Severity.CHECK,
+        means="At the best point the model passes what the response can be, so the prediction is held at that limit.",
+        advice="Expect a result near the limit. Milder conditions may do as well: see the windows.",
+    ),
+    Meaning(
         "tied-optima",
         Severity.REMARK,
         means="Several conditions meet the goals equally well.",

@@ -6,7 +6,7 @@ import pandas as pd
 
 from extractml.errors import listing
 from extractml.findings import Finding
-from extractml.optimization.uncertainty import NEAR_THE_BEST, intervals
+from extractml.optimization.windows import NEAR_THE_BEST
 from extractml.reporting.blocks import Block, Bullets, Paragraph, Table
 from extractml.reporting.inputs import ReportInputs
 from extractml.results import optimum_tables
@@ -39,7 +39,9 @@ def _headline(inputs: ReportInputs, optimum: Recommendation) -> str:
     best = optimum.x[:1]
     values = optimum.landscape.region.written(best[0])
     settings = [
-        _quantity(factor.name, value, factor.unit) for factor, value in zip(dataset.factors, values, strict=True)
+        _quantity(factor.name, value, None if factor.only_coded else factor.unit)
+        for factor, value in zip(dataset.factors, values, strict=True)
+        if not factor.covariate
     ]
     text = f"The best conditions are {', '.join(settings)}."
     if inputs.brief:
@@ -49,7 +51,7 @@ def _headline(inputs: ReportInputs, optimum: Recommendation) -> str:
         model = optimum.landscape.models.get(response.name)
         if not model:
             continue
-        ends = intervals(model, best)
+        ends = model.forecast(best)
         interval = optimum_tables.interval_text(ends["low"][0], ends["high"][0])
         prediction = _quantity(response.name, significant(model.predict(best)[0]), response.unit)
         if interval:
@@ -121,7 +123,7 @@ def _expected_numbers(optimum: Recommendation) -> pd.DataFrame:
     rows = []
     for response, model in optimum.landscape.models.items():
         row = {"response": response, "model": optimum.choice.labels[response], "predicted": model.predict(best)[0]}
-        ends = {end: values[0] for end, values in intervals(model, best).items()}
+        ends = {end: values[0] for end, values in model.forecast(best).items()}
         rows.append(row | ends)
     return pd.DataFrame(rows)
 
