@@ -57,8 +57,8 @@ class ExploredRegion:
         """Measures how far outside each point is, in ranges; negative inside."""
         numeric = numeric_columns(self.designs.factors)
         scaled = self.scaled(x)
-        off_scale = ~np.isfinite(scaled).all(axis=1)
-        scaled = np.where(off_scale[:, None], self._scaled[0], scaled)
+        off_scale = ~np.isfinite(scaled).all(axis=1, keepdims=True)
+        scaled = np.where(off_scale, self._scaled[0], scaled)
         excess = np.full(len(x), _FAR)
         for rows in self.same_levels(x):
             design = self.designs.at(x[rows[0]])
@@ -69,7 +69,7 @@ class ExploredRegion:
             past_ends = np.maximum(low - scaled[rows], scaled[rows] - high) / self.span
             past_box = past_ends[:, numeric].max(axis=1, initial=-1)
             excess[rows] = np.maximum(past_box, self.hull(design).excess(scaled[rows]))
-        return np.where(off_scale, _FAR, excess)
+        return np.where(off_scale.ravel(), _FAR, excess)
 
     def same_levels(self, x: Floats) -> Iterator[Ints]:
         """Yields the positions of the points that share the levels on which the region depends."""

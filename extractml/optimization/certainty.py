@@ -56,7 +56,7 @@ class Certainty:
         low = np.minimum(np.quantile(winners, tail, axis=0, method="lower"), x[0])
         high = np.maximum(np.quantile(winners, 1 - tail, axis=0, method="higher"), x[0])
         low, high = np.where(region.movable, region.tidy(np.array([low, high])), np.nan)
-        level_chances = {}
+        level_chances: dict[int, Floats] = {}
         for column in np.flatnonzero(region.categorical & (region.high > region.low)).tolist():
             wins = np.bincount(winners[:, column].astype(int), minlength=len(region.factors[column].levels))
             level_chances[column] = wins / _DRAWS

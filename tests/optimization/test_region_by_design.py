@@ -113,5 +113,5 @@ def test_a_covariate_is_held_and_never_explored(study):
     assert set(extractml.suggest(config).table["moisture"]) == {5.5}
     with pytest.raises(extractml.InputError, match="never optimized"):
         best_of(config, "optimize.goals.moisture=maximize")
-    with pytest.raises(extractml.InputError, match="every factor .* is a covariate"):
+    with pytest.raises(extractml.InputError, match=r"every factor .* is a covariate"):
         best_of(config, "factors.a.role=covariate", "factors.b.role=covariate")

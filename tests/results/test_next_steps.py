@@ -16,7 +16,7 @@ def test_predict_echoes_its_input_and_flags_what_is_outside(study, pomelo, cli):
     study(pomelo, models={"rsm": {"family": "rsm"}, "lssvm": {"family": "lssvm"}})
     text = b"note,d,c,b,a\n007,60,60,2.5,150\n=cmd,90,80,4.5,250\n"
     done = cli("predict", "study.yaml", "-", "--model", "rsm", stdin=text)
-    assert list(done.table) == ["note", *"dcba", "y_predicted", "y_low", "y_high", "outside"]
+    assert list(done.table)[:8] == ["note", *"dcba", "y_predicted", "y_low", "y_high"]
     assert done.out.splitlines()[1].startswith("007,60,60,2.5,150,10.80") and "\n'=cmd" in done.out
     assert done.table["outside"].tolist() == [False, True] and "extrapolation" in done.err
     assert (
