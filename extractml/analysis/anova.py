@@ -10,9 +10,11 @@ import numpy as np
 from extractml.arrays import Columns, columns_of
 from extractml.config.models.polynomial import Term
 from extractml.experiment.data import settings_of
+from extractml.experiment.recognition import RecognizedDesign, centre_points, design_of
 from extractml.experiment.terms import term_name
 from extractml.models.polynomial import selection
 from extractml.models.polynomial.regression import INTERCEPT, Regression, Solution
+from extractml.stats.least_squares import least_squares
 from extractml.stats.pure_error import PureError
 from extractml.stats.significance import f_test
 
@@ -41,6 +43,11 @@ class Anova:
     """Splits the variation of one set of observations, for any polynomial that is fitted to them."""
 
     regression: Regression
+    p_before_selection: float | None = None  # the model's p-value, where the responses chose its terms
+
+    @cached_property
+    def design(self) -> RecognizedDesign:
+        return design_of(self.regression.data)
 
     @cached_property
     def base(self) -> Solution:
@@ -49,20 +56,73 @@ class Anova:
 
     @cached_property
     def pure_error(self) -> PureError:
-        """The scatter among observations with the same setting in the same block."""
+        """The scatter among observations with the same setting in the same block and whole plot."""
         regression = self.regression
         coded = regression.scaling.inputs(regression.data.x)
         places = regression.averaged(np.column_stack([coded, regression.data.blocks]))
+        if regression.is_split_plot:
+            places = np.column_stack([places, np.asarray(regression.data.whole_plots)])
         settings = settings_of(places.round(10))  # averaging equal settings may change their last bit
         # Measured from each setting's first observation, equal replicates give exactly 0.
         y = regression.y
         first = np.unique(settings, return_index=True)[1]
         return PureError.of(y - y[first][settings], settings)
 
+    def errors(self, solution: Solution) -> list[Source]:
+        """The residual, after the whole-plot error in a split-plot design."""
+        if not self.regression.is_split_plot:
+            return [Source("residual", solution.sse, solution.df)]
+        strata = self.regression.strata(solution)
+        between = Source("whole-plot error", strata.between_ss, strata.between_df)
+        return [between, Source("residual", strata.within_ss, strata.within_df)]
+
+    def curvature(self, solution: Solution) -> Source | None:
+        """The part of the residual by which a two-level design's centre points lie off the fit, if it has any."""
+        regression = self.regression
+        at_centre = centre_points(self.design, regression.data)
+        if not at_centre.any():
+            return None
+        bent = least_squares(np.column_stack([solution.matrix, regression.averaged(at_centre * 1.0)]), regression.y)
+        if bent.rank == solution.rank:
+            return None
+        source = Source("curvature", max(solution.sse - bent.sse, 0), 1)
+        if not regression.independent:
+            return source
+        return Source(*source[:3], *regression.test_added(solution, bent, bent))
+
+    def model(self, solution: Solution) -> Source:
+        """All the terms together. A split-plot design has no one error to test them against."""
+        source = self._tested(
+            "model", self.base.sse - solution.sse, solution.rank - self.base.rank, solution.sse, solution.df
+        )
+        if self.regression.is_split_plot:
+            return Source(source.name, source.ss, source.df)
+        if self.p_before_selection is not None:
+            return source._replace(p=self.p_before_selection)
+        return source
+
+    def effects(self, solution: Solution) -> list[Source]:
+        """Each part of the model, with its test."""
+        regression = self.regression
+        effects = []
+        if regression.blend:
+            effects.append(self._added("linear mixture", self.base, regression.solve(regression.base), solution))
+        for term in solution.terms:
+            if term in regression.base or not solution.width(term):
+                continue
+            name = term_name(term, regression.names)
+            wider = self._fit_that_tests(solution, term)
+            if regression.is_split_plot:
+                effects.append(self._added(name, regression.without(wider, term), wider, solution))
+            else:
+                effects.append(self._tested(name, wider.partial_ss(term), wider.width(term), solution.sse, solution.df))
+        return effects
+
     def lack_of_fit(self, solution: Solution) -> Source:
         """The part of the residual that is not pure error, tested against the pure error."""
-        ss = max(solution.sse - self.pure_error.ss, 0)
-        df = solution.df - self.pure_error.df
+        residual = self.errors(solution)[-1]
+        ss = max(residual.ss - self.pure_error.ss, 0)
+        df = residual.df - self.pure_error.df
         return self._tested("lack of fit", ss, df, self.pure_error.ss, self.pure_error.df)
 
     def table(self, solution: Solution) -> Columns:
@@ -72,9 +132,10 @@ class Anova:
         sources = []
         if self.base.rank > 1:
             sources.append(Source("block", total_ss - self.base.sse, self.base.rank - 1))
-        for name, ss, df in self._effects(solution):
-            sources.append(self._tested(name, ss, df, solution.sse, solution.df))
-        sources.append(Source("residual", solution.sse, solution.df))
+        sources += [self.model(solution), *self.effects(solution), *self.errors(solution)]
+        curvature = self.curvature(solution)
+        if curvature:
+            sources.append(curvature)
         if self.pure_error.df:
             sources.append(self.lack_of_fit(solution))
             sources.append(Source("pure error", self.pure_error.ss, self.pure_error.df))
@@ -117,7 +178,9 @@ class Anova:
         rows = []
         for test in tests:
             solution = test.solution
-            added = self._tested(test.order, test.ss, test.df, solution.sse, solution.df)
+            added = Source(test.order, max(test.ss, 0), test.df)
+            if self.regression.independent and not np.isnan(test.f):
+                added = added._replace(f=test.f, p=test.p)
             statistics = self.statistics(solution)
             remark = ""
             if not solution.estimable:
@@ -147,28 +210,23 @@ class Anova:
             return Source(name, ss, df)
         return Source(name, ss, df, *f_test(ss, df, error_ss, error_df))
 
-    def _effects(self, solution: Solution) -> list[tuple[str, float, int]]:
-        """The name, sum of squares and degrees of freedom of the whole model and of each of its parts."""
-        regression = self.regression
-        effects = [("model", self.base.sse - solution.sse, solution.rank - self.base.rank)]
-        if regression.blend:
-            linear = regression.solve(regression.base)
-            effects.append(("linear mixture", self.base.sse - linear.sse, len(regression.blend) - 1))
-        for term in solution.terms:
-            if term not in regression.base and solution.width(term):
-                effects.append((term_name(term, regression.names), self._term_ss(solution, term), solution.width(term)))
-        return effects
+    def _added(self, name: str, narrower: Solution, wider: Solution, within: Solution) -> Source:
+        """What one fit adds to another, as a source."""
+        source = Source(name, max(narrower.sse - wider.sse, 0), wider.rank - narrower.rank)
+        if not self.regression.independent:
+            return source
+        return Source(*source[:3], *self.regression.test_added(narrower, wider, within))
 
-    def _term_ss(self, solution: Solution, term: Term) -> float:
-        """A term's sum of squares: Type III, or Type II where a categorical factor has more than two levels."""
+    def _fit_that_tests(self, solution: Solution, term: Term) -> Solution:
+        """The fit that gives a term's sum of squares: Type III, or Type II where a factor has over two categories."""
         if max(self.regression.widths) <= 2:
-            return solution.partial_ss(term)
+            return solution
         # Type II tests a term without the interactions that it is part of. A square is no interaction.
         powers = Counter(term).items()
         interactions = [other for other in solution.terms if other != term and powers <= Counter(other).items()]
         if interactions:
             solution = self.regression.solve([other for other in solution.terms if other not in interactions])
-        return solution.partial_ss(term)
+        return solution
 
 
 def _press(solution: Solution) -> float:

@@ -1,10 +1,13 @@
 """The shape of a second-order surface, ŷ = c + bᵀz + zᵀBz in coded units, and the steepest way up and down it."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from extractml.arrays import Columns, Floats, Ints
+from extractml.config.models.polynomial import Term
 from extractml.models.model import Model
 from extractml.models.polynomial.regression import Regression, Solution
 
@@ -23,7 +26,8 @@ _BISECTIONS = 45
 class Shape:
     """The canonical analysis of a fitted surface.
 
-    Categorical factors are at their average level, and numeric ones that the model lacks at their centre.
+    Categorical factors are at their average level, and covariates at their mean, and numeric factors that the model
+    lacks at their centre.
     """
 
     regression: Regression
@@ -35,19 +39,24 @@ class Shape:
     @classmethod
     def of(cls, regression: Regression, solution: Solution, model: Model) -> "Shape | None":
         """Reads b and B from a fit. None for a blend, above the second order, or with no numeric term."""
-        terms = [term for term in solution.terms if term and not any(regression.widths[index] for index in term)]
-        if regression.blend or not terms or max(map(len, terms)) > 2:
+        factors = regression.data.factors
+        held = _coded_means(regression)
+        coefficients: dict[Term, float] = defaultdict(float)
+        for term in solution.terms:
+            varied = tuple(index for index in term if not factors[index].covariate)
+            if varied and not any(regression.widths[index] for index in term):
+                multiplier = math.prod(held[index] for index in term if factors[index].covariate)
+                coefficients[varied] += multiplier * solution.coefficients[solution.spans[term].start]
+        if regression.blend or not coefficients or max(map(len, coefficients)) > 2:
             return None
-        count = len(regression.widths)
-        linear = np.zeros(count)
-        second_order = np.zeros((count, count))
-        for term in terms:
-            coefficient = solution.coefficients[solution.spans[term].start]
+        linear = np.zeros(len(factors))
+        second_order = np.zeros((len(factors), len(factors)))
+        for term, coefficient in coefficients.items():
             if len(term) == 1:
                 linear[term] = coefficient
             else:
                 second_order[term] = coefficient
-        active = np.unique(np.concatenate(terms))
+        active = np.unique(np.concatenate(list(coefficients)))
         sign = -1 if model.transform.power < 0 else 1  # such a transform turns the response upside down
         slope = sign * linear[active]
         curvature = sign * (second_order + second_order.T)[np.ix_(active, active)] / 2
@@ -81,10 +90,10 @@ class Shape:
         point = self._settings(self.stationary()[None])[0, self.active]
         return bool(((x.min(axis=0) <= point) & (point <= x.max(axis=0))).all())
 
-    def tables(self) -> dict[str, Columns]:
-        """The steepest paths and, unless the surface is a plane, its stationary point and eigenvalues."""
+    def tables(self, with_stationary_point: bool) -> dict[str, Columns]:
+        """The steepest paths and, if it is wanted and the surface is no plane, the stationary point and eigenvalues."""
         tables = {"steepest_path": self._path_table()}
-        if self.kind != "plane":
+        if with_stationary_point and self.kind != "plane":
             tables["stationary_point"] = self._stationary_table()
             tables["eigenvalues"] = self._eigenvalue_table()
         return tables
@@ -101,6 +110,7 @@ class Shape:
         """Turns coded points of the active factors into whole settings in actual units."""
         scaling = self.regression.scaling
         centre = np.where(self.regression.widths, -1, scaling.offset)  # level −1 stands for the average level
+        centre += _coded_means(self.regression) * scaling.scale
         x = np.tile(centre, (len(coded), 1))
         x[:, self.active] += coded * scaling.scale[self.active]
         return x
@@ -144,6 +154,13 @@ class Shape:
             "actual": x[:, self.active].ravel(),
             "predicted": self.model.predict(x).repeat(count),
         }
+
+
+def _coded_means(regression: Regression) -> Floats:
+    """Each numeric covariate's mean in coded units, and 0 for any other factor."""
+    scaling = regression.scaling
+    is_held = [factor.covariate and not factor.categorical for factor in regression.data.factors]
+    return np.where(is_held, (regression.data.x.mean(axis=0) - scaling.offset) / scaling.scale, 0)
 
 
 def _ridge_path(slope: Floats, curvature: Floats) -> Floats:

@@ -36,9 +36,9 @@ def coefficient_table(regression: Regression, solution: Solution) -> Columns:
     coded = _coded(regression, solution)
     actual = _actual(regression, coded)
     entries = list(coded | actual)
-    values, se, p = _estimates(regression, solution, coded, entries)
-    actual_values, actual_se, actual_p = _estimates(regression, solution, actual, entries)
-    margin = stdtrit(solution.df, 0.975) * se
+    values, se, df = _estimates(regression, solution, coded, entries)
+    actual_values, actual_se, actual_df = _estimates(regression, solution, actual, entries)
+    margin = stdtrit(df, 0.975) * se
     return {
         "term": [_name(regression, entry) for entry in entries],
         "coded": values,
@@ -48,9 +48,9 @@ def coefficient_table(regression: Regression, solution: Solution) -> Columns:
         "vif": _variance_inflation(regression, solution, coded, entries),
         "actual": actual_values,
         "actual_se": actual_se,
-        "actual_p": actual_p,
+        "actual_p": 2 * stdtr(actual_df, -np.abs(actual_values / actual_se)),
         "t": values / se,
-        "p": p,
+        "p": 2 * stdtr(df, -np.abs(values / se)),
     }
 
 
@@ -66,16 +66,21 @@ def equations(regression: Regression, solution: Solution, left: str) -> Columns:
 def _estimates(
     regression: Regression, solution: Solution, combinations: Combinations, entries: list[Entry]
 ) -> tuple[Floats, Floats, Floats]:
-    """Each entry's value w′b, standard error √(MSE·w′(X′X)⁻¹w) and p-value; NaN for one that these units lack."""
-    mse = np.nan
-    if regression.independent and solution.mse:
-        mse = solution.mse
+    """Each entry's value w′b, standard error √(MSE·w′(X′X)⁻¹w) and degrees of freedom; NaN if these units lack it."""
     missing = np.full(len(solution.coefficients), np.nan)
     weights = np.array([combinations.get(entry, missing) for entry in entries])
     values = weights @ solution.coefficients
-    se = np.sqrt(mse * np.square(weights @ solution.root).sum(axis=1))
-    p = 2 * stdtr(solution.df, -np.abs(values / se))
-    return values, se, p
+    directions = weights @ solution.root
+    sizes = np.square(directions).sum(axis=1)
+    mse = np.full(len(entries), solution.mse if regression.independent else np.nan)
+    df = np.full(len(entries), float(solution.df))
+    if regression.is_split_plot:
+        strata = regression.strata(solution)
+        for index in np.flatnonzero(sizes > 0):
+            exposure = strata.exposure(solution.basis @ directions[index, :, None]) / sizes[index]
+            mse[index], df[index] = strata.error(exposure)
+    se = np.sqrt(np.where(mse > 0, mse, np.nan) * sizes)
+    return values, se, df
 
 
 def _variance_inflation(

@@ -111,7 +111,7 @@ def box_cox(regression: Regression, solution: Solution, response: Floats) -> tup
         return np.nan, np.nan, np.nan
     # Relative to the geometric mean, all powers have comparable sums of squares.
     logs = np.log(y) - np.log(y).mean()
-    basis = solution.matrix @ solution.root  # orthonormal
+    basis = solution.basis
 
     def deviance(power: float) -> float:
         """n·ln(SSE) of z = (y^λ − 1) / λ, which is ln y at λ = 0."""

@@ -9,8 +9,10 @@ from extractml.analysis.anova import FULL_LEVERAGE, Anova
 from extractml.analysis.canonical import Shape
 from extractml.analysis.coefficients import coefficient_table, equations
 from extractml.arrays import Columns, columns_of
-from extractml.errors import rows_named
+from extractml.errors import listing, rows_named
 from extractml.experiment.data import Data, numeric_columns
+from extractml.experiment.recognition import curved_factors
+from extractml.experiment.terms import form_of
 from extractml.findings import SIGNIFICANT, Finding
 from extractml.models.model import Model
 from extractml.models.polynomial.family import Polynomial, solve_on_observations
@@ -21,6 +23,8 @@ from extractml.text import significant
 _USUAL_POWERS = {0.0: "log", 0.5: "sqrt", -1.0: "inverse", -0.5: "-0.5", 2.0: "2", -2.0: "-2", 1.0: "none"}
 # Stricter than the usual level, because mild departures from normality do the tests little harm.
 _NON_NORMAL_P = 0.01
+# With no more degrees of freedom for the error than this, an F test misses even large effects.
+_WEAK_TEST_DF = 2
 
 
 def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str, Columns], list[Finding]]:
@@ -36,10 +40,12 @@ def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str
     """
     assert isinstance(model.predictor, Polynomial)
     regression, solution = solve_on_observations(Regression.of(model.transform.of(data)), model.predictor.terms)
-    anova = Anova(regression)
+    anova = Anova(regression, _p_before_selection(model))
     shape = Shape.of(regression, solution, model)
     statistics = anova.statistics(solution) | _residual_checks(regression, solution, data)
     scale = model.transform.written(data.response)
+    form = form_of(solution.terms, data.factors, regression.blend)
+    selected = anova.p_before_selection is not None
     by_row: Columns = {
         "row": data.rows[regression.first_rows],
         **diagnostics.influence(solution),
@@ -49,7 +55,7 @@ def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str
     tables = {
         "anova": anova.table(solution),
         "coefficients": coefficient_table(regression, solution),
-        "statistics": columns_of([{**statistics, "scale": scale}]),
+        "statistics": columns_of([{**statistics, "scale": scale, "form": form, "selected": selected}]),
         "diagnostics": by_row,
         "equations": equations(regression, solution, scale),
         "coding": _coding(regression),
@@ -62,10 +68,20 @@ def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str
     if summarize:
         tables["fit_summary"] = anova.fit_summary()
     if shape:
-        tables |= shape.tables()
-    if shape and summarize:
-        findings += _about_the_shape(shape)
+        # Without a curve along each factor, a stationary point would be the model's and not the data's.
+        curved = curved_factors(anova.design, data.factors, data.x)
+        is_mapped = not anova.design.is_screening and set(shape.active) <= set(curved)
+        tables |= shape.tables(with_stationary_point=is_mapped)
+        if is_mapped and summarize:
+            findings += _about_the_shape(shape)
     return tables, findings
+
+
+def _p_before_selection(model: Model) -> float | None:
+    """The p-value that allows for the choice of terms, or None if the responses did not choose them."""
+    if "selection" not in model.tables:
+        return None
+    return float(np.asarray(model.tables["selection"]["p"])[0])
 
 
 def _residual_checks(regression: Regression, solution: Solution, data: Data) -> dict[str, float]:
@@ -113,21 +129,51 @@ def _about_the_fit(anova: Anova, solution: Solution, statistics: dict[str, float
             f"Predicted R² is {statistics['predicted_r2']:.3f} although R² is {statistics['r2']:.3f}: the surface "
             "predicts new runs worse than the mean does. Try fewer terms (`reduce: p-value`) or another model.",
         )
-    yield from _about_lack_of_fit(anova, solution, statistics["sd"])
+    yield from _about_the_tests(anova, solution)
+    yield from _about_lack_of_fit(anova, solution)
 
 
-def _about_lack_of_fit(anova: Anova, solution: Solution, residual_sd: float) -> Iterator[Finding]:
+def _about_the_tests(anova: Anova, solution: Solution) -> Iterator[Finding]:
+    """Says if the model is not significant, if the centre points show curvature, or if whole plots bar a test."""
+    p = anova.model(solution).p
+    if p >= SIGNIFICANT:
+        message = f"The model is not significant (p = {p:.2g}): noise alone could give a fit this good."
+        if solution.df <= _WEAK_TEST_DF:
+            message += f" The test is weak, with {solution.df} df for the error; repeating a few runs would settle it."
+        else:
+            message += " Do not draw conclusions from its terms or its optimum."
+        yield Finding("model-not-significant", message)
+    curvature = anova.curvature(solution)
+    if curvature and curvature.p < SIGNIFICANT:
+        yield Finding(
+            "curvature",
+            f"The centre runs lie off the fit (curvature F = {significant(curvature.f)}, p = {curvature.p:.2g}), and "
+            "two levels cannot say which factor bends. Do not predict between the levels; add axial runs.",
+        )
+    if anova.regression.is_split_plot and not anova.errors(solution)[0].df:
+        untested = [effect.name for effect in anova.effects(solution) if np.isnan(effect.p)]
+        if untested:
+            yield Finding(
+                "whole-plots-not-testable",
+                f"{listing(untested)} cannot be tested: the whole plots are too few to leave a whole-plot error. "
+                "Set up each whole plot a second time.",
+            )
+
+
+def _about_lack_of_fit(anova: Anova, solution: Solution) -> Iterator[Finding]:
     """Says if lack of fit is significant, or why it cannot be tested."""
     lack_of_fit = anova.lack_of_fit(solution)
     if np.isnan(lack_of_fit.p):
         if not anova.pure_error.df:
-            reason = "no setting was run twice. Repeat one, such as the centre, three times"
+            place = " in one whole plot" if anova.regression.is_split_plot else ""
+            reason = f"no setting was run twice{place}. Repeat one, such as the centre, three times"
         elif lack_of_fit.df <= 0:
             reason = "the model has a coefficient for every setting. Use fewer terms, or add settings"
         else:
             reason = "the replicates are identical. Check whether one result was copied, or rounded too far"
         yield Finding("lack-of-fit-not-testable", f"Lack of fit cannot be tested: {reason}.")
     elif lack_of_fit.p < SIGNIFICANT:
+        residual_sd = anova.errors(solution)[-1].mean_square ** 0.5
         pure_error_sd = anova.pure_error.variance**0.5
         yield Finding(
             "lack-of-fit",

@@ -73,13 +73,18 @@ def is_box_behnken(settings: Floats) -> bool:
 
 def is_definitive(settings: Floats) -> bool:
     """Whether each numeric factor is at its middle level in just two of these distinct settings, besides the centre."""
-    offsets = settings - middle_setting(settings)
-    signs = np.sign(offsets[(offsets != 0).sum(axis=1) > 1])
-    if len(signs) < 2 * _FEWEST_DEFINITIVE_FACTORS - 1 or not np.ptp(signs, axis=0).all():
+    levels = [np.unique(column, return_inverse=True, return_counts=True) for column in settings.T]
+    is_stray = np.any([counts[level] == 1 for _, level, counts in levels], axis=0)
+    if is_stray.sum() > allowed_slips(len(settings)):
         return False
-    level_counts = np.array([len(np.unique(column)) for column in settings.T])
-    at_middle = (signs == 0).sum(axis=0)
-    slips = np.abs(at_middle - 2).sum() + np.abs(level_counts - 3).sum()
+    settings = settings[~is_stray]
+    if any(len(np.unique(column)) != 3 for column in settings.T):
+        return False
+    signs = np.sign(settings - [np.unique(column)[1] for column in settings.T])
+    signs = signs[signs.any(axis=1)]
+    if len(signs) < 2 * _FEWEST_DEFINITIVE_FACTORS - 1:
+        return False
+    slips = np.abs((signs == 0).sum(axis=0) - 2).sum()
     correlations = np.corrcoef(signs.T) - np.eye(signs.shape[1])
     return bool(slips <= 2 and np.abs(correlations).max() <= _MOST_CORRELATION)
 

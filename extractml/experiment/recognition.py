@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Bools, Floats, Ints
 from extractml.config.models.polynomial import Order
 from extractml.experiment import design_patterns as patterns
-from extractml.experiment.data import Factor, numeric_columns
+from extractml.experiment.data import Data, Factor, numeric_columns
 from extractml.experiment.design_structure import blend_columns, level_counts
 from extractml.experiment.supported_terms import supported_terms
 from extractml.experiment.terms import term_columns, terms_of
@@ -42,7 +42,8 @@ class RecognizedDesign:
     settings: int
     factors: int
     categorical_factors: int  # how many of the factors
-    levels: tuple[int, ...] = ()  # of each factor of a factorial or array, without centre points and slips
+    # Of a factorial or an array: each factor's levels, without centre points and slips.
+    level_values: tuple[tuple[float, ...], ...] = ()
     alpha: float | None = None  # central composite: the axial distance, in half-widths of the cube
     alpha_name: Literal["face-centred", "rotatable", "spherical"] | None = None
     resolution: int | None = None  # of a fractional factorial
@@ -53,6 +54,11 @@ class RecognizedDesign:
     blocks: int = 1
     whole_plots: int = 0
     richest_order: Order = "linear"  # the highest, up to quadratic, whose every term is carried
+
+    @property
+    def levels(self) -> tuple[int, ...]:
+        """How many levels each factor of a factorial or an array has."""
+        return tuple(map(len, self.level_values))
 
     @property
     def is_two_level(self) -> bool:
@@ -134,7 +140,7 @@ def recognize_design(
     """
     if blocks is None:
         blocks = np.zeros(len(x), int)
-    planned = [at for at, factor in enumerate(factors) if not factor.covariate and len(x) and np.ptp(x[:, at]) > 0]
+    planned = planned_columns(factors, x)
     factors = tuple(factors[at] for at in planned)
     x = x[:, planned]
     first_rows, repeats = _distinct_rows(x)
@@ -158,6 +164,28 @@ def recognize_design(
         design = _classical(design, factors, settings, repeats)
     sample = _sample(len(x))
     return replace(design, richest_order=_richest_order(design, factors, x[sample], blocks[sample], blend.tolist()))
+
+
+def design_of(data: Data) -> RecognizedDesign:
+    """Recognizes the design of the rows in which one response was measured."""
+    return recognize_design(data.factors, data.x, data.blocks, data.whole_plots)
+
+
+def planned_columns(factors: tuple[Factor, ...], x: Floats) -> list[int]:
+    """The positions of the factors that make up the design: those that were set, and varied."""
+    return [at for at, factor in enumerate(factors) if not factor.covariate and len(x) and np.ptp(x[:, at]) > 0]
+
+
+def centre_points(design: RecognizedDesign, data: Data) -> Bools:
+    """Marks a two-level design's centre points: the rows with every numeric factor between its two levels."""
+    between = []
+    if design.is_two_level:
+        for at, (low, high) in zip(planned_columns(data.factors, data.x), design.level_values, strict=True):
+            if not data.factors[at].categorical:
+                between.append((low < data.x[:, at]) & (data.x[:, at] < high))
+    if not between:
+        return np.zeros(len(data.x), bool)
+    return np.all(between, axis=0)
 
 
 def curved_factors(design: RecognizedDesign, factors: tuple[Factor, ...], x: Floats) -> list[int]:
@@ -219,7 +247,8 @@ def _factorial(design: RecognizedDesign, grid: patterns.LevelGrid | None, repeat
     """Adds the particulars of a full factorial, a fraction or an array, if the grid holds one."""
     if grid is None:
         return design
-    found = replace(design, levels=grid.level_counts, centre_points=int(repeats[grid.at_centre].sum()))
+    level_values = tuple(tuple(values.tolist()) for values in grid.levels)
+    found = replace(design, level_values=level_values, centre_points=int(repeats[grid.at_centre].sum()))
     if grid.is_full:
         return replace(found, kind="full-factorial")
     size = grid.array_size(repeats)

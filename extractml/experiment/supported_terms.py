@@ -14,6 +14,7 @@ from extractml.experiment.terms import terms_of
 _ALIASED = 1e-7
 # A column with less weight than this in an alias is there only by rounding.
 _LEAST_WEIGHT = 1e-4
+_ROWS_PER_COLUMN = 10
 # Beyond this many coefficients, a fit on every fold takes too long.
 MOST_COLUMNS = 2000
 
@@ -48,13 +49,18 @@ def supported_terms(
         """The terms that take part in an alias, and the residual degrees of freedom."""
         parts = columns(terms)
         matrix = np.hstack([*parts, block_contrasts])
-        in_alias = _aliased_columns(matrix)
+        # In a large table, a few of the rows usually show that nothing is aliased.
+        step = len(matrix) // (_ROWS_PER_COLUMN * matrix.shape[1]) or 1
+        in_alias = _aliased_columns(matrix[::step])
+        if step > 1 and in_alias.any():
+            in_alias = _aliased_columns(matrix)
         owners = [term for term, part in zip(terms, parts, strict=True) for _ in range(part.shape[1])]
         involved = {term for term, is_aliased in zip(owners, in_alias, strict=False) if is_aliased}
         return involved, len(matrix) - matrix.shape[1]
 
     unclear, error_df = aliased(quadratic)
-    if not unclear and (error_df > 0 or quadratic == whole):
+    is_whole_surface = quadratic == whole and (len(curved) > 0 or len(blend) > 0)
+    if not unclear and (error_df > 0 or is_whole_surface):
         return quadratic
     clear = {term for term in quadratic if term not in unclear}
     squares = {term for term in quadratic if is_square(term)}

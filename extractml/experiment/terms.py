@@ -17,11 +17,12 @@ def terms_of(order: Order, factors: Sequence[Factor], blend: Collection[int] = (
     """Every term up to an order, led by the intercept `()`.
 
     The components of a `blend` get Scheffé's terms: no intercept and no powers. From the second order on, their
-    products with another factor take the place of that factor's main effect.
+    products with another factor take the place of that factor's main effect. A covariate has its main effect alone.
     """
     unpowered = set(blend)
     unpowered.update(index for index, factor in enumerate(factors) if factor.categorical)
     terms = [term for term in _full_polynomial(order, len(factors)) if not _has_power_of(term, unpowered)]
+    terms = [term for term in terms if len(term) < 2 or not any(factors[index].covariate for index in term)]
     if len(blend):
         return _scheffe_terms(terms, blend)
     return tuple(terms)
@@ -66,6 +67,24 @@ def term_name(term: Term, names: Sequence[str], join: str = ":") -> str:
         else:
             parts.append(names[index])
     return join.join(parts) or "intercept"
+
+
+def form_of(terms: Collection[Term], factors: Sequence[Factor], blend: Collection[int] = ()) -> str:
+    """Names a set of terms for people, as in `quadratic` or `main effects + 2 squares`."""
+    squares = sum(len(term) == 2 and term[0] == term[1] for term in terms)
+    has_curves = squares > 0 or len(blend) > 0
+    highest_degree = max(map(len, terms), default=0)
+    for order in ORDERS[: highest_degree + 1]:
+        if set(terms) == set(terms_of(order, factors, blend)):
+            if order != "interactions":
+                return order
+            return "quadratic" if has_curves else "two-factor interaction"
+    products = sum(len(term) > 1 for term in terms) - squares
+    parts = ["main effects"]
+    for count, noun in ((products, "interaction"), (squares, "square")):
+        if count:
+            parts.append(f"{count} {noun}{'s' * (count > 1)}")
+    return " + ".join(parts)
 
 
 def contains(term: Term, part: Term) -> bool:

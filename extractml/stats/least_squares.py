@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from extractml.arrays import Floats
+from extractml.arrays import Floats, Ints
 
 # Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
 ALIASED = 1e-7
@@ -41,9 +41,24 @@ class LeastSquares:
         return self.sse / self.df
 
     @property
+    def basis(self) -> Floats:
+        """Orthonormal columns that span the same space as the model matrix."""
+        return self.matrix @ self.root
+
+    @property
     def leverage(self) -> Floats:
         """The diagonal of the hat matrix, X(XᵀX)⁻¹Xᵀ."""
-        return np.square(self.matrix @ self.root).sum(axis=1)
+        return np.square(self.basis).sum(axis=1)
+
+    def added_ss(self, columns: slice | Ints) -> float:
+        """What the residual sum of squares would gain without these columns: bᵀC⁻¹b, with C their block of (XᵀX)⁻¹."""
+        coefficients = self.coefficients[columns]
+        root = self.root[columns]
+        return float(coefficients @ np.linalg.solve(root @ root.T, coefficients))
+
+    def added_basis(self, columns: slice | Ints) -> Floats:
+        """Orthonormal columns that span what these columns add to all the others."""
+        return np.linalg.qr(self.basis @ self.root[columns].T)[0]
 
 
 def least_squares(matrix: Floats, y: Floats) -> LeastSquares:
@@ -69,19 +84,3 @@ def least_squares(matrix: Floats, y: Floats) -> LeastSquares:
 def least_squares_coefficients(matrix: Floats, y: Floats) -> Floats:
     """Fits for the coefficients alone. Where columns are aliased, they are the smallest that fit."""
     return np.linalg.lstsq(matrix, y)[0]
-
-
-def solve_normal_equations(matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Returns b = (XᵀX)⁻¹Xᵀy and (XᵀX)⁻¹. This is accurate only for nearly orthogonal columns."""
-    inverse = np.linalg.inv(matrix.T @ matrix)
-    return inverse @ matrix.T @ y, inverse
-
-
-def partial_sum_of_squares(coefficients: Floats, covariance: Floats) -> float:
-    """What the residual sum of squares would gain without some columns: bᵀC⁻¹b.
-
-    Args:
-        coefficients: The coefficients b of those columns.
-        covariance: Their block C of (XᵀX)⁻¹.
-    """
-    return float(coefficients @ np.linalg.solve(covariance, coefficients))

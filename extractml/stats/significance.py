@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import fdtrc, stdtrit
 
 
-def f_test(ss: float, df: int, error_ss: float, error_df: int) -> tuple[float, float]:
+def f_test(ss: float, df: int, error_ss: float, error_df: float) -> tuple[float, float]:
     """Tests a sum of squares against an error: F = (SS / df) / (error SS / error df).
 
     Returns:

@@ -1,12 +1,7 @@
 import numpy as np
 import pytest
 
-from extractml.stats.least_squares import (
-    least_squares,
-    least_squares_coefficients,
-    partial_sum_of_squares,
-    solve_normal_equations,
-)
+from extractml.stats.least_squares import least_squares
 from extractml.stats.pure_error import PureError
 
 
@@ -14,8 +9,7 @@ def test_a_line_through_three_points():
     matrix = np.array([[1.0, 0], [1, 1], [1, 2]])
     y = np.array([1.0, 2, 6])
     fit = least_squares(matrix, y)
-    for coefficients in (fit.coefficients, least_squares_coefficients(matrix, y), solve_normal_equations(matrix, y)[0]):
-        assert coefficients == pytest.approx([0.5, 2.5])
+    assert fit.coefficients == pytest.approx([0.5, 2.5])
     assert fit.mse == pytest.approx(1.5)
     assert fit.leverage == pytest.approx([5 / 6, 1 / 3, 5 / 6])
 
@@ -24,9 +18,8 @@ def test_a_partial_sum_of_squares_is_what_a_refit_loses():
     rng = np.random.default_rng(0)
     matrix = rng.normal(size=(12, 5))
     y = rng.normal(size=12)
-    coefficients, inverse = solve_normal_equations(matrix, y)
     lost = least_squares(matrix[:, :3], y).sse - least_squares(matrix, y).sse
-    assert partial_sum_of_squares(coefficients[3:], inverse[3:, 3:]) == pytest.approx(lost)
+    assert least_squares(matrix, y).added_ss(slice(3, 5)) == pytest.approx(lost)
 
 
 def test_pure_error_pools_the_replicates():

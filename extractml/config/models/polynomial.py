@@ -68,8 +68,9 @@ class RsmSpec(FamilySpec):
     """A response surface. Factors that add up to a constant get Scheffé's mixture terms."""
 
     family: Literal["rsm"]
-    order: Order | Literal["auto"] = "quadratic"
-    """`auto` takes the highest order that adds significantly and is not aliased."""
+    order: Order | Literal["supported", "auto"] = "supported"
+    """`supported` is the quadratic, or as much of it as the settings can carry. `auto` takes the highest order that
+    adds significantly and is not aliased."""
     terms: tuple[str, ...] | dict[str, tuple[str, ...]] | None = None
     """Terms such as a, a:b and a^2 in place of `order`, for all responses or per response."""
     reduce: Literal["none", "p-value", "aicc"] = "none"

@@ -23,6 +23,30 @@ MEANINGS = (
         advice="Reduce the model, or use another.",
     ),
     Meaning(
+        "model-not-significant",
+        Severity.CHECK,
+        means="Noise alone could give a polynomial that fits as well.",
+        advice="Widen the factors' ranges, or repeat runs, before you draw conclusions from it.",
+    ),
+    Meaning(
+        "not-quadratic",
+        Severity.REMARK,
+        means="The runs cannot carry a full quadratic, so the default surface has fewer terms.",
+        advice="To map a peak, follow up with a Box-Behnken or central composite design.",
+    ),
+    Meaning(
+        "curvature",
+        Severity.CHECK,
+        means="The centre runs of a two-level design show that the response bends between the levels.",
+        advice="Add axial runs, which make it a central composite design.",
+    ),
+    Meaning(
+        "whole-plots-not-testable",
+        Severity.CHECK,
+        means="There are too few whole plots to test the factors that were set once for each.",
+        advice="Set up each whole plot a second time.",
+    ),
+    Meaning(
         "lack-of-fit",
         Severity.CHECK,
         means="The surface misses the runs by more than the replicates scatter.",

@@ -9,7 +9,10 @@ from scipy.special import stdtrit
 from extractml.arrays import Bools, Columns, Floats
 from extractml.config.models.polynomial import PolynomialSpec, RsmSpec, StepwiseSpec, Term, parse_term
 from extractml.experiment.data import Data
-from extractml.experiment.terms import term_matrix, term_name, terms_of
+from extractml.experiment.recognition import curved_factors, design_of
+from extractml.experiment.supported_terms import MOST_COLUMNS, supported_terms
+from extractml.experiment.terms import form_of, term_matrix, term_name, terms_of
+from extractml.findings import Finding
 from extractml.models.model import Failure, Model, Task
 from extractml.models.polynomial import selection
 from extractml.models.polynomial.aliases import describe_aliases
@@ -58,8 +61,8 @@ def fit(spec: PolynomialSpec, data: Data, tasks: Sequence[Task]) -> list[Model |
     whole = Regression.of(data)
     terms = _starting_terms(spec, whole)
     count = selection.column_count(whole, terms)
-    if count > selection.MOST_COLUMNS:
-        limit = f"This model has {count:,} coefficients, and the limit is {selection.MOST_COLUMNS:,}."
+    if count > MOST_COLUMNS:
+        limit = f"This model has {count:,} coefficients, and the limit is {MOST_COLUMNS:,}."
         return [Failure("too-large", f"{limit} Choose a lower `order`.")] * len(tasks)
     block_count = data.blocks.max() + 1
     return [_fit_one(spec, whole.take(task.train), terms, task.details, block_count) for task in tasks]
@@ -77,7 +80,7 @@ class SplitRequirements:
         """The needs of a model, or None where it cannot be fitted even to all the rows."""
         whole = Regression.of(data)
         terms = _starting_terms(spec, whole)
-        if selection.column_count(whole, terms) > selection.MOST_COLUMNS:
+        if selection.column_count(whole, terms) > MOST_COLUMNS:
             return None
         needs = cls(whole, terms)
         no_rows = np.zeros(len(data.y), bool)
@@ -120,9 +123,29 @@ def _starting_terms(spec: PolynomialSpec, regression: Regression) -> tuple[Term,
         if listed is not None:
             parsed = [parse_term(text, regression.names) for text in listed]
             return tuple(dict.fromkeys([*regression.base, *parsed]))
+        if spec.order == "supported":
+            return _supported_terms(regression)
         if spec.order != "auto":
             return terms_of(spec.order, regression.data.factors, regression.blend)
     return terms_of("linear", regression.data.factors, regression.blend)
+
+
+def _supported_terms(regression: Regression) -> tuple[Term, ...]:
+    """The quadratic, or as much of it as the settings can carry."""
+    data = regression.data
+    curved = curved_factors(design_of(data), data.factors, data.x)
+    return supported_terms(data.factors, regression.blend, curved, regression.columns, regression.block_contrasts())
+
+
+def _about_the_terms(spec: PolynomialSpec, regression: Regression, terms: tuple[Term, ...]) -> tuple[Finding, ...]:
+    """Says what the default surface is, where it is not the whole quadratic."""
+    data = regression.data
+    is_default = isinstance(spec, RsmSpec) and spec.order == "supported" and spec.terms_for(data.response) is None
+    if not is_default or terms == terms_of("quadratic", data.factors, regression.blend):
+        return ()
+    form = form_of(terms, data.factors, regression.blend)
+    message = f"The runs ({design_of(data).phrase}) cannot carry a full quadratic. The model is: {form}."
+    return (Finding("not-quadratic", message),)
 
 
 def _fit_one(
@@ -132,34 +155,45 @@ def _fit_one(
     regression, solution = solve_on_observations(rows, terms)
     if not solution.estimable:
         return Failure("aliased-terms", describe_aliases(regression, solution))
-    steps: list[selection.Step] = []
+    tables: dict[str, Columns] = {}
     if regression.independent:  # selection rests on tests
-        solution, steps = _select_terms(spec, regression, solution)
-    tables = {}
-    if details and steps:
-        tables["steps"] = _steps_table(regression, steps)
+        solution, tables = _select_terms(spec, regression, solution, details)
+    findings = _about_the_terms(spec, rows, terms) if details else ()
     predictor = _predictor(rows, regression, solution)
-    return Model(rows.scaling, predictor, _block_effects(rows, solution, block_count), tables=tables)
+    block_effects = _block_effects(rows, solution, block_count)
+    return Model(rows.scaling, predictor, block_effects, tables=tables, findings=findings)
 
 
 def _select_terms(
-    spec: PolynomialSpec, regression: Regression, solution: Solution
-) -> tuple[Solution, list[selection.Step]]:
-    """Chooses terms as the spec asks. Returns the final fit, and the steps that led to it."""
+    spec: PolynomialSpec, regression: Regression, solution: Solution, details: bool
+) -> tuple[Solution, dict[str, Columns]]:
+    """Chooses terms as the spec asks. Returns the final fit and, with `details`, the record of the choice."""
     factors = regression.data.factors
     steps: list[selection.Step] = []
+    candidates = None
+    orders_tried = 1
     if isinstance(spec, StepwiseSpec):
         candidates = terms_of(spec.order, factors, regression.blend)
         steps = selection.stepwise(regression, candidates, spec.enter, spec.stay)
     elif isinstance(spec, RsmSpec):
         if spec.order == "auto" and spec.terms_for(regression.data.response) is None:
-            order = selection.suggested_order(list(selection.sequential(regression)))
-            solution = regression.solve(terms_of(order, factors, regression.blend))
+            tests = list(selection.sequential(regression))
+            orders_tried = max(sum(test.solution.estimable for test in tests), 1)
+            candidates = terms_of(selection.suggested_order(tests), factors, regression.blend)
+            solution = regression.solve(candidates)
         if spec.reduce != "none":
+            candidates = solution.terms
             steps = selection.backward(regression, solution, spec.reduce, spec.stay)
     if steps:
         solution = steps[-1].after
-    return solution, steps
+
+    tables: dict[str, Columns] = {}
+    if details and steps:
+        tables["steps"] = _steps_table(regression, steps)
+    if details and candidates is not None:
+        p = selection.p_before_selection(regression, candidates, orders_tried)
+        tables["selection"] = {"candidates": [len(set(candidates) - {INTERCEPT})], "orders": [orders_tried], "p": [p]}
+    return solution, tables
 
 
 def _predictor(rows: Regression, regression: Regression, solution: Solution) -> Polynomial:

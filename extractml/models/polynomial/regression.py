@@ -11,7 +11,9 @@ from extractml.experiment.data import Data, in_order_of_appearance
 from extractml.experiment.design_structure import blend_columns, coding
 from extractml.experiment.terms import term_columns
 from extractml.models.scaling import Scaling, sum_contrasts
-from extractml.stats.least_squares import LeastSquares, least_squares, partial_sum_of_squares
+from extractml.stats.error_strata import ErrorStrata
+from extractml.stats.least_squares import LeastSquares, least_squares
+from extractml.stats.significance import f_test
 
 INTERCEPT: Term = ()
 
@@ -30,9 +32,7 @@ class Solution(LeastSquares):
 
     def partial_ss(self, term: Term) -> float:
         """What the residual sum of squares would gain if this term alone left."""
-        span = self.spans[term]
-        root = self.root[span]
-        return partial_sum_of_squares(self.coefficients[span], root @ root.T)
+        return self.added_ss(self.spans[term])
 
     def width(self, term: Term) -> int:
         """The number of a term's columns, which is its degrees of freedom."""
@@ -104,6 +104,31 @@ class Regression:
     def independent(self) -> bool:
         """Whether the observations are independent, as every test assumes."""
         return self.observation is not None or not self.data.declared_groups
+
+    @property
+    def is_split_plot(self) -> bool:
+        """Whether the observations are rows within whole plots."""
+        return self.data.whole_plots is not None and not self.data.declared_groups
+
+    def strata(self, solution: LeastSquares) -> ErrorStrata:
+        """A split-plot fit's two errors."""
+        assert self.data.whole_plots is not None
+        return ErrorStrata.of(solution, self.data.whole_plots)
+
+    def test_added(self, narrower: LeastSquares, wider: LeastSquares, within: LeastSquares) -> tuple[float, float]:
+        """F and p for what one fit adds to another, against the error that suits it in the fit `within`."""
+        ss = narrower.sse - wider.sse
+        df = wider.rank - narrower.rank
+        if not self.is_split_plot or df <= 0:
+            return f_test(ss, df, within.sse, within.df)
+        strata = self.strata(within)
+        exposure = (strata.exposure(wider.basis) - strata.exposure(narrower.basis)) / df
+        mean_square, error_df = strata.error(exposure)
+        return f_test(ss, df, mean_square * error_df, error_df)
+
+    def without(self, solution: Solution, term: Term) -> Solution:
+        """The fit of all the other terms."""
+        return self.solve([other for other in solution.terms if other != term])
 
     @property
     def names(self) -> list[str]:

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.config.models.polynomial import Order, Term
+from extractml.experiment.supported_terms import MOST_COLUMNS
 from extractml.experiment.terms import ORDERS, contains, terms_of
 from extractml.findings import SIGNIFICANT
 from extractml.models.polynomial.regression import INTERCEPT, Regression, Solution
 from extractml.stats.significance import f_test
 
-# Beyond this many coefficients, a fit on every fold takes too long.
-MOST_COLUMNS = 2000
 # The fit summary tries orders that nobody asked for, so it stops sooner.
 _MOST_SUMMARY_COLUMNS = MOST_COLUMNS // 4
 # A sum of squares below this share of Σy² is rounding.
@@ -38,6 +37,7 @@ class SequentialTest:
     solution: Solution
     ss: float
     df: int
+    f: float
     p: float
 
 
@@ -63,7 +63,8 @@ def sequential(regression: Regression) -> Iterator[SequentialTest]:
         solution = regression.solve(terms)
         ss = below.sse - solution.sse
         df = solution.rank - below.rank
-        yield SequentialTest(order, solution, ss, df, _p_value(regression, ss, df, solution))
+        f, _ = regression.test_added(below, solution, solution)
+        yield SequentialTest(order, solution, ss, df, f, _p_added(regression, below, solution))
         if not solution.estimable:
             return
         below = solution
@@ -75,6 +76,20 @@ def suggested_order(tests: Sequence[SequentialTest]) -> Order:
         if test.solution.estimable and test.p < SIGNIFICANT:
             return test.order
     return "linear"
+
+
+def p_before_selection(regression: Regression, candidates: Sequence[Term], choices: int) -> float:
+    """Tests whether any term matters, in a way that no choice among them can flatter.
+
+    Args:
+        regression: The observations.
+        candidates: All the terms that were on offer. They are tested together.
+        choices: The number of such sets from which the responses picked this one, for Bonferroni's correction.
+    """
+    if column_count(regression, candidates) > MOST_COLUMNS:
+        return np.nan
+    p = _p_added(regression, regression.solve([INTERCEPT]), regression.solve(candidates))
+    return float(np.minimum(p * choices, 1))
 
 
 def aicc(solution: Solution) -> float:
@@ -155,7 +170,7 @@ def _best_entry(regression: Regression, solution: Solution, candidates: Sequence
         if any(contains(term, part) for part in waiting):
             continue
         wider = regression.solve([known for known in candidates if known == term or known in solution.terms])
-        p = _p_value(regression, solution.sse - wider.sse, wider.rank - solution.rank, wider)
+        p = _p_added(regression, solution, wider)
         if wider.estimable and p < enter:
             entries.append(Step("enter", term, p, wider))
     return min(entries, key=lambda entry: (entry.p, entry.after.mse), default=None)
@@ -182,8 +197,7 @@ def _removal_by_p_value(regression: Regression, solution: Solution, stay: float)
 
 
 def _removal(regression: Regression, solution: Solution, term: Term, p: float) -> Step:
-    others = [known for known in solution.terms if known != term]
-    return Step("remove", term, p, regression.solve(others))
+    return Step("remove", term, p, regression.without(solution, term))
 
 
 def _removable(regression: Regression, solution: Solution) -> list[tuple[float, Term]]:
@@ -194,9 +208,22 @@ def _removable(regression: Regression, solution: Solution) -> list[tuple[float, 
             continue
         if any(contains(other, term) for other in solution.terms):
             continue
-        p = _p_value(regression, solution.partial_ss(term), solution.width(term), solution)
+        if regression.is_split_plot:
+            p = _p_added(regression, regression.without(solution, term), solution)
+            if np.isnan(p):  # a term that cannot be tested stays
+                continue
+        else:
+            p = _p_value(regression, solution.partial_ss(term), solution.width(term), solution)
         tested.append((p, term))
     return sorted(tested, key=lambda pair: -pair[0])
+
+
+def _p_added(regression: Regression, narrower: Solution, wider: Solution) -> float:
+    """Tests what one fit adds to another."""
+    if regression.is_split_plot:
+        _, p = regression.test_added(narrower, wider, wider)
+        return p
+    return _p_value(regression, narrower.sse - wider.sse, wider.rank - narrower.rank, wider)
 
 
 def _p_value(regression: Regression, ss: float, df: int, within: Solution) -> float:
