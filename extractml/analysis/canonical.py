@@ -8,6 +8,8 @@ import numpy as np
 
 from extractml.arrays import Columns, Floats, Ints
 from extractml.config.models.polynomial import Term
+from extractml.experiment.data import Factor, scales_of
+from extractml.experiment.factor_scale import settings_from_scales
 from extractml.models.model import Model
 from extractml.models.polynomial.regression import Regression, Solution
 
@@ -32,14 +34,16 @@ class Shape:
 
     regression: Regression
     model: Model
+    factors: tuple[Factor, ...]  # as the study has them; the regression has them on their scales
     active: Ints  # the numeric factors that the model has
     slope: Floats  # b
     curvature: Floats  # B
 
     @classmethod
-    def of(cls, regression: Regression, solution: Solution, model: Model) -> "Shape | None":
+    def of(
+        cls, regression: Regression, solution: Solution, model: Model, factors: tuple[Factor, ...]
+    ) -> "Shape | None":
         """Reads b and B from a fit. None for a blend, above the second order, or with no numeric term."""
-        factors = regression.data.factors
         held = _coded_means(regression)
         coefficients: dict[Term, float] = defaultdict(float)
         for term in solution.terms:
@@ -60,7 +64,7 @@ class Shape:
         sign = -1 if model.transform.power < 0 else 1  # such a transform turns the response upside down
         slope = sign * linear[active]
         curvature = sign * (second_order + second_order.T)[np.ix_(active, active)] / 2
-        return cls(regression, model, active, slope, curvature)
+        return cls(regression, model, factors, active, slope, curvature)
 
     @property
     def kind(self) -> str:
@@ -87,7 +91,7 @@ class Shape:
     def inside(self) -> bool:
         """Whether the stationary point lies within the range of each factor."""
         x = self.regression.data.x[:, self.active]
-        point = self._settings(self.stationary()[None])[0, self.active]
+        point = self._on_scales(self.stationary()[None])[0, self.active]
         return bool(((x.min(axis=0) <= point) & (point <= x.max(axis=0))).all())
 
     def tables(self, with_stationary_point: bool) -> dict[str, Columns]:
@@ -104,13 +108,17 @@ class Shape:
 
     @property
     def _names(self) -> list[str]:
-        return [self.regression.data.factors[index].name for index in self.active]
+        return [self.factors[index].name for index in self.active]
 
     def _settings(self, coded: Floats) -> Floats:
         """Turns coded points of the active factors into whole settings in actual units."""
+        return settings_from_scales(scales_of(self.factors), self._on_scales(coded))
+
+    def _on_scales(self, coded: Floats) -> Floats:
+        """Turns coded points of the active factors into whole settings, with each factor on its scale."""
         scaling = self.regression.scaling
         centre = np.where(self.regression.widths, -1, scaling.offset)  # level −1 stands for the average level
-        centre += _coded_means(self.regression) * scaling.scale
+        centre = centre + _coded_means(self.regression) * scaling.scale
         x = np.tile(centre, (len(coded), 1))
         x[:, self.active] += coded * scaling.scale[self.active]
         return x

@@ -1,14 +1,15 @@
 """Finds a factor value that breaks an otherwise regular design, which is usually a typing error."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
-from extractml.experiment.data import Factor, numeric_columns
+from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import commonest
+from extractml.experiment.factor_scale import settings_on_scales
+from extractml.experiment.recognition import DesignKind, planned_columns, recognize_design
 from extractml.findings import Finding
 
 # Beyond these sizes a complete regular design is unlikely, and comparing every row with it is slow.
@@ -65,45 +66,48 @@ def off_design(factors: tuple[Factor, ...], x: Floats, rows: Ints) -> list[Findi
     Returns:
         A finding for each such row.
     """
-    numeric = numeric_columns(factors)
-    x = x[:, numeric]
+    numeric = [at for at in planned_columns(factors, x) if not factors[at].categorical]
     if not 2 <= len(numeric) <= _MOST_FACTORS or len(x) > _MOST_ROWS:
         return []
-    matches = (_DesignMatch.of(name, settings, x) for name, settings in _regular_designs(x))
-    close = [match for match in matches if match.is_close]
-    if not close:
+    kind = recognize_design(factors, x).kind
+    x = x[:, numeric]
+    on_scales = settings_on_scales([factors[at].scale for at in numeric], x)
+    design = _complete_design(on_scales, kind)
+    if design is None or not design.is_close:
         return []
-    design = min(close, key=lambda match: len(match.off_design_rows))
     findings = []
     for row in design.off_design_rows:
         setting = design.intended_setting(row)
         if setting is None:
             continue
         column = design.differs[row, setting].argmax()
+        factor = factors[numeric[column]]
+        intended = float(factor.from_scale(design.settings[setting, column]))
         message = (
-            f"Row {rows[row]} has {factors[numeric[column]].name} = {x[row, column]:g}, where the {design.name} "
-            f"design that the other runs follow has {design.settings[setting, column]:g}. It was fitted as it stands; "
+            f"Row {rows[row]} has {factor.name} = {x[row, column]:g}, where the {design.name} "
+            f"design that the other runs follow has {intended:g}. It was fitted as it stands; "
             "check for a typo."
         )
         findings.append(Finding("off-design", message))
     return findings
 
 
-def _regular_designs(x: Floats) -> Iterator[tuple[str, Floats]]:
-    """Names and builds the complete designs on each factor's commonest levels, with the centre last."""
-    factor_count = x.shape[1]
+def _complete_design(x: Floats, kind: DesignKind) -> _DesignMatch | None:
+    """Builds the complete design of this kind on each factor's commonest levels, and lays it over the rows."""
     centre = np.sort(x, axis=0)[len(x) // 2]
     has_both_sides = (x < centre).any(axis=0) & (x > centre).any(axis=0)
     if not has_both_sides.all():
-        return
+        return None
     sides = np.array([_sides(values, middle) for values, middle in zip(x.T, centre, strict=True)])  # (factors, 2)
-    corners = np.array(list(product(*sides)))
-    yield "central composite", np.vstack([corners, _axial_points(x, centre, sides), centre])
-    if factor_count > 2:
-        yield "Box-Behnken", np.vstack([_edge_midpoints(centre, sides), centre])
-    if factor_count <= _MOST_FACTORIAL_FACTORS:
+    if kind == "central-composite":
+        corners = np.array(list(product(*sides)))
+        return _DesignMatch.of("central composite", np.vstack([corners, _axial_points(x, centre, sides), centre]), x)
+    if kind == "box-behnken":
+        return _DesignMatch.of("Box-Behnken", np.vstack([_edge_midpoints(centre, sides), centre]), x)
+    if kind == "full-factorial" and len(centre) <= _MOST_FACTORIAL_FACTORS:
         levels = np.column_stack([sides, centre])
-        yield "factorial", np.array(list(product(*levels)))
+        return _DesignMatch.of("factorial", np.array(list(product(*levels))), x)
+    return None
 
 
 def _sides(values: Floats, centre: float) -> list[float]:

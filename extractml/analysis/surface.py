@@ -1,6 +1,7 @@
 """Everything that is reported about a fitted polynomial."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from extractml.analysis.canonical import Shape
 from extractml.analysis.coefficients import coefficient_table, equations
 from extractml.arrays import Columns, columns_of
 from extractml.errors import listing, rows_named
-from extractml.experiment.data import Data, numeric_columns
+from extractml.experiment.data import Data, Factor, numeric_columns
+from extractml.experiment.design_structure import as_modelled
+from extractml.experiment.factor_scale import RECIPROCAL, settings_from_scales
 from extractml.experiment.recognition import curved_factors
 from extractml.experiment.terms import form_of
 from extractml.findings import SIGNIFICANT, Finding
@@ -39,9 +42,9 @@ def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str
         The tables by name, and the findings.
     """
     assert isinstance(model.predictor, Polynomial)
-    regression, solution = solve_on_observations(Regression.of(model.transform.of(data)), model.predictor.terms)
+    regression, solution = solve_on_observations(_regression(model, data), model.predictor.terms)
     anova = Anova(regression, _p_before_selection(model))
-    shape = Shape.of(regression, solution, model)
+    shape = Shape.of(regression, solution, model.without_limits(), data.factors)
     statistics = anova.statistics(solution) | _residual_checks(regression, solution, data)
     scale = model.transform.written(data.response)
     form = form_of(solution.terms, data.factors, regression.blend)
@@ -58,7 +61,7 @@ def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str
         "statistics": columns_of([{**statistics, "scale": scale, "form": form, "selected": selected}]),
         "diagnostics": by_row,
         "equations": equations(regression, solution, scale),
-        "coding": _coding(regression),
+        "coding": _coding(regression, data.factors),
     }
     findings = [
         *_about_the_fit(anova, solution, statistics),
@@ -75,6 +78,18 @@ def analyse_surface(model: Model, data: Data, summarize: bool) -> tuple[dict[str
         if is_mapped and summarize:
             findings += _about_the_shape(shape)
     return tables, findings
+
+
+def _regression(model: Model, data: Data) -> Regression:
+    """The rows as the model saw them. A factor's name shows its scale, so that each term says what it multiplies."""
+    modelled = model.transform.of(as_modelled(data))
+    factors = []
+    for on_scale, factor in zip(modelled.factors, data.factors, strict=True):
+        name = factor.name_on_scale()
+        if factor.scale == RECIPROCAL:
+            name = f"({name})"
+        factors.append(replace(on_scale, name=name))
+    return Regression.of(replace(modelled, factors=tuple(factors)))
 
 
 def _p_before_selection(model: Model) -> float | None:
@@ -98,17 +113,23 @@ def _residual_checks(regression: Regression, solution: Solution, data: Data) -> 
     }
 
 
-def _coding(regression: Regression) -> Columns:
-    """How each numeric factor is coded: a blend's components from 0 to 1, and the others from −1 to +1."""
-    numeric = numeric_columns(regression.data.factors)
+def _coding(regression: Regression, factors: tuple[Factor, ...]) -> Columns:
+    """How each numeric factor is coded: a blend's components from 0 to 1, and the others from −1 to +1.
+
+    `low` and `high` are the actual values at those two codes; `offset` and `scale` are on the factor's own scale.
+    """
+    numeric = numeric_columns(factors)
     offset = regression.scaling.offset[numeric]
     scale = regression.scaling.scale[numeric]
     blended = np.isin(numeric, regression.blend)
+    ends = np.array([np.where(blended, offset, offset - scale), offset + scale])
+    low, high = settings_from_scales([factors[index].scale for index in numeric], ends).round(12)
     return {
-        "factor": [regression.data.factors[index].name for index in numeric],
+        "factor": [factors[index].name for index in numeric],
+        "modelled_as": [factors[index].name_on_scale() for index in numeric],
         "coded_as": np.where(blended, "0 to 1", "−1 to +1"),
-        "low": np.where(blended, offset, offset - scale).round(12),
-        "high": (offset + scale).round(12),
+        "low": low,
+        "high": high,
         "offset": offset,
         "scale": scale,
     }

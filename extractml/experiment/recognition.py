@@ -8,8 +8,9 @@ import numpy as np
 from extractml.arrays import Bools, Floats, Ints
 from extractml.config.models.polynomial import Order
 from extractml.experiment import design_patterns as patterns
-from extractml.experiment.data import Data, Factor, numeric_columns
+from extractml.experiment.data import Data, Factor, numeric_columns, scales_of
 from extractml.experiment.design_structure import blend_columns, level_counts
+from extractml.experiment.factor_scale import settings_on_scales
 from extractml.experiment.supported_terms import supported_terms
 from extractml.experiment.terms import term_columns, terms_of
 
@@ -163,7 +164,8 @@ def recognize_design(
     elif len(factors) > 1 and len(settings) <= _MOST_SETTINGS:
         design = _classical(design, factors, settings, repeats)
     sample = _sample(len(x))
-    return replace(design, richest_order=_richest_order(design, factors, x[sample], blocks[sample], blend.tolist()))
+    modelled = settings_on_scales(scales_of(factors), x[sample])
+    return replace(design, richest_order=_richest_order(design, factors, modelled, blocks[sample], blend.tolist()))
 
 
 def design_of(data: Data) -> RecognizedDesign:
@@ -233,7 +235,7 @@ def _classical(
     may_be_composite = repeats_centre and len(numeric) == 2 and max(on_grid.levels, default=0) == 3
     if on_grid.kind == "full-factorial" and not on_grid.is_two_level and not may_be_composite:
         return replace(on_grid, centre_points=centred.centre_points * int(repeats_centre))
-    alpha = patterns.axial_distance(_on_natural_scales(factors, points))
+    alpha = patterns.axial_distance(settings_on_scales([factors[at].scale for at in numeric], points))
     if alpha is not None:
         return replace(centred, kind="central-composite", alpha=alpha, alpha_name=_alpha_name(alpha, points))
     if patterns.is_box_behnken(points):
@@ -262,17 +264,6 @@ def _factorial(design: RecognizedDesign, grid: patterns.LevelGrid | None, repeat
     if resolution is None:
         return replace(found, kind="plackett-burman")
     return replace(found, kind="fractional-factorial", resolution=resolution)
-
-
-def _on_natural_scales(factors: tuple[Factor, ...], points: Floats) -> Floats:
-    """Numeric settings on the scales on which their levels were spaced."""
-    scaled = points.copy()
-    for column, at in enumerate(numeric_columns(factors)):
-        if factors[at].scale == "log":
-            scaled[:, column] = np.log(points[:, column])
-        elif factors[at].scale == "reciprocal":
-            scaled[:, column] = -1 / points[:, column]
-    return scaled
 
 
 def _alpha_name(alpha: float, points: Floats) -> Literal["face-centred", "rotatable", "spherical"] | None:

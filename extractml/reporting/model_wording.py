@@ -16,6 +16,7 @@ from extractml.config.models.polynomial import RsmSpec, StepwiseSpec
 from extractml.config.search import SearchSpec
 from extractml.errors import listing
 from extractml.experiment.design_structure import blend_columns
+from extractml.results.anova_tables import surface_form
 from extractml.storage.run import Run
 
 _SCALINGS = {
@@ -25,7 +26,7 @@ _SCALINGS = {
     "zscore": "standardized",
     "none": "left unscaled",
 }
-_ORDERS = {"interactions": "two-factor interaction", "auto": "sequentially chosen"}
+_ORDERS = {"interactions": "two-factor interaction", "auto": "sequentially chosen", "supported": "second-order"}
 _KERNELS = {"rbf": "an RBF", "polynomial": "a polynomial", "linear": "a linear"}
 _TRAININGS = {"lm": "Levenberg-Marquardt", "br": "Bayesian regularization", "gdm": "gradient descent with momentum"}
 _WIRINGS = {"cascade": "cascade-forward", "feedforward": "feed-forward"}
@@ -84,6 +85,8 @@ def _response_surface(spec: RsmSpec, run: Run, label: str) -> str:
         polynomial = "Scheffé mixture polynomial"
     if spec.terms:
         text = f"a least-squares {polynomial} with chosen terms"
+    elif spec.order == "supported" and spec.reduce == "none":
+        text = f"a least-squares {surface_form(run, label)} {polynomial}"
     else:
         text = f"a least-squares {_ORDERS.get(spec.order, spec.order)} {polynomial}"
     if spec.reduce == "p-value":

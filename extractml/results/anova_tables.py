@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from extractml.config.models.families import family_of
+from extractml.errors import listing
+from extractml.results.screening_answer import better_direction
 from extractml.storage.run import Run
 from extractml.text import significant
 
@@ -26,6 +28,7 @@ STATISTICS = {
     "box_cox_low": "Box-Cox λ, 95% low",
     "box_cox_high": "Box-Cox λ, 95% high",
 }
+_FOR_FIGURES = ["abs_t", "t_limit", "half_normal"]
 _DIAGNOSTICS = ["row", "observed", "predicted", "residual", "leverage", "studentized", "cooks_distance", "dffits"]
 
 
@@ -59,7 +62,7 @@ def surface_tables(run: Run, response: str, label: str) -> dict[str, TitledTable
     if not family_of(run.config.models[label]).is_response_surface:
         coefficient_columns += ["actual_se", "actual_p"]
     tables = {
-        "coding": TitledTable("Coding", stored("coding").filter(["factor", "coded_as", "low", "high"])),
+        "coding": TitledTable("Coding", _coding(stored("coding"))),
         "fit_summary": TitledTable("Fit summary", stored("fit_summary")),
         "steps": TitledTable("Steps", stored("steps")),
         "anova": TitledTable("ANOVA", stored("anova")),
@@ -68,14 +71,16 @@ def surface_tables(run: Run, response: str, label: str) -> dict[str, TitledTable
         "equations": TitledTable("Equations", stored("equations")),
         "diagnostics": TitledTable("Diagnostics", stored("diagnostics").filter(_DIAGNOSTICS)),
     }
+    coded = {factor.name: f"{factor.name} (coded)" for factor in run.dataset.factors if factor.only_coded}
     point = stored("stationary_point")
     if len(point):
-        tables["stationary_point"] = _stationary_point(point)
+        tables["stationary_point"] = _stationary_point(point.replace({"factor": coded}))
         axes = _by_factor(stored("eigenvalues"), ["axis", "eigenvalue"], "loading")
         tables["eigenvalues"] = TitledTable("Eigenvalues and their axes", axes)
     path = stored("steepest_path")
     if len(path):
-        direction = _path_direction(run, response)
+        direction = "descent" if better_direction(run, response) < 0 else "ascent"
+        path = path.replace({"factor": coded})
         steps = _by_factor(path[path["direction"] == direction], ["distance", "predicted"], "actual")
         tables["steepest_path"] = TitledTable(f"Path of steepest {direction}", steps)
     return {key: table for key, table in tables.items() if len(table.rows)}
@@ -87,7 +92,9 @@ def screening_tables(run: Run, response: str) -> dict[str, TitledTable]:
     for key, heading in {"effects": "Ranked effects", "level_means": "Level means"}.items():
         rows = run.rows_of(key, response)
         if len(rows):
-            tables[key] = TitledTable(heading, rows.dropna(axis=1, how="all"))
+            tables[key] = TitledTable(
+                heading, rows.drop(columns=_FOR_FIGURES, errors="ignore").dropna(axis=1, how="all")
+            )
     return tables
 
 
@@ -101,6 +108,13 @@ def screening_sections(run: Run, response: str) -> dict[str, pd.DataFrame]:
     return {table.title: table.rows for table in screening_tables(run, response).values()}
 
 
+def surface_form(run: Run, label: str) -> str:
+    """Names the terms that a polynomial has, as in `quadratic`, or each form if they differ between responses."""
+    statistics = run.table("statistics")
+    forms = statistics[statistics["model"] == label].get("form", pd.Series()).unique()
+    return " or ".join(forms) or "quadratic"
+
+
 def surface_notes(run: Run, response: str, label: str) -> Iterator[str]:
     """Says what a reader must know to read a polynomial's tables rightly."""
     dataset = run.dataset
@@ -111,7 +125,21 @@ def surface_notes(run: Run, response: str, label: str) -> Iterator[str]:
         yield "factor[level] is 1 at that level and 0 elsewhere. Stationary points are for the average level."
     if dataset.declared_groups:
         yield "Rows of one group are not independent, so the fit and its tests use each group's mean."
-    scale = run.rows_of("statistics", response, label)["scale"].iloc[0]
+    if dataset.whole_plots is not None:
+        yield "Terms that change only between whole plots are tested against the whole-plot error."
+    coded = [factor.name for factor in dataset.factors if factor.only_coded]
+    if coded:
+        yield f"The table gives only coded levels of {listing(coded)}, so their “actual” values are coded too."
+    covariates = [factor.name for factor in dataset.factors if factor.covariate]
+    if covariates:
+        yield f"Stationary points and paths are for the mean of {listing(covariates)}."
+    statistics = run.rows_of("statistics", response, label).iloc[0]
+    if statistics.get("selected"):
+        yield (
+            f"The terms of {label} were chosen on these runs. Its model p-value tests all the terms that were on "
+            "offer, which allows for that; the p-values of the terms that remain are too small."
+        )
+    scale = statistics["scale"]
     if scale != response:
         yield f"The ANOVA, coefficients and residuals of {response} are those of {scale}."
 
@@ -132,11 +160,12 @@ def _stationary_point(point: pd.DataFrame) -> TitledTable:
     return TitledTable("Stationary point", point[["factor", "coded", "actual"]], remark)
 
 
-def _path_direction(run: Run, response: str) -> str:
-    """Tells which way the response improves. A goal under `optimize` comes before the response's own."""
-    override = run.config.optimize.goals.get(response)
-    goal = (override and override.goal) or run.config.responses[response].goal
-    return "descent" if goal == "minimize" else "ascent"
+def _coding(coding: pd.DataFrame) -> pd.DataFrame:
+    """Lays out the coding, with each factor's scale only if some factor is not modelled as typed."""
+    columns = ["factor", "coded_as", "low", "high"]
+    if "modelled_as" in coding and (coding["modelled_as"] != coding["factor"]).any():
+        columns.insert(1, "modelled_as")
+    return coding.filter(columns)
 
 
 def _by_factor(table: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:

@@ -62,7 +62,7 @@ def test_later_changes_do_not_reach_it(settings, pomelo):
     pomelo.loc[0, "y"] = -1
     run = run_of(study, seed=1)
     assert list(run.config.factors) == list("abcd")
-    assert run.config.models["rsm"].order == "quadratic"
+    assert run.config.models["rsm"].order == "supported"
     assert run.table("data").y.tolist() == measured.tolist()
     assert "dataset" not in settings
 

@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 from extractml.arrays import Bools, Columns, Floats
 from extractml.config.models.polynomial import PolynomialSpec, RsmSpec, StepwiseSpec, Term, parse_term
 from extractml.experiment.data import Data
+from extractml.experiment.design_structure import as_modelled
 from extractml.experiment.recognition import curved_factors, design_of
 from extractml.experiment.supported_terms import MOST_COLUMNS, supported_terms
 from extractml.experiment.terms import form_of, term_matrix, term_name, terms_of
@@ -46,6 +47,17 @@ class Polynomial:
         variance = (self.mse + self.scatter) / runs + self.mse * leverage
         return predicted[:, None] + np.sqrt(variance)[:, None] * stdtrit(self.df, probabilities)
 
+    def sample(self, inputs: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """Draws the noise-free response jointly at all rows, (count, rows), from the coefficients' t distribution.
+
+        The draws are NaN where the fit leaves no degree of freedom for the error.
+        """
+        if self.df < 1:
+            return np.full((count, len(inputs)), np.nan)
+        sd = np.sqrt(self.mse * self.df / rng.chisquare(self.df, (count, 1)))
+        coefficients = self.coefficients + sd * rng.standard_normal((count, self.root.shape[1])) @ self.root.T
+        return coefficients @ term_matrix(self.terms, inputs, self.widths).T
+
 
 def fit(spec: PolynomialSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
     """Fits a polynomial to the training rows of each task.
@@ -78,7 +90,7 @@ class SplitRequirements:
     @classmethod
     def of(cls, spec: PolynomialSpec, data: Data) -> "SplitRequirements | None":
         """The needs of a model, or None where it cannot be fitted even to all the rows."""
-        whole = Regression.of(data)
+        whole = Regression.of(as_modelled(data))
         terms = _starting_terms(spec, whole)
         if selection.column_count(whole, terms) > MOST_COLUMNS:
             return None
