@@ -19,6 +19,7 @@ _USUAL_FACTORS = 3
 _MOST_INTERACTING = 12
 # Ceilings that a setting below them seldom can pass: a fraction, and a percentage or water's boiling point.
 _CEILINGS = (1.0, 100.0)
+_UNITS_WITH_A_CEILING = ("%", "°C", "v/v", "w/w")
 _HIGHEST_PH = 14.0
 
 
@@ -142,15 +143,20 @@ def _about(factor: Factor, levels: Floats, keep: bool, best: float | None, centr
     back, beyond = factor.from_scale(np.array([end - reach, end + reach]))
     if np.isnan(beyond):  # a reciprocal has passed 0
         beyond = 2 * best
-    low, high = sorted([back, _possible(factor, beyond, levels)])
-    return FactorAdvice(factor, keep, best, "down" if position == 0 else "up", (low, high))
+    beyond = _possible(factor, beyond, levels)
+    move = "down" if position == 0 else "up"
+    if beyond == best:
+        move = "stay"
+    return FactorAdvice(factor, keep, best, move, (min(back, beyond), max(back, beyond)))
 
 
 def _possible(factor: Factor, value: float, levels: Floats) -> float:
     """Holds a new setting within what the factor can likely be."""
     if factor.only_coded or levels[0] < 0:
         return value
-    ceilings = [*_CEILINGS, np.inf]
+    ceilings = [np.inf]
+    if not factor.unit or any(mark in factor.unit for mark in _UNITS_WITH_A_CEILING):
+        ceilings += _CEILINGS
     if factor.name.casefold() == "ph":
         ceilings.append(_HIGHEST_PH)
     ceiling = min(ceiling for ceiling in ceilings if ceiling >= levels[-1])

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from extractml.arrays import Floats
+from extractml.arrays import Bools, Floats
 from extractml.config.models.polynomial import Term
 from extractml.experiment.data import Data
 from extractml.experiment.recognition import RecognizedDesign, centre_points, design_of, planned_columns
@@ -41,7 +41,7 @@ class ScreeningDesign:
     """What a recognized design offers to the analysis."""
 
     design: RecognizedDesign
-    data: Data  # the rows that are analysed: all but those off an array's levels
+    data: Data  # the rows that are analysed: all but strays, off the design's levels
     levels: dict[int, Floats]  # each planned factor's levels, by its position
     terms: list[ScreeningTerm]
 
@@ -59,6 +59,7 @@ class ScreeningDesign:
             return None
         levels = {at: np.array(values) for at, values in zip(planned, design.level_values, strict=True)}
         if design.is_two_level:
+            data = data.take(np.all([_is_codable(data, at, values) for at, values in levels.items()], axis=0))
             return cls(design, data, levels, _two_level_terms(design, data, levels))
         if design.centre_points:  # it was planned for a surface
             return None
@@ -70,6 +71,14 @@ class ScreeningDesign:
         if members == CURVATURE:
             return "curvature"
         return term_name(members, [factor.name for factor in self.data.factors])
+
+
+def _is_codable(data: Data, at: int, levels: Floats) -> Bools:
+    """Marks the rows in which a factor is at one of its two levels, or at a number between them."""
+    values = data.x[:, at]
+    if data.factors[at].categorical:
+        return np.isin(values, levels)
+    return (levels[0] <= values) & (values <= levels[1])
 
 
 def _recurring_values(values: Floats) -> Floats:

@@ -9,6 +9,7 @@ import pandas as pd
 from extractml.analysis.screening import level_name
 from extractml.analysis.screening_advice import FactorAdvice, ScreeningAdvice, advise
 from extractml.analysis.screening_designs import ScreeningDesign
+from extractml.errors import rows_named
 from extractml.storage.run import Run
 from extractml.text import file_stem, plain, significant, unused_name
 
@@ -53,7 +54,8 @@ def screening_answer(run: Run, response: str) -> ScreeningAnswer | None:
     effects = run.rows_of("effects", response)
     if effects.empty or "abs_t" not in effects:
         return None
-    screening = ScreeningDesign.of(run.dataset.data(response))
+    data = run.dataset.data(response)
+    screening = ScreeningDesign.of(data)
     if screening is None or not screening.design.is_screening:
         return None
     model = run.rows_of("screening", response)
@@ -66,6 +68,9 @@ def screening_answer(run: Run, response: str) -> ScreeningAnswer | None:
         _about_the_model(model.iloc[0]),
         *_about_the_factors(advice, response, sign),
     ]
+    left_out = np.setdiff1d(data.rows, screening.data.rows)
+    if len(left_out):
+        sentences.append(f"The effects leave out {rows_named(left_out)}, as being off the design's levels.")
     if (effects["aliases"].fillna("") != "").any():
         sentences.append("Each effect is mixed with its aliases, which the next design tells apart.")
     command = _next_command(advice, response, list(run.config.responses))
@@ -103,7 +108,7 @@ def _about_the_factors(advice: ScreeningAdvice, response: str, sign: int) -> lis
     else:
         sentences.append(f"Keep {names}.")
     if sign and not advice.centre_is_best:
-        sentences.append(f"For {'higher' if sign > 0 else 'lower'} {response}, {_joined(list(map(_move, kept)))}.")
+        sentences.append(f"For {'higher' if sign > 0 else 'lower'} {response}, {'; '.join(_moves(kept))}.")
     others = [each for each in advice.factors if not each.keep]
     if others and sign:
         held = _joined([f"{each.factor.name} at {_best(each)}" for each in others])
@@ -113,13 +118,17 @@ def _about_the_factors(advice: ScreeningAdvice, response: str, sign: int) -> lis
     return sentences
 
 
-def _move(advice: FactorAdvice) -> str:
-    name = advice.factor.name
-    if advice.factor.categorical:
-        return f"set {name} to {_best(advice)}"
-    if advice.move == "stay":
-        return f"stay near {name} = {_best(advice)}"
-    return f"move {name} {advice.move} (best so far: {_best(advice)})"
+def _moves(kept: list[FactorAdvice]) -> list[str]:
+    """Says what to do with the kept factors, grouped by the way that they move."""
+    moves = []
+    for move, verb in {"up": "raise", "down": "lower"}.items():
+        names = [each.factor.name for each in kept if each.move == move]
+        if names:
+            moves.append(f"{verb} {_joined(names)}")
+    staying = [f"{each.factor.name} at {_best(each)}" for each in kept if each.move == "stay"]
+    if staying:
+        moves.append(f"set {_joined(staying)}")
+    return moves
 
 
 def _best(advice: FactorAdvice) -> str:

@@ -8,7 +8,7 @@ from extractml.arrays import Floats, Ints
 
 # Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
 ALIASED = 1e-7
-# Residuals below this share of the largest response are the rounding of an exact fit.
+# Residuals or effects below this share of the largest response are the rounding of 0.
 _EXACT_FIT = 1e-12
 
 
@@ -76,9 +76,12 @@ def least_squares(matrix: Floats, y: Floats) -> LeastSquares:
     root = right[kept].T / singular[kept]
     projection = y @ left[:, kept]
     residuals = y - left[:, kept] @ projection
-    if np.abs(residuals).max() <= _EXACT_FIT * np.abs(y).max():
+    rounding = _EXACT_FIT * np.abs(y).max()
+    if np.abs(residuals).max() <= rounding:
         residuals = np.zeros_like(y)
-    return LeastSquares(matrix, root @ projection, root, residuals, float(residuals @ residuals), int(kept.sum()))
+    coefficients = root @ projection
+    coefficients[np.abs(coefficients) * singular[0] <= rounding] = 0
+    return LeastSquares(matrix, coefficients, root, residuals, float(residuals @ residuals), int(kept.sum()))
 
 
 def least_squares_coefficients(matrix: Floats, y: Floats) -> Floats:

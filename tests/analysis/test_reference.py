@@ -66,4 +66,5 @@ def test_coefficients_shape_and_prediction(case):
     if prediction := answers.get("prediction"):
         row = extractml.predict(run, pd.DataFrame([prediction["at"]])).table.iloc[0]
         ends = ("predicted", "low", "high")
-        assert [row[f"{answers['response']}_{end}"] for end in ends] == close([prediction[end] for end in ends])
+        columns = [f"{answers['response']}_{column}" for column in ("predicted", "textbook_low", "textbook_high")]
+        assert row[columns].tolist() == close([prediction[end] for end in ends])

@@ -35,7 +35,8 @@ DESIGNS = [
 
 
 def laid_out(folder, count, spec):
-    factors = {f"x{index}": {"low": 0, "high": 1} for index in range(count)}
+    low = 0 if spec["type"].startswith("simplex") else -1
+    factors = {f"x{index}": {"low": low, "high": 1} for index in range(count)}
     path = folder / "plan.yaml"
     path.write_text(yaml.safe_dump({"factors": factors, "responses": ["y"], "design": spec}), encoding="utf-8")
     return extractml.design(path).table[list(factors)].to_numpy(float)
@@ -47,10 +48,7 @@ def recognized(x):
 
 @pytest.mark.parametrize(("count", "spec", "kind"), DESIGNS, ids=str)
 def test_a_design_is_recognized_through_a_slip(tmp_path, count, spec, kind):
-    if spec["type"] == "central-composite":
-        x = laid_out(tmp_path, count, spec | {"randomize": False})
-    else:
-        x = laid_out(tmp_path, count, spec)
+    x = laid_out(tmp_path, count, spec)
     assert recognized(x).kind == kind
     if kind == "mixture":
         return

@@ -47,17 +47,6 @@ class Polynomial:
         variance = (self.mse + self.scatter) / runs + self.mse * leverage
         return predicted[:, None] + np.sqrt(variance)[:, None] * stdtrit(self.df, probabilities)
 
-    def sample(self, inputs: Floats, count: int, rng: np.random.Generator) -> Floats:
-        """Draws the noise-free response jointly at all rows, (count, rows), from the coefficients' t distribution.
-
-        The draws are NaN where the fit leaves no degree of freedom for the error.
-        """
-        if self.df < 1:
-            return np.full((count, len(inputs)), np.nan)
-        sd = np.sqrt(self.mse * self.df / rng.chisquare(self.df, (count, 1)))
-        coefficients = self.coefficients + sd * rng.standard_normal((count, self.root.shape[1])) @ self.root.T
-        return coefficients @ term_matrix(self.terms, inputs, self.widths).T
-
 
 def fit(spec: PolynomialSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
     """Fits a polynomial to the training rows of each task.
