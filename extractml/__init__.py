@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from extractml.api.calibrate import calibrate
     from extractml.api.compare import compare
     from extractml.api.confirm import confirm
+    from extractml.api.confirmations import confirmations
     from extractml.api.design import design
     from extractml.api.example import example
     from extractml.api.explain import explain
@@ -34,6 +35,7 @@ __all__ = [
     "calibrate",
     "compare",
     "confirm",
+    "confirmations",
     "design",
     "example",
     "explain",

@@ -51,7 +51,7 @@ class _StudyJob:
     def __call__(self) -> Run | InputError:
         os.chdir(self.folder)  # a worker from an earlier call may have started somewhere else
         try:
-            return open_study(self.config, **self.options)
+            return open_study(self.config, thorough=True, **self.options)
         except InputError as error:
             return error
 

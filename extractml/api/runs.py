@@ -26,7 +26,8 @@ def runs(runs_dir: str | os.PathLike[str] = "runs") -> Result:
     for folder in sorted(folders):
         try:
             run = Run.open(folder)
-        except InputError as error:
+            run.check_all()
+        except (InputError, OSError) as error:
             findings.append(Finding("damaged-run", str(error)))
             continue
         responses = run.fitted_responses

@@ -12,12 +12,13 @@ from extractml.config.loading import load_config
 from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
-from extractml.findings import Finding
 from extractml.fitting.study import Study, as_study
 from extractml.storage.checkpoints import Checkpoints
+from extractml.storage.confirmations import Confirmations
+from extractml.storage.folder import DamagedRun
 from extractml.storage.identity import Identity, fitted_part
-from extractml.storage.run import DamagedRun, Run, read_manifest
-from extractml.storage.writing import reuse_run, runs_alike, set_aside, write_run
+from extractml.storage.run import Run
+from extractml.storage.writing import reuse_run, runs_with_the_same_fit, write_run
 from extractml.threads import one_thread
 from extractml.workers import Progress, Workers
 
@@ -53,8 +54,13 @@ def open_study(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    thorough: bool = False,
 ) -> Run:
-    """The study's run: the stored one if there is one, or else a new fit. `StudyOptions` explains the keywords."""
+    """The study's run: the stored one if there is one, or else a new fit.
+
+    `StudyOptions` explains the keywords. With `thorough`, every part of a config's stored run is read at once, so that
+    a run with any damage is made again.
+    """
     workers = Workers(jobs, scheduler, progress)
     if isinstance(overrides, str):
         overrides = [overrides]
@@ -62,37 +68,45 @@ def open_study(
         return _with_goals(study, overrides, seed)
     if isinstance(study, str | os.PathLike) and Path(study).is_dir():
         return _with_goals(Run.open(Path(study)), overrides, seed)
-    return _find_or_fit(as_study(study, overrides, seed), Path(runs_dir), workers)
+    return _find_or_fit(as_study(study, overrides, seed), Path(runs_dir), workers, thorough)
 
 
-def _find_or_fit(study: Study, runs_dir: Path, workers: Workers) -> Run:
-    """The run with this very config and table; else one made from a run with other goals; else a new one."""
+def _find_or_fit(study: Study, runs_dir: Path, workers: Workers, thorough: bool) -> Run:
+    """The run with this very config and table, or else a new one. Either gets the study's confirmations."""
     dataset = study.read_dataset()
     identity = Identity.of(study.config, dataset)
-    folder = runs_dir / identity.folder
-    notices: tuple[Finding, ...] = ()
-    if folder.exists():
-        try:
-            return Run.open(folder)
-        except DamagedRun:
-            message = f"The stored run was damaged, so it was made again. The old one is in {set_aside(folder)}."
-            notices = (Finding("damaged-run", message),)
-    for earlier in runs_alike(runs_dir, identity.stem, "fit_key", identity.fit_key):
+    with suppress(DamagedRun):
+        run = Run.open(runs_dir / identity.folder)
+        if thorough:
+            run.check_all()
+        Confirmations(run).gather()
+        return run
+    run = _new_run(study, dataset, identity, runs_dir, workers)
+    confirmations = Confirmations(run)
+    confirmations.gather()
+    return replace(run, notices=(*run.notices, *confirmations.findings()))
+
+
+def _new_run(study: Study, dataset: Dataset, identity: Identity, runs_dir: Path, workers: Workers) -> Run:
+    """A run made from one that differs only in its goals or display names, or else a new fit."""
+    for path in runs_with_the_same_fit(runs_dir, identity):
         with suppress(DamagedRun):
-            run = reuse_run(Run.open(earlier), identity, study.config, dataset)
-            return replace(run, notices=notices)
+            earlier = Run.open(path)
+            earlier.check_all()
+            return reuse_run(earlier, identity, study.config, dataset)
     try:
-        run = _fit(study.config, dataset, identity, runs_dir, workers)
+        return _fit(study.config, dataset, identity, runs_dir, workers)
     except InputError as error:
         raise error.within(study.source) from None
-    return replace(run, notices=notices)
 
 
 def inputs_of(study: Path, overrides: Sequence[str]) -> list[Path]:
     """A study's config or run files, and its table."""
     if study.is_dir():
-        files = [study / name for name in read_manifest(study)["files"]]
-        config = load_config(study / "config.yaml", overrides)
+        run = Run.open(study)
+        files = [study / name for name in ("run.json", *run.files)]
+        files += (study / "confirmations").glob("*")
+        config = run.config
     else:
         files = [study]
         config = load_config(study, overrides)
@@ -107,13 +121,15 @@ def workers_of(options: StudyOptions) -> Workers:
 
 
 def _with_goals(run: Run, overrides: Sequence[str], seed: int | None) -> Run:
-    """A stored run with changed goals. Any change that would need a new fit is refused."""
+    """A stored run with changed goals or display names. Any change that would need a new fit is refused."""
     if not overrides and seed is None:
         return run
-    config = load_config(run.path / "config.yaml", overrides, seed)
-    if fitted_part(config) != fitted_part(run.config) or config.dataset != run.config.dataset:
+    fitted = run.config
+    config = run.config_with(overrides, seed)
+    if fitted_part(config) != fitted_part(fitted) or config.dataset != fitted.dataset:
         raise InputError(
-            f"{run.path} is already fitted, so only its goals can change. For anything else, give the config."
+            f"{run.path} is already fitted, so only its goals, labels, symbols and units can change. "
+            "For anything else, give the config."
         )
     return replace(run, changed_config=config)
 

@@ -13,19 +13,22 @@ from extractml.experiment.explored_region import ExploredRegion
 from extractml.export.joining import join_columns
 from extractml.findings import Finding
 from extractml.models.model import Model
-from extractml.optimization.uncertainty import intervals
 from extractml.results.model_choice import load_model
 from extractml.stats.metrics import metrics
 from extractml.stats.pure_error import PureError
+from extractml.storage.confirmations import NewRows
 from extractml.storage.run import Run
+from extractml.text import significant
 
-_SUMMARY_COLUMNS = ("n", "predicted", "observed", "sd", "discrepancy_pct", "low", "high", "inside")
+_SUMMARY_COLUMNS = ("n", "predicted", "observed", "sd", "discrepancy_pct", "low", "high", "inside", "detectable_miss")
 # A mean that misses its interval by less than this share of itself misses only by rounding.
 _ROUNDING = 1e-9
 # One setting in twenty falls outside its 95% interval by chance.
 _MISS_RATE = 0.05
 # The standard normal's one-sided 5% point: more misses than this many SDs above the usual are not chance.
 _MISS_LIMIT_SDS = 1.645
+# A miss counts as detectable if it would be noticed four times in five, the usual power of a test.
+_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,22 @@ class Confirmation:
     metrics: pd.DataFrame  # a row per response and model
     summary: pd.DataFrame  # `table` for reading
     findings: tuple[Finding, ...]
+
+    @property
+    def power(self) -> list[str]:
+        """For each response and model, a sentence on how large a miss could have been detected."""
+        sentences = []
+        # By position, since a factor may have taken any of these names.
+        responses = self.summary.iloc[:, 0]
+        models = self.summary.iloc[:, 1]
+        for (response, label), misses in self.summary.iloc[:, -1].groupby([responses, models], sort=False):
+            if misses.notna().any():
+                sizes = " to ".join(dict.fromkeys(significant(size, 2) for size in (misses.min(), misses.max())))
+                sentences.append(
+                    f"{response}, {label}: these runs would detect a miss of {sizes} four times in five. "
+                    "A smaller one may well pass."
+                )
+        return sentences
 
     def of(self, labels: dict[str, str]) -> "Confirmation":
         """Keeps one model for each response, given as a label by response."""
@@ -55,27 +74,32 @@ def confirm_with(run: Run, measured: Dataset, pairs: list[tuple[str, str]]) -> C
 
     Args:
         run: The finished run.
-        measured: The new rows.
+        measured: The new rows. As `NewRows`, each may be the mean of several.
         pairs: The models, each as a response and a label.
 
     Returns:
         The comparison, or None if nothing that these models predict was measured.
     """
     explored = ExploredRegion.of(run.dataset.factors, run.dataset.x)
+    runs_per_row = 1
+    if isinstance(measured, NewRows):
+        runs_per_row = measured.runs_per_row
     tables = []
     summaries = []
     scores = []
     findings: list[Finding] = []
     for response, label in _measured_pairs(measured, pairs):
         data = _new_rows(run, measured, response)
-        model = load_model(run, response, label, checked=True)
-        x, columns = _by_setting(data, model, _assay_sd(measured, response))
+        model = load_model(run, response, label)
+        x, columns = _by_setting(data, model, _assay_sd(measured, response), runs_per_row)
         keys: Columns = {"response": [response] * len(x), "model": [label] * len(x)}
         settings = factor_frame(data.factors, x)
         tables.append(join_columns(settings, keys, columns | {"outside": ~explored.holds(x)}))
         summaries.append(join_columns(settings, keys, {name: columns[name] for name in _SUMMARY_COLUMNS}))
         inside = np.asarray(columns["inside"], bool)
-        scores.append({"response": response, "model": label, **_scores(data, model, inside)})
+        scores.append(
+            {"response": response, "model": label, "n": len(data.y) * runs_per_row, **_scores(data, model, inside)}
+        )
         findings += _findings(run, data, label, inside)
     if not tables:
         return None
@@ -113,7 +137,7 @@ def _assay_sd(measured: Dataset, response: str) -> Floats:
     return measured.sd[has_value, column]
 
 
-def _by_setting(data: Data, model: Model, assay_sd: Floats) -> tuple[Floats, Columns]:
+def _by_setting(data: Data, model: Model, assay_sd: Floats, runs_per_row: int) -> tuple[Floats, Columns]:
     """Compares the mean at each setting with its prediction. Returns the settings, and the columns about them."""
     settings = in_order_of_appearance(settings_of(np.column_stack([data.x, data.blocks])))
     first_rows = np.unique(settings, return_index=True)[1]
@@ -121,15 +145,18 @@ def _by_setting(data: Data, model: Model, assay_sd: Floats) -> tuple[Floats, Col
     blocks = data.blocks[first_rows]
 
     replicates = PureError.of(data.y, settings)
-    counts = replicates.counts
+    counts = replicates.counts * runs_per_row
     observed = replicates.means
-    squares = np.bincount(settings, replicates.deviations**2)
+    squares = runs_per_row * np.bincount(settings, replicates.deviations**2)
+    if runs_per_row > 1:
+        squares += (runs_per_row - 1) * np.bincount(settings, assay_sd**2)
     replicate_sd = np.sqrt(squares / np.maximum(counts - 1, 1))
 
     predicted = model.predict(x, blocks)
     discrepancy = observed - predicted
     predicted_size = np.where((predicted != 0) & np.isfinite(predicted), np.abs(predicted), np.nan)
     ends = _intervals_of_means(model, x, blocks, counts)
+    del ends["predicted"]
     low = ends.pop("low")
     high = ends.pop("high")
     slack = _ROUNDING * np.abs(observed)
@@ -143,6 +170,7 @@ def _by_setting(data: Data, model: Model, assay_sd: Floats) -> tuple[Floats, Col
         "low": low,
         "high": high,
         "inside": (low - slack <= observed) & (observed <= high + slack),
+        "detectable_miss": ends.pop("detectable_miss"),
         **ends,
     }
 
@@ -152,11 +180,21 @@ def _intervals_of_means(model: Model, x: Floats, blocks: Ints, counts: Ints) -> 
     ends: dict[str, Floats] = {}
     for count, block in np.unique([counts, blocks], axis=1).T.tolist():
         alike = (counts == count) & (blocks == block)
-        for name, values in intervals(model.in_block(block), x[alike], count).items():
+        in_block = model.in_block(block)
+        columns = in_block.forecast(x[alike], count)
+        columns["detectable_miss"] = _detectable_miss(in_block, x[alike], count)
+        for name, values in columns.items():
             if name not in ends:
                 ends[name] = np.empty(len(x))
             ends[name][alike] = values
     return ends
+
+
+def _detectable_miss(model: Model, x: Floats, count: int) -> Floats:
+    """By how much results must be shifted, up or down, for the mean of `count` to leave its interval with `_POWER`."""
+    probabilities = np.array([_MISS_RATE / 2, 1 - _POWER, _POWER, 1 - _MISS_RATE / 2])
+    low, usually_above, usually_below, high = model.quantiles(x, probabilities, count).T
+    return np.maximum(usually_below - low, high - usually_above)
 
 
 def _scores(data: Data, model: Model, inside: Bools) -> dict[str, float]:
@@ -165,7 +203,7 @@ def _scores(data: Data, model: Model, inside: Bools) -> dict[str, float]:
     if len(inside) <= 2:  # replicates of so few settings leave a model nothing to explain
         errors["r2"] = np.nan
         errors["r"] = np.nan
-    return {"n": len(data.y), **errors, "coverage": float(inside.mean())}
+    return {**errors, "coverage": float(inside.mean())}
 
 
 def _findings(run: Run, data: Data, label: str, inside: Bools) -> Iterator[Finding]:

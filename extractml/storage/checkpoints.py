@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from extractml.files import replacing
+from extractml.storage.folder import is_link, stored_file
 from extractml.storage.records import from_json, to_json
 from extractml.validation.batches import Outcome
 
@@ -23,6 +24,8 @@ class Checkpoints:
         """Makes the folder. This fails now, and not after the fit, where the runs directory cannot be written to."""
         folder = runs_dir / f".unfinished-{fit_key}"
         try:
+            if is_link(folder):  # it leads to files that are not ours
+                folder.unlink()
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(runs_dir)) from error
@@ -32,8 +35,8 @@ class Checkpoints:
         """The outcomes so far, by the index of their batch."""
         outcomes = {}
         for path in self.folder.glob("[0-9]*.json"):
-            with suppress(OSError, ValueError, TypeError):  # what cannot be read is fitted again
-                outcomes[int(path.stem)] = from_json(path.read_bytes())
+            with suppress(OSError, ValueError):  # what cannot be read is fitted again
+                outcomes[int(path.stem)] = from_json(stored_file(self.folder, path.name).read_bytes(), Outcome)
         return outcomes
 
     def save(self, index: int, outcome: Outcome) -> None:

@@ -8,16 +8,19 @@ import numpy as np
 
 from extractml.config.study import Config
 from extractml.experiment.dataset import Dataset
+from extractml.storage.display import DISPLAY_KEYS, without_display
 from extractml.storage.records import to_json
 from extractml.text import file_stem
 from extractml.version import __version__
 
-# Keys that say what is wanted of the models, and not how they are fitted.
-_GOALS = {
+# Keys that say what is wanted of the models or how results are shown, and not how the models are fitted.
+_NOT_FITTED = {
     "optimize": True,
     "design": True,
-    "responses": {"__all__": {"goal"}},
-    "factors": {"__all__": {"step", "limits"}},
+    "report": True,
+    "dataset": {"path"},
+    "responses": {"__all__": {"goal", *DISPLAY_KEYS}},
+    "factors": {"__all__": {"step", "limits", *DISPLAY_KEYS}},
 }
 
 
@@ -36,10 +39,12 @@ class Identity:
         factors = [(factor.name, factor.levels) for factor in dataset.factors]
         responses = [response.name for response in dataset.responses]
         data_hash = digest((factors, responses), dataset.block_names, dataset.x, dataset.y, dataset.blocks)
-        understood = [getattr(dataset, field.name) for field in fields(dataset) if field.name != "pending"]
+        bare = without_display(dataset)
+        understood = [getattr(bare, field.name) for field in fields(dataset) if field.name != "pending"]
         fit_key = digest(__version__, fitted_part(config), *understood)
         whole_config = config.model_dump(mode="json", exclude={"dataset": {"path"}})
-        fingerprint = digest(fit_key, json.dumps(whole_config), dataset.pending)
+        shown = (dataset.factors, dataset.responses, dataset.notations)
+        fingerprint = digest(fit_key, json.dumps(whole_config), dataset.pending, shown)
         return cls(file_stem(config.name), fingerprint[:12], fit_key[:24], data_hash)
 
     @property
@@ -49,7 +54,7 @@ class Identity:
 
 def fitted_part(config: Config) -> str:
     """The keys of a config on which the fitted models depend, as text."""
-    return json.dumps(config.model_dump(mode="json", exclude={**_GOALS, "dataset": {"path"}}))  # type: ignore[arg-type]
+    return json.dumps(config.model_dump(mode="json", exclude=_NOT_FITTED))  # type: ignore[arg-type]
 
 
 def digest(*parts: object) -> str:

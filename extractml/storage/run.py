@@ -1,7 +1,10 @@
 """A finished run, read from its directory."""
 
-import json
-from collections.abc import Collection
+import hashlib
+import io
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,20 +12,22 @@ from typing import Any
 
 import pandas as pd
 
-from extractml.config.loading import load_config
+from extractml.config.loading import NO_FILE, config_of, read_document
 from extractml.config.study import Config
 from extractml.errors import InputError, nearest
 from extractml.experiment.dataset import Dataset
 from extractml.findings import Finding
 from extractml.models.model import Model
 from extractml.stats.folds import held_out_name
-from extractml.storage.identity import digest
-from extractml.storage.records import from_json
+from extractml.storage import soundness
+from extractml.storage.annotations import conforms
+from extractml.storage.display import redisplayed
+from extractml.storage.folder import DamagedRun, damaged, inside, stored_file
+from extractml.storage.manifest import Manifest, read_manifest
+from extractml.storage.records import built, from_json, parse_json
 from extractml.text import unescape_formula
 
-FORMAT = 1
-
-_MANIFEST_KEYS = {"files", "fit_key", "data_hash", "name", "created", "models", "text_columns", "validation", "timings"}
+_ADDED_FOLDERS = ("confirmations", "explain", "optimize")  # what later commands write into
 # A run that lacks one of these gives it with no rows. Any other table is known from the run that holds it.
 _USUAL_TABLES = (
     *("metrics", "comparison", "predictions", "effects", "level_means"),
@@ -30,33 +35,6 @@ _USUAL_TABLES = (
     *("stationary_point", "eigenvalues", "steepest_path"),
     *("tuning", "convergence", "training", "learning_curves", "topologies", "weights", "scaling"),
 )
-
-
-class DamagedRun(InputError):
-    """A folder that is no run, or whose files are not as they were written."""
-
-
-def _damaged(path: Path, fault: str) -> DamagedRun:
-    return DamagedRun(f"{path}: this run is damaged ({fault}). Fit its config again to replace it.")
-
-
-def read_manifest(path: Path) -> dict[str, Any]:
-    """A run's run.json, if this version can read it."""
-    if not (path / "run.json").exists() and not (path / "models").exists():
-        raise DamagedRun(
-            f"{path} is not a run: it has no run.json. Give a config file, or a folder that `fit` printed."
-        )
-    try:
-        manifest = json.loads((path / "run.json").read_bytes())
-        newer = manifest["format"] > FORMAT
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        raise _damaged(path, "run.json cannot be read") from None
-    if newer:
-        formats = f"it has format {manifest['format']}, and this version reads up to {FORMAT}"
-        raise InputError(f"{path} was written by a newer extractml: {formats}. Upgrade extractml to open it.")
-    if not _MANIFEST_KEYS.issubset(manifest):
-        raise _damaged(path, "run.json is incomplete")
-    return manifest
 
 
 @dataclass(frozen=True)
@@ -69,8 +47,8 @@ class Run:
     """
 
     path: Path
-    manifest: dict[str, Any]
-    changed_config: Config | None = None  # the stored one with other goals
+    manifest: Manifest
+    changed_config: Config | None = None  # the stored one with other goals or display names
     notices: tuple[Finding, ...] = ()  # about opening it this time
 
     @classmethod
@@ -78,10 +56,11 @@ class Run:
         """Opens a run, after checking that none of its files has changed."""
         manifest = read_manifest(path)
         for name, checksum in manifest["files"].items():
-            if not (path / name).is_file():
-                raise _damaged(path, f"{name} is missing")
-            if digest((path / name).read_bytes()) != checksum:
-                raise _damaged(path, f"{name} has changed since it was written")
+            with stored_file(path, name).open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
+                    raise damaged(path, f"{name} has changed since it was written")
+        for name in _ADDED_FOLDERS:
+            inside(path, f"{name}/any")
         return cls(path, manifest)
 
     def __fspath__(self) -> str:
@@ -137,18 +116,49 @@ class Run:
     @cached_property
     def config(self) -> Config:
         """The config, with any changed goals."""
-        return self.changed_config or load_config(self.path / "config.yaml")
+        return self.changed_config or self._fitted_config
+
+    def config_with(self, overrides: Sequence[str] = (), seed: int | None = None) -> Config:
+        """The stored config after some changes. Its table's path is only a name: nothing there is looked at."""
+        document = read_document(stored_file(self.path, "config.yaml"))
+        table = document.value.get("dataset")
+        if not isinstance(table, dict) or not isinstance(table.get("path"), str):
+            raise damaged(self.path, "config.yaml names no table")
+        written = table["path"]
+        table["path"] = NO_FILE
+        config = config_of(document, self.path, overrides, seed)
+        if config.dataset is None or config.dataset.path != NO_FILE:
+            return config
+        named = config.dataset.model_copy(update={"path": _table_path(self.path, written)})
+        return config.model_copy(update={"dataset": named})
 
     @cached_property
     def dataset(self) -> Dataset:
         """The table, as it was understood."""
-        return from_json((self.path / "dataset.json").read_bytes())
+        with self._reading("dataset.json") as content:
+            dataset = from_json(content, Dataset)
+            soundness.check_study(dataset, self._fitted_config, self.manifest)
+        if self.changed_config is None:
+            return dataset
+        return redisplayed(dataset, self._fitted_config, self.changed_config)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """What fitting pointed out, after any notice about opening the run."""
-        stored = json.loads((self.path / "findings.json").read_bytes())
-        return (*self.notices, *(Finding(**finding) for finding in stored))
+        with self._reading("findings.json") as content:
+            stored = parse_json(content)
+            if not conforms(stored, list[dict[str, Any]]):
+                raise ValueError("it is no list of findings")
+            return (*self.notices, *(built(Finding, finding) for finding in stored))
+
+    def check_all(self) -> None:
+        """Reads every part now. Otherwise each is checked when a command first needs it."""
+        self.findings_on(())
+        for name in ("data", *self.manifest["text_columns"]):
+            self.table(name)
+        for response in self.fitted_responses:
+            for label in self.labels(response):
+                self.model(response, label)
 
     def findings_on(self, models: Collection[tuple[str, str]]) -> tuple[Finding, ...]:
         """The findings on the table, and on these pairs of response and label."""
@@ -165,7 +175,10 @@ class Run:
 
     def model(self, response: str, label: str) -> Model:
         """Reads a fitted model."""
-        return from_json((self.path / self.manifest["models"][response][label]).read_bytes())
+        with self._reading(self.manifest["models"][response][label]) as content:
+            model = from_json(content, Model)
+            soundness.check_model(model, self.dataset)
+        return model
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the run's tables.
@@ -207,21 +220,55 @@ class Run:
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {}
 
+    @cached_property
+    def _fitted_config(self) -> Config:
+        with self._reading("config.yaml"):
+            config = self.config_with()
+            soundness.check_config(config, self.manifest)
+        return config
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[bytes]:
+        """Gives a file's bytes, and reports any fault that is found in them as damage to that file."""
+        try:
+            yield stored_file(self.path, name).read_bytes()
+        except DamagedRun:
+            raise
+        except ValueError as error:
+            raise damaged(self.path, f"{name}: {str(error).strip().rstrip('.')}") from error
+
     def _read(self, name: str) -> pd.DataFrame:
         if name == "data":
             return self.dataset.frame()
         text_columns = self.manifest["text_columns"]  # for each stored table
         if name in text_columns:
-            return _read_table(self.path / f"{name}.csv", text_columns[name])
+            with self._reading(f"{name}.csv") as content:
+                table = _read_table(content, text_columns[name])
+                soundness.check_table(name, table, self.manifest, self.dataset)
+            return table
         if name in _USUAL_TABLES:
             return pd.DataFrame(columns=["response", "model"])
         names = ["data", *text_columns, *_USUAL_TABLES]
         raise InputError(f"{self.path}: a run has no table '{name}'. {nearest(str(name), names)}")
 
 
-def _read_table(path: Path, text_columns: list[str]) -> pd.DataFrame:
+def _table_path(folder: Path, written: str) -> str:
+    """Where a run says that its table was, worked out from the text alone."""
+    if written == NO_FILE:
+        return written
+    written = written.replace("\\", "/").replace("\0", "")
+    if written.startswith(("//", "/??/")):  # Windows would contact that machine merely to compare two paths
+        written = written.rpartition("/")[2]
+    return os.path.normpath(folder.resolve() / written)
+
+
+def _read_table(content: bytes, text_columns: list[str]) -> pd.DataFrame:
     """Reads a stored table, in which text such as `NA` or `1` stays text."""
-    table = pd.read_csv(path, dtype=dict.fromkeys(text_columns, str), keep_default_na=False, na_values=[""])
+    table = pd.read_csv(
+        io.BytesIO(content), dtype=dict.fromkeys(text_columns, str), keep_default_na=False, na_values=[""]
+    )
     for column in text_columns:
+        if column not in table:
+            raise ValueError(f"it has no column {column!r}")
         table[column] = table[column].fillna("").map(unescape_formula)
     return table

@@ -1,12 +1,11 @@
 """Writes a run, which appears whole or not at all."""
 
-import json
 import os
 import platform
 import shutil
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
@@ -20,13 +19,19 @@ from extractml.config.yaml_text import dump
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.export.text_formats import to_csv
+from extractml.files import rename
 from extractml.findings import Finding
 from extractml.models.model import Model
+from extractml.storage.confirmation_files import copy_confirmation_files
+from extractml.storage.folder import DamagedRun, stored_file
 from extractml.storage.identity import Identity, digest
+from extractml.storage.manifest import FORMAT, indented_json, read_manifest
 from extractml.storage.records import to_json
-from extractml.storage.run import FORMAT, Run, read_manifest
+from extractml.storage.run import Run
 from extractml.text import file_stem
 from extractml.version import __version__
+
+EXCEL_ENCODING = "utf-8-sig"  # without the byte-order mark, Excel garbles °C
 
 _LONGEST_STEM = 24  # characters of a name in a file's name, because Windows limits a path's length
 
@@ -45,8 +50,8 @@ class Contents:
 def write_run(runs_dir: Path, identity: Identity, config: Config, dataset: Dataset, contents: Contents) -> Run:
     """Writes a new fit's tables, findings and models, and opens the run."""
     tables = {"data": dataset.frame(), **contents.tables}
-    files = {f"{name}.csv": to_csv(table).encode() for name, table in tables.items()}
-    files["findings.json"] = _json([asdict(finding) for finding in contents.findings])
+    files = {f"{name}.csv": to_csv(table).encode(EXCEL_ENCODING) for name, table in tables.items()}
+    files["findings.json"] = indented_json([asdict(finding) for finding in contents.findings])
     model_files: dict[str, dict[str, str]] = {}
     for response_number, (response, models) in enumerate(contents.models.items(), 1):
         for model_number, (label, model) in enumerate(models.items(), 1):
@@ -82,23 +87,17 @@ def _text_columns(table: pd.DataFrame) -> list[str]:
 
 
 def reuse_run(earlier: Run, identity: Identity, config: Config, dataset: Dataset) -> Run:
-    """A run for other goals, with the fitted models and the confirmations of an earlier one."""
-    files = {name: (earlier.path / name).read_bytes() for name in earlier.files}
-    extras = {f"confirmations/{path.name}": path for path in (earlier.path / "confirmations").glob("[!.]*.json")}
-    return _publish(earlier.path.parent, identity, config, dataset, earlier.manifest, files, extras)
+    """A run for other goals or display names, with the fitted models of an earlier one."""
+    files = {name: stored_file(earlier.path, name).read_bytes() for name in earlier.files}
+    return _publish(earlier.path.parent, identity, config, dataset, earlier.manifest, files)
 
 
-def runs_alike(runs_dir: Path, stem: str, key: str, value: str) -> Iterator[Path]:
-    """The runs of this name whose run.json has this value."""
-    for path in sorted(runs_dir.glob(f"{stem}-*")):
+def runs_with_the_same_fit(runs_dir: Path, identity: Identity) -> Iterator[Path]:
+    """The other runs of this name that hold the same fitted models."""
+    for path in sorted(runs_dir.glob(f"{identity.stem}-*")):
         with suppress(InputError, OSError):
-            if read_manifest(path)[key] == value:
+            if path.name != identity.folder and read_manifest(path)["fit_key"] == identity.fit_key:
                 yield path
-
-
-def set_aside(path: Path) -> Path:
-    """Moves a damaged run out of the way; it may still hold something that the user wants."""
-    return path.rename(path.with_name(f".damaged-{path.name}-{uuid.uuid4().hex[:6]}"))
 
 
 def _publish(
@@ -106,11 +105,10 @@ def _publish(
     identity: Identity,
     config: Config,
     dataset: Dataset,
-    fitted: dict[str, Any],
+    fitted: Mapping[str, Any],
     files: dict[str, bytes],
-    extras: dict[str, Path] | None = None,
 ) -> Run:
-    """Adds the config, the table and the manifest to the files, and writes them. `extras` get no checksum."""
+    """Adds the config, the table and the manifest to the files, and writes them."""
     path = runs_dir / identity.folder
     files = files | {"config.yaml": _resolved(config, path).encode(), "dataset.json": to_json(dataset).encode()}
     manifest = {"format": FORMAT, **fitted} | {
@@ -123,14 +121,30 @@ def _publish(
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "files": {name: digest(content) for name, content in files.items()},
     }
+    notices: tuple[Finding, ...] = ()
     with _staged(path) as stage:
-        for name, content in (files | {"run.json": _json(manifest)}).items():
+        for name, content in (files | {"run.json": indented_json(manifest)}).items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_bytes(content)
-        for name, source in (extras or {}).items():
-            (stage / name).parent.mkdir(exist_ok=True)
-            shutil.copy2(source, stage / name)
-    return Run.open(path)
+        if _is_damaged(path):
+            # Only now, and after the copy: a folder that is set aside may be deleted.
+            copy_confirmation_files(path, stage)
+            aside = path.with_name(f".damaged-{path.name}-{uuid.uuid4().hex[:6]}")
+            rename(path, aside)
+            message = f"The stored run was damaged, so it was made again. The old one is in {aside}."
+            notices = (Finding("damaged-run", message),)
+    return replace(Run.open(path), notices=notices)
+
+
+def _is_damaged(path: Path) -> bool:
+    """Whether something that is not a sound run stands where one should."""
+    if not os.path.lexists(path):
+        return False
+    try:
+        Run.open(path).check_all()
+    except DamagedRun:
+        return True
+    return False
 
 
 @contextmanager
@@ -140,9 +154,9 @@ def _staged(path: Path) -> Iterator[Path]:
     try:
         stage.mkdir(parents=True)
         yield stage
-        stage.rename(path)
+        rename(stage, path)
     except OSError as error:
-        if not (path / "run.json").exists():  # else an identical fit got there first
+        if not (path / "run.json").exists() or _is_damaged(path):  # else an identical fit got there first
             raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         shutil.rmtree(stage, ignore_errors=True)
@@ -155,7 +169,3 @@ def _resolved(config: Config, run: Path) -> str:
     if table.anchor == run.resolve().anchor:
         settings["dataset"]["path"] = Path(os.path.relpath(table, run.resolve())).as_posix()
     return dump(settings)
-
-
-def _json(value: Any) -> bytes:
-    return json.dumps(value, ensure_ascii=False, indent=1).encode()

@@ -161,7 +161,7 @@ def test_twelve_responses_make_a_short_report(study):
     assert 3 < len(document.tables) <= 10 and 3 < len(document.inline_shapes) <= 8
 
 
-def test_a_confirmation_outlives_a_change_of_units_but_not_of_data(study, pomelo):
+def test_a_confirmation_outlives_a_change_of_units_but_not_of_all_the_data(study, pomelo):
     table = pomelo[["a", "y"]].assign(z=noise(29), day=np.arange(29) // 10)
     table.loc[20:, "z"] = np.nan  # never measured in the last block
     settings = {"factors": ["a"], "dataset": {"block": "day"}}
@@ -172,7 +172,7 @@ def test_a_confirmation_outlives_a_change_of_units_but_not_of_data(study, pomelo
         return extractml.report(config, to="html", jobs=1).paths[0].read_text(encoding="utf-8")
 
     assert "New measurements" in page(table)
-    changed = page(table[1:])
+    changed = page(table.assign(y=table["y"] * 100))
     assert "New measurements" not in changed and "confirmation is left out" in changed
 
 

@@ -5,12 +5,6 @@ from extractml.findings.meaning import Meaning, Severity
 TITLE = "Stored runs and files"
 MEANINGS = (
     Meaning(
-        "confirmation-left-out",
-        Severity.SERIOUS,
-        means="The table has changed since `confirm` was run.",
-        advice="Run `confirm` again.",
-    ),
-    Meaning(
         "damaged-run",
         Severity.CHECK,
         means="A stored run was changed or is incomplete.",
@@ -21,5 +15,11 @@ MEANINGS = (
         Severity.CHECK,
         means="You had edited a file of the report, so it was kept under another name.",
         advice="Carry your edits over to the new file.",
+    ),
+    Meaning(
+        "missing-letters",
+        Severity.CHECK,
+        means="A name in a figure has letters that the fonts on this computer cannot draw.",
+        advice="Use the SVG, which keeps the names as text, or write them in other letters.",
     ),
 )
