@@ -10,6 +10,7 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.config.loading import NO_FILE
 from extractml.errors import InputError, argument_named, listing
+from extractml.experiment.impossible_settings import refuse_impossible_settings
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.confirmation import confirm_with
 from extractml.results.model_choice import choose_models, pairs_of
@@ -45,6 +46,7 @@ def confirm(
     model: str | None = None,
     sheet: str | None = None,
     *,
+    cells: str | None = None,
     n: int = 1,
     **options: Unpack[StudyOptions],
 ) -> Confirmed:
@@ -55,6 +57,7 @@ def confirm(
         table: A file or DataFrame with the study's columns: replicates at the optimum, or a further data set.
         model: A model's label, `best` or `all`. Default: what the config's `optimize.model` says.
         sheet: The sheet, if the table is a workbook.
+        cells: The table's rectangle with its headers, such as `A1:F18`, where a sheet holds several tables.
         n: Of how many separate runs each row is the mean, as when a triplicate is written 106.2 ± 1.9.
         **options: `runs_dir`, `overrides` (such as `["validation.scheme=kfold"]`), `seed`, `jobs`, `scheduler`
             and `progress`.
@@ -66,13 +69,15 @@ def confirm(
         raise InputError(f"give a whole number from 1 to {MOST_RUNS_PER_ROW}, not {n!r}.", argument="n")
     run = open_study(study, **options)
     choices = choose_models(run, model)
-    measured = read_measurements(table, run.config, run.dataset, sheet)
+    measured = read_measurements(table, run.config, run.dataset, sheet, cells=cells)
+    refuse_impossible_settings(run.dataset.factors, run.dataset.x, measured.x, measured.rows)
     with one_thread():
         found = confirm_with(run, NewRows.of(measured, int(n)), pairs_of(choices))
     if found is None:
         raise InputError(f"The table has no measurements of {listing(choices[0].labels)}.")
     sets = Confirmations(run)
-    changes = sets.add(measured, _file_of(table), sheet or "", int(n))
+    part = " ".join(filter(None, (sheet, cells)))
+    changes = sets.add(measured, _file_of(table), part, int(n))
     notes = [*choices[0].notes]
     for row in found.metrics.itertuples():
         notes.append(f"{row.response}, {row.model}: RMSE {significant(row.rmse)} on {row.n} new runs.")

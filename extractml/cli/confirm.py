@@ -15,6 +15,7 @@ def confirm(
     table: options.Table,
     model: options.Model = None,
     sheet: options.Sheet = None,
+    cells: options.Cells = None,
     n: Annotated[
         int, typer.Option("--n", min=1, help="Each row is the mean of this many runs, as in 106.2 ± 1.9.")
     ] = 1,
@@ -24,7 +25,7 @@ def confirm(
     """Set new measurements against the predictions, and keep them for the report."""
     from extractml.api.result import Result
 
-    result = extractml.confirm(path, table, model, sheet, n=n, **study)
+    result = extractml.confirm(path, table, model, sheet, cells=cells, n=n, **study)
     if metrics:
         return Result(title="Error on the new runs", table=result.metrics, findings=result.findings)
     return result

@@ -159,6 +159,7 @@ def _by_setting(data: Data, model: Model, assay_sd: Floats, runs_per_row: int) -
     del ends["predicted"]
     low = ends.pop("low")
     high = ends.pop("high")
+    judged = model.within_limits(observed)  # an assay may read 100.6%, where no interval goes
     slack = _ROUNDING * np.abs(observed)
     return x, {
         "n": counts,
@@ -169,7 +170,7 @@ def _by_setting(data: Data, model: Model, assay_sd: Floats, runs_per_row: int) -
         "discrepancy_pct": 100 * discrepancy / predicted_size,
         "low": low,
         "high": high,
-        "inside": (low - slack <= observed) & (observed <= high + slack),
+        "inside": (low - slack <= judged) & (judged <= high + slack),
         "detectable_miss": ends.pop("detectable_miss"),
         **ends,
     }

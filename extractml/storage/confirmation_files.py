@@ -69,7 +69,7 @@ def neighbours(run: Run) -> list[Path]:
 def confirmation_files(folder: Path) -> list[str]:
     """The names of a run's sets and marks, from the run's folder."""
     try:
-        names = os.listdir(inside(folder, FOLDER))
+        names = [path.name for path in inside(folder, FOLDER).iterdir()]
     except (DamagedRun, OSError):
         return []
     return [f"{FOLDER}/{name}" for name in sorted(names) if name.endswith((".json", ".removed")) and name[0] != "."]

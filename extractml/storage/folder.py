@@ -1,7 +1,6 @@
 """Keeps reading and writing within a run's folder, whatever names and links someone has put there."""
 
 import errno
-import os
 import re
 from pathlib import Path
 
@@ -64,7 +63,7 @@ def write_if_allowed(folder: Path, name: str, content: bytes) -> None:
 def is_link(path: Path) -> bool:
     """Whether a path is a symbolic link or, on Windows, a junction."""
     try:
-        os.readlink(path)
+        path.readlink()
     except (OSError, ValueError):
         return False
     return True

@@ -35,7 +35,7 @@ def confirmed(study):
 
 
 def with_typo(table):
-    table = table.copy()
+    table = table.astype(float)
     table.loc[2, "y"] = 62.6
     table.loc[4, "a"] = -0.9
     return table

@@ -16,7 +16,7 @@ def test_a_run_of_format_1_opens_and_predicts_the_same(root, tmp_path):
     then = pd.read_csv(root / "tests" / "runs" / "format-1-predictions.csv")
     assert run.manifest["format"] == 1
     assert {spec.family for spec in run.config.models.values()} == FORMAT_1_FAMILIES
-    now = extractml.predict(run, then.iloc[:: len(FORMAT_1_FAMILIES), :4], "all").table
+    now = extractml.predict(run, then.iloc[:: len(FORMAT_1_FAMILIES), :4], "all").table.reset_index(drop=True)
     pd.testing.assert_frame_equal(now, then, rtol=1e-9)
     assert len(extractml.compare(run).table) == len(FORMAT_1_FAMILIES) and len(confirmations(run)) == 1
     assert "New measurements" in extractml.report(run, output=tmp_path, jobs=1).paths[0].read_text(encoding="utf-8")

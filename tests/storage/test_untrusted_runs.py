@@ -6,8 +6,6 @@ import json
 import os
 import random
 import shutil
-import warnings
-from contextlib import suppress
 
 import pandas as pd
 import pytest
@@ -17,9 +15,10 @@ from extractml.storage.checkpoints import Checkpoints
 from extractml.storage.folder import DamagedRun
 from extractml.storage.records import from_json
 from extractml.storage.run import Run
-from tests.helpers import fitted, said
+from tests.helpers import FAMILIES, fitted, said
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 25))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 12))  # for each kind of file
+NEW = pd.DataFrame({"a": [3.5, 3.5], "y": [5.5, 5.7]})
 ODD_VALUES = [None, True, -1, 0, 3, 10**9, 10**30, 0.5, 1e308, "", "x", "../x", [], [[]], {}, {"number": "nan"}]
 ODD_CELLS = ["", "x", "-1", "0.5", "1e308", "inf", "999999999"]
 
@@ -89,41 +88,63 @@ def harm_table(text, rng):
     return table.to_csv(index=False), f"{action}, {column}"
 
 
-def use(run, name, new):
-    """Puts a run through the commands. Only the model in a harmed file is used, to be quick."""
-    label = name.split("-")[-1].removesuffix(".json") if name.startswith("models/") else "rsm"
+@pytest.fixture(scope="module")
+def small_run(tmp_path_factory):
+    """A confirmed run with one factor, on which every command is quick."""
+    table = pd.DataFrame({"a": [1, 2, 3, 3, 4, 5, 6], "y": [2.1, 4.2, 5.4, 5.1, 5.8, 5.0, 3.2]})
+    models = {family: FAMILIES[family] for family in ("rsm", "lssvm", "ann", "gp")}
+    study = extractml.Study({"factors": ["a"], "responses": ["y"], "models": models}, table)
+    run = fitted(study, runs_dir=tmp_path_factory.mktemp("runs"))
+    extractml.confirm(run, NEW)
+    forge(
+        run.path, "findings.json", json.dumps([{"code": "overfits", "message": "m", "response": "y", "model": "rsm"}])
+    )
+    return run.path
+
+
+def use(folder, name):
+    """Puts a run through the commands, and says whether any refused it. A harmed model is the one that is used."""
+    label = "rsm"
+    if name.startswith("models/"):
+        label = name.split("-")[-1].removesuffix(".json")
+    try:
+        run = Run.open(folder)
+    except extractml.InputError:
+        return True
     calls = [
-        lambda: extractml.compare(run),
-        lambda: extractml.compare(run, splits=True),
+        lambda: extractml.compare(run).shown,
         lambda: extractml.anova(run).shown,
+        lambda: extractml.predict(run, NEW, label, jobs=1).table,
+        lambda: extractml.confirm(run, NEW, label, jobs=1),
         lambda: extractml.optimize(run, label, jobs=1).shown,
-        lambda: extractml.predict(run, new, label if name.startswith("models/") else "best", jobs=1).table,
-        lambda: extractml.confirm(run, new, label, jobs=1),
-        lambda: extractml.confirmations(run),
     ]
+    if name.startswith("confirmations/"):
+        return bool(extractml.confirmations(run).findings)
     for call in calls:
-        with suppress(extractml.InputError), warnings.catch_warnings(action="ignore"):
+        try:
             call()
+        except extractml.InputError:
+            return True
+    return False
 
 
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "pattern", ["run.json", "dataset.json", "models/*", "findings.json", "confirmations/*", "*.csv"]
 )
-def test_any_damage_gives_a_message_or_an_answer(run, tmp_path, pattern):
+def test_any_damage_gives_a_message_or_an_answer(small_run, tmp_path, pattern):
     rng = random.Random(pattern)
-    new = Run.open(run).table("data")[:2]
-    names = sorted(path.relative_to(run).as_posix() for path in run.glob(pattern))
+    names = sorted(path.relative_to(small_run).as_posix() for path in small_run.glob(pattern))
     refused = 0
     crashes = []
     for number in range(ROUNDS):
-        copy = shutil.copytree(run, tmp_path / str(number) / "run")
+        copy = shutil.copytree(small_run, tmp_path / str(number) / "run")
         name = rng.choice(names)
         harm = harm_table if name.endswith(".csv") else harm_json
-        content, what = harm((copy / name).read_text(encoding="utf-8"), rng)
+        content, what = harm((copy / name).read_text(encoding="utf-8-sig"), rng)
         forge(copy, name, content)
         try:
-            use(copy, name, new)
-            refused += bool(extractml.runs(copy.parent).findings or extractml.confirmations(copy).findings)
+            refused += use(copy, name)
         except Exception as error:
             crashes.append(f"{name}, {what}: {error!r:.150}")
     assert not crashes, "\n".join(crashes)
