@@ -15,7 +15,7 @@ from extractml.experiment.data import Data, Factor, numeric_columns
 from extractml.experiment.design_structure import as_modelled
 from extractml.experiment.factor_scale import RECIPROCAL, settings_from_scales
 from extractml.experiment.recognition import curved_factors
-from extractml.experiment.terms import form_of
+from extractml.experiment.terms import form_of, terms_of
 from extractml.findings import SIGNIFICANT, Finding
 from extractml.models.model import Model
 from extractml.models.polynomial.family import Polynomial, solve_on_observations
@@ -102,6 +102,8 @@ def _p_before_selection(model: Model) -> float | None:
 def _residual_checks(regression: Regression, solution: Solution, data: Data) -> dict[str, float]:
     """The figures by which outliers, normality and the response's scale are judged."""
     shapiro_w, shapiro_p = diagnostics.shapiro_wilk(solution.residuals)
+    if solution.df <= _WEAK_TEST_DF:  # the design, and not the noise, then sets the residuals' pattern
+        shapiro_w = shapiro_p = np.nan
     power, low, high = diagnostics.box_cox(regression, solution, data.y)
     return {
         "outlier_limit": diagnostics.outlier_limit(solution),
@@ -160,7 +162,7 @@ def _about_the_tests(anova: Anova, solution: Solution) -> Iterator[Finding]:
     if p >= SIGNIFICANT:
         message = f"The model is not significant (p = {p:.2g}): noise alone could give a fit this good."
         if solution.df <= _WEAK_TEST_DF:
-            message += f" The test is weak, with {solution.df} df for the error; repeating a few runs would settle it."
+            message += f" But the test is weak, with {solution.df} df for the error. {_stronger_test(anova)}"
         else:
             message += " Do not draw conclusions from its terms or its optimum."
         yield Finding("model-not-significant", message)
@@ -179,6 +181,16 @@ def _about_the_tests(anova: Anova, solution: Solution) -> Iterator[Finding]:
                 f"{listing(untested)} cannot be tested: the whole plots are too few to leave a whole-plot error. "
                 "Set up each whole plot a second time.",
             )
+
+
+def _stronger_test(anova: Anova) -> str:
+    """Points to the main effects where they are significant on their own, and otherwise to more runs."""
+    regression = anova.regression
+    linear = regression.solve(terms_of("linear", regression.data.factors, regression.blend))
+    p = anova.model(linear).p
+    if p < SIGNIFICANT:
+        return f"The main effects alone (`order: linear`) give p = {p:.2g}."
+    return "Repeating a few runs would settle it."
 
 
 def _about_lack_of_fit(anova: Anova, solution: Solution) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from extractml.config.references import References
 from extractml.config.validation import ValidationSpec
 
 DEFAULT_MODELS = {family: {"family": family} for family in ("mean", "rsm", "gp", "lssvm", "ann")}
+SCREENING_MODELS = ("mean", "rsm", "gp")  # those of the default models that a screening design gets
 
 
 def by_name(value: Any) -> Any:
@@ -56,7 +57,7 @@ class Config(Spec):
     """How networks and kernel machines scale their data. `minmax` is to [-1, 1]."""
     validation: ValidationSpec = Field(default_factory=ValidationSpec)
     models: dict[str, ModelSpec] = Field(DEFAULT_MODELS, validate_default=True, min_length=1)
-    """A mapping from a label of your choice to a model's settings."""
+    """A mapping from a label of your choice to a model's settings. Default for a screening design: mean, rsm and gp."""
     optimize: OptimizeSpec = Field(default_factory=OptimizeSpec)
     design: DesignSpec | None = None
 

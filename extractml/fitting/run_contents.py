@@ -45,7 +45,7 @@ class RunContentsBuilder:
         self.seconds[response] = {label: fitted.seconds for label, fitted in fits.items()}
         self.findings += (replace(finding, response=response) for finding in _about_the_splits(problem))
         transform = problem.transform.chosen_for(problem.data.y)
-        for name, columns in screening_tables(transform.of(problem.data)).items():
+        for name, columns in screening_tables(transform.of(problem.data), transform.written(response)).items():
             self._add_rows(name, columns, response=response)
         scores = {label: self._add_model(problem, label, fitted) for label, fitted in fits.items()}
         rows, findings = compare_models(problem, scores)

@@ -15,7 +15,7 @@ _FURTHER = """\
 """
 _DEFAULT_MODELS = """\
 # models:                      # default: mean, rsm, gp, lssvm and ann
-#   rsm: {family: rsm, order: quadratic}
+#   rsm: {family: rsm, reduce: p-value}
 """
 
 
