@@ -41,6 +41,8 @@ STORED_CLASSES = (
     StoredClass("models.polynomial.family.Polynomial", path="models.polynomial.family.Polynomial"),
     StoredClass("models.kernel.machine.Machine", path="models.kernel.machine.Machine"),
     StoredClass("models.network.predictor.Networks", path="models.network.predictor.Networks"),
+    StoredClass("models.gp.arrangement.Arrangement", path="models.gp.arrangement.Arrangement"),
+    StoredClass("models.gp.response_scale.Logarithm", path="models.gp.response_scale.Logarithm"),
     StoredClass("models.gp.basis.Basis", path="models.gp.basis.Basis", stored_names={"factor_of_column": "owners"}),
     StoredClass("models.gp.ensemble.Members", path="models.gp.ensemble.Members", stored_names={"outliers": "strays"}),
     StoredClass("models.gp.posterior.Posterior", path="models.gp.posterior.Posterior"),

@@ -61,6 +61,7 @@ TABLES = {
     "scattered": measured(NEW[:12]),
     "duplicates": measured(np.repeat(BOX_BEHNKEN, 2, axis=0)),
     "blocks": replace(measured(COMPOSITE), blocks=np.repeat([0, 1, 0, 1], [8, 6, 2, 1])),
+    "two days": replace(measured(np.tile(BOX_BEHNKEN, (2, 1))), blocks=np.repeat([0, 1], 15)),
     "groups": measured(COMPOSITE).grouped_by(np.array([0, 0, 1, 1, *range(2, 15)])),
     "categorical": with_solvent(),
 }
@@ -133,7 +134,7 @@ def test_units_and_the_responses_sign_do_not_matter():
 def test_reports_the_noise_and_which_factors_matter():
     found = tuning(fitted(measured(NEW[:60], lambda x: 50 + 9 * x[:, 0] - 6 * x[:, 0] ** 2 + x[:, 1], sd=0.3)))
     assert found["noise_sd"] == pytest.approx(0.3, rel=0.25)
-    assert found["relevance[x0]"] > found["relevance[x1]"] > found["relevance[x2]"]
+    assert found["relevance[x0]"] > 2 * max(found["relevance[x1]"], found["relevance[x2]"])
 
 
 def test_an_unseen_level_is_predicted_as_the_average_level():

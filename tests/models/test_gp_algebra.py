@@ -1,5 +1,6 @@
 """The Gaussian process's shortcuts against the textbook formulas, written out plainly."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -25,6 +26,12 @@ SETTINGS = Settings(X, np.array([3, 1, 1, 2, 1, 1, 1, 1, 1]), np.array([0, 0, 1,
 OBSERVED = Observations(Y, pure_error=0.0, replicated=0, df=8.0)
 DRAWS = prior_draws(BASIS).take(np.arange(12))
 WARPS = np.array([0.0, -0.5])
+BLOCKS = np.repeat([0, 1, 2], [4, 3, 2])
+BLOCKED_BASIS = replace(BASIS, blocked=True)
+BLOCKED_SETTINGS = replace(SETTINGS, blocks=BLOCKS)
+with_and_without_blocks = pytest.mark.parametrize(
+    ("basis", "settings"), [(BASIS, SETTINGS), (BLOCKED_BASIS, BLOCKED_SETTINGS)], ids=["plain", "blocks"]
+)
 ALL = np.ones(9, bool)
 
 
@@ -42,13 +49,16 @@ def signal(draws, index, x):
     )
 
 
-def kriging(draws, index, outlier, y):
+def kriging(draws, index, outlier, y, size=OUTLIER_NOISE):
     """Ordinary kriging by its bordered system: mean and covariance at NEW, the variance's estimate, the likelihood."""
     joint = signal(draws, index, np.vstack([X, NEW]))
     noise = np.diag(draws.row_noise[index] / SETTINGS.counts)
     noise += draws.group_noise[index] * np.equal.outer(SETTINGS.groups, SETTINGS.groups)
     if outlier >= 0:
-        noise[outlier, outlier] *= 1 + OUTLIER_NOISE
+        noise[outlier, outlier] *= 1 + size
+    if len(draws.block_variance):
+        centring = np.eye(3) - 1 / 3
+        noise += draws.block_variance[index] * centring[np.ix_(BLOCKS, BLOCKS)]
     bordered = np.block([[joint[:9, :9] + noise, np.ones((9, 1))], [np.ones(9), 0]])
     cross = np.vstack([joint[:9, 9:], np.ones(len(NEW))])
     weights = np.linalg.solve(bordered, cross)
@@ -68,24 +78,30 @@ def test_a_bend_has_the_stated_inverse_and_slope(value, strength):
     assert bend_slope(value, strength, 1.2) == pytest.approx(slope, abs=1e-6)
 
 
-def test_weights_and_predictions_equal_those_of_every_hypothesis_solved_alone():
+@with_and_without_blocks
+def test_weights_and_predictions_equal_those_of_every_hypothesis_solved_alone(basis, settings):
+    draws = prior_draws(basis).take(np.arange(12))
+    system = CovarianceSystem.of(basis, draws, settings)
+    found = weigh(system, ALL, OBSERVED, WARPS)
     weights = np.zeros((2, 10, 12))
     means = np.zeros((2, 10, 12, len(NEW)))
     for warp, outlier, index in product(range(2), range(-1, 9), range(12)):
-        mean, _, _, likelihood = kriging(DRAWS, index, outlier, bend(Y, WARPS[warp], WARP_WIDTH))
-        discount = evidence._EXACT_DISCOUNT if DRAWS.exact_quadratic[index] else 1
+        size = found.outlier_sizes[warp, outlier, index]
+        mean, _, _, likelihood = kriging(draws, index, outlier, bend(Y, WARPS[warp], WARP_WIDTH), size)
+        discount = evidence._EXACT_DISCOUNT if draws.exact_quadratic[index] else 1
         odds = evidence._OUTLIER_ODDS * discount / 9 * SETTINGS.may_be_outlier
-        prior = (discount if warp else 1) / (1 + discount) * (odds[outlier] if outlier >= 0 else 1) / (1 + odds.sum())
+        prior = (discount if warp else 1) / (1 + discount) / (1 + odds.sum())
+        if outlier >= 0:
+            prior *= odds[outlier] * np.sqrt(OUTLIER_NOISE / size)
         weights[warp, outlier + 1, index] = prior * likelihood * bend_slope(Y, WARPS[warp], WARP_WIDTH).prod()
         means[warp, outlier + 1, index] = mean
+    assert found.log_total == pytest.approx(np.log(weights.sum()))
     weights /= weights.sum()
     probabilities = weights.sum(axis=(1, 2))
     by_warp = np.einsum("wsd,wsdr->wr", weights, means) / probabilities[:, None]
 
-    system = CovarianceSystem.of(BASIS, DRAWS, SETTINGS)
-    found = weigh(system, ALL, OBSERVED, WARPS)
     assert found.weights == pytest.approx(weights, rel=1e-7)
-    predicted = MeanSurface.of(system, ALL, found, WARPS).at(*features(NEW))
+    predicted = replace(MeanSurface.of(system, ALL, found, WARPS), cautious=False).at(*features(NEW))
     assert predicted == pytest.approx(probabilities @ unbend(by_warp, WARPS[:, None], WARP_WIDTH), rel=1e-8)
 
 
@@ -99,24 +115,27 @@ def test_members_have_the_kriging_mean_and_variance():
         assert squares[index] == pytest.approx(0.3 * (covariance.diagonal() + noise), rel=1e-7)
 
 
-def test_random_surfaces_have_the_covariance_of_the_members_mixture():
-    members = Members(DRAWS, np.zeros(12), np.arange(12) % 4 - 1, np.full(12, 0.3))
-    means, covariances, _, _ = zip(*(kriging(DRAWS, *pair, Y) for pair in enumerate(members.outliers)), strict=True)
+@with_and_without_blocks
+def test_random_surfaces_have_the_covariance_of_the_members_mixture(basis, settings):
+    draws = prior_draws(basis).take(np.arange(12))
+    members = Members(draws, np.zeros(12), np.arange(12) % 4 - 1, np.full(12, 0.3))
+    means, covariances, _, _ = zip(*(kriging(draws, *pair, Y) for pair in enumerate(members.outliers)), strict=True)
     expected = 0.3 * 8 / 6 * np.mean(covariances, axis=0) + np.cov(np.transpose(means), ddof=0)
-    ensemble = Ensemble(members, BASIS, SETTINGS, OBSERVED)
+    ensemble = Ensemble(members, basis, settings, OBSERVED)
     rng = np.random.default_rng(2)
-    surfaces = np.vstack([ensemble.deviations(NEW, 600, rng) for _ in range(20)])
+    surfaces = np.vstack([ensemble.deviations(NEW, 300, rng) for _ in range(80)])
     sd = np.sqrt(expected.diagonal())
     assert surfaces.mean(axis=0) / sd == pytest.approx(0, abs=0.05)
     assert (np.cov(surfaces.T) - expected) / np.outer(sd, sd) == pytest.approx(0, abs=0.12)
 
 
-def test_the_likelihoods_gradient_equals_finite_differences():
+@with_and_without_blocks
+def test_the_likelihoods_gradient_equals_finite_differences(basis, settings):
     def log_likelihood(scores):
-        inverse = CovarianceSystem.of(*mode.at_scores(BASIS, scores), SETTINGS).inverse
+        inverse = CovarianceSystem.of(*mode.at_scores(basis, scores), settings).inverse
         return -4 * np.log(Y @ inverse.precision[0] @ Y) - inverse.log_determinant[0] / 2
 
-    scores = np.random.default_rng(3).normal(size=score_count(BASIS) + 2)
+    scores = np.random.default_rng(3).normal(size=score_count(basis) + 2)
     steps = 1e-5 * np.eye(len(scores))
     expected = [(log_likelihood(scores + step) - log_likelihood(scores - step)) / 2e-5 for step in steps]
-    assert mode.likelihood_gradient(BASIS, SETTINGS, Y, scores) == pytest.approx(expected, rel=1e-4, abs=1e-6)
+    assert mode.likelihood_gradient(basis, settings, Y, scores) == pytest.approx(expected, rel=1e-4, abs=1e-6)

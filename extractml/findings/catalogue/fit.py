@@ -1,8 +1,8 @@
-"""The meanings of findings: models that could not be fitted."""
+"""The meanings of findings: how models were fitted, and why some could not be."""
 
 from extractml.findings.meaning import Meaning, Severity
 
-TITLE = "Models that could not be fitted"
+TITLE = "Fitting the models"
 MEANINGS = (
     Meaning(
         "aliased-terms",
@@ -51,5 +51,17 @@ MEANINGS = (
         Severity.CHECK,
         means="A network has more weights than there are runs, so it can memorize them.",
         advice="Judge it only by its held-out error.",
+    ),
+    Meaning(
+        "discounted-run",
+        Severity.CHECK,
+        means="One run lies so far from what the others suggest that `gp` gives it little weight.",
+        advice="Check it for a typing error. If it is right, repeat it: a repeated run is believed.",
+    ),
+    Meaning(
+        "log-scale",
+        Severity.REMARK,
+        means="The response spans a wide range, and `gp` fits its logarithm. Answers are in the response's own units.",
+        advice="Say so in your methods. Give the response `transform: log` to fit the other models the same way.",
     ),
 )

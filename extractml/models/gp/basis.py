@@ -8,6 +8,7 @@ import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.experiment.design_structure import level_counts
+from extractml.models.gp.arrangement import Arrangement
 from extractml.models.gp.bend import bend
 
 # A saturating factor rises steeply below this coded value, and levels off above it.
@@ -33,10 +34,13 @@ class Basis:
     stretch: Floats  # (columns,): multiplies distances in the joint kernels
     grouped: bool  # whether the user declared that some rows share an error
     saturating: bool  # whether the quadratic may be one in saturating factors
+    arrangement: Arrangement | None = None  # of the input columns; the fields above are in its order
+    blocked: bool = False  # whether the rows come in several blocks
+    screening: bool = False  # whether it is a two-level design whose replicates do not tell the noise
 
     @classmethod
     def of(cls, inputs: Floats, factor_of_column: Ints, numeric: Bools, grouped: bool) -> "Basis":
-        """The basis for these scaled training inputs, (rows, columns)."""
+        """The basis for these coded training settings, (rows, columns)."""
         many_levels = level_counts(inputs) > _PARABOLA_LEVELS
         # Distances grow with the number of factors, and so must the joint kernels' lengths.
         factor_count = factor_of_column[-1] + 1
@@ -52,12 +56,10 @@ class Basis:
         return len(self.factor_of_column)
 
     def coded(self, inputs: Floats) -> Floats:
-        """Centres one-hot columns, so that 0 is the average level and two levels lie as far apart as -1 and +1."""
-        if self.numeric.all():
-            return inputs
-        one_hot_widths = np.bincount(self.factor_of_column)[self.factor_of_column]
-        centred = (inputs - 1 / one_hot_widths) * np.sqrt(2)
-        return np.where(self.numeric, inputs, centred)
+        """Arranges scaled inputs, and centres their one-hot columns."""
+        if self.arrangement:
+            inputs = self.arrangement.apply(inputs)
+        return centre_levels(inputs, self.factor_of_column, self.numeric)
 
     @cached_property
     def terms(self) -> Ints:
@@ -129,6 +131,15 @@ class Basis:
     def correlations(self, first: Floats, second: Floats) -> Floats:
         """All of `kernels` at once, (kernels, first, second)."""
         return np.array(list(self.kernels(first, second)))
+
+
+def centre_levels(inputs: Floats, factor_of_column: Ints, numeric: Bools) -> Floats:
+    """Centres one-hot columns, so that 0 is the average level and two levels lie as far apart as -1 and +1."""
+    if numeric.all():
+        return inputs
+    one_hot_widths = np.bincount(factor_of_column)[factor_of_column]
+    centred = (inputs - 1 / one_hot_widths) * np.sqrt(2)
+    return np.where(numeric, inputs, centred)
 
 
 def distances(first: Floats, second: Floats) -> Floats:

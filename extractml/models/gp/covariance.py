@@ -81,7 +81,7 @@ class CovarianceSystem:
     def of(
         cls, basis: Basis, draws: Draws, settings: Settings, extra_noise: Floats | float = 0.0
     ) -> "CovarianceSystem":
-        """Builds and inverts K = quadratic + Matérn parts + group noise + row noise + `extra_noise`."""
+        """Builds and inverts K = quadratic + Matérn parts + block shifts + group noise + row noise + `extra_noise`."""
         shares = basis.variant_shares(draws.saturation)
         loadings = quadratic_loadings(draws, shares, basis.monomials(settings.coded))
         covariance = np.ascontiguousarray(loadings.mT) @ loadings
@@ -91,6 +91,8 @@ class CovarianceSystem:
             band = slice(start, start + band_height)
             covariance[:, band] += kernel_covariances(draws, basis.correlations(settings.coded[band], settings.coded))
 
+        if basis.blocked:
+            covariance += np.multiply.outer(draws.block_variance, settings.block_contrasts.T @ settings.block_contrasts)
         first, second = np.nonzero(settings.in_same_group)
         covariance[:, first, second] += draws.group_noise[:, None]
         diagonals(covariance)[:] += draws.row_noise[:, None] / settings.counts + extra_noise

@@ -28,6 +28,7 @@ class Members:
     warps: Floats  # (members,): strengths
     outliers: Ints  # (members,): the outlying setting, or -1
     variances: Floats  # (members,): the overall variance
+    outlier_sizes: Floats | float = OUTLIER_NOISE  # (members,): its added variance, in noise variances
 
     @classmethod
     def pick(cls, draws: Draws, kept: Bools, evidence: Evidence, warps: Floats) -> "Members":
@@ -41,7 +42,9 @@ class Members:
         warp, outlier, draw = np.unravel_index(picks, weights.shape)
         # The evidence counts all the system's settings from 1; members count the kept ones from 0.
         among_kept = np.cumsum([False, *kept]) - 1
-        return cls(draws.take(draw), warps[warp], among_kept[outlier], evidence.variances[warp, outlier, draw])
+        variances = evidence.variances[warp, outlier, draw]
+        outlier_sizes = evidence.outlier_sizes[warp, outlier - 1, draw] * (outlier > 0)
+        return cls(draws.take(draw), warps[warp], among_kept[outlier], variances, outlier_sizes)
 
     def __len__(self) -> int:
         return len(self.warps)
@@ -59,7 +62,8 @@ class Ensemble:
         self.members = members
         self.observed = observed
         is_outlier = members.outliers[:, None] == np.arange(len(settings))
-        self.outlier_noise = OUTLIER_NOISE * noise_variances(members.draws, settings) * is_outlier
+        sizes = np.reshape(members.outlier_sizes, (-1, 1))
+        self.outlier_noise = sizes * noise_variances(members.draws, settings) * is_outlier
         self.system = CovarianceSystem.of(basis, members.draws, settings, self.outlier_noise)
         self.warped = bend(observed.means, members.warps[:, None], WARP_WIDTH)
 
@@ -136,6 +140,9 @@ class Ensemble:
         at_settings += group_scores * np.sqrt(draws.group_noise)[:, None]
         own_noise = draws.row_noise[:, None] / settings.counts + self.outlier_noise[member_of_surface]
         at_settings += rng.normal(0, np.sqrt(own_noise))
+        if self.system.basis.blocked:
+            block_scores = rng.standard_normal((len(draws), len(settings.block_contrasts)))
+            at_settings += np.sqrt(draws.block_variance)[:, None] * block_scores @ settings.block_contrasts
 
         coefficients = rng.standard_normal((len(draws), loadings.shape[1]))
         for member in np.unique(member_of_surface):

@@ -1,130 +1,123 @@
 """Fits the Gaussian process to a batch of tasks. Those that leave out one setting share their matrix inverses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from extractml.arrays import Bools, Columns, Floats, Ints
+from extractml.arrays import Bools, Floats
 from extractml.config.models.gp import GpSpec
-from extractml.experiment.data import Data, numeric_columns
-from extractml.models.gp.basis import Basis
+from extractml.experiment.data import Data
+from extractml.models.gp.bend import bend_slope
 from extractml.models.gp.covariance import CovarianceSystem
+from extractml.models.gp.design import CodedDesign, SharedSystems
+from extractml.models.gp.details import outlier_finding, scale_findings, tuning_table
 from extractml.models.gp.ensemble import Members
-from extractml.models.gp.evidence import Evidence, warp_strengths, weigh
+from extractml.models.gp.evidence import WARP_WIDTH
 from extractml.models.gp.mode import posterior_mode
+from extractml.models.gp.outliers import discounted_row, mistyped_replicate
 from extractml.models.gp.posterior import Posterior
-from extractml.models.gp.prior import Draws, prior_draws
-from extractml.models.gp.settings import Observations, Settings, centred, number_settings
+from extractml.models.gp.response_scale import ScaledResponse, on_likeliest_scale
+from extractml.models.gp.settings import number_settings
 from extractml.models.gp.surface import MeanSurface
 from extractml.models.model import Failure, Model, Task
-from extractml.models.problem import Problem
-from extractml.models.scaling import Scaling
 
-# Up to this size the hyperparameters are averaged over; beyond it the likeliest are found.
-_MOST_AVERAGED_SETTINGS = 64
-_MOST_AVERAGED_COLUMNS = 16
 # Time grows with the cube of the settings, and memory with the square.
 MOST_SETTINGS = 5000
 
 
 def fit(spec: GpSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
     """Fits a model to each task's training rows, or says why it cannot."""
-    setting_of_row = number_settings(data)
-    # Of this scaling only the factors' part is used, so no response reaches the shared work.
-    whole = _CodedDesign.of(data, setting_of_row, Scaling.learn(data, "none"))
-    return [_fit_task(data, setting_of_row, whole, task) for task in tasks]
+    # The whole table is judged, so that no fold is fitted for a model that is then refused.
+    _, first_rows = number_settings(data, data.x)
+    if len(first_rows) > MOST_SETTINGS:
+        message = f"gp takes at most {MOST_SETTINGS:,} distinct settings, not {len(first_rows):,}."
+        return [Failure("too-large", f"{message} Use ann or rsm, or fewer rows.")] * len(tasks)
+    systems = SharedSystems()
+    return [_fit_task(data, task, systems) for task in tasks]
 
 
-@dataclass(frozen=True)
-class _CodedDesign:
-    """A set of rows as the kernels see them."""
-
-    scaling: Scaling
-    basis: Basis
-    settings: Settings
-
-    @classmethod
-    def of(cls, data: Data, setting_of_row: Ints, scaling: Scaling) -> "_CodedDesign":
-        scaling = centred(scaling, data)
-        inputs = scaling.inputs(data.x)
-        numeric = np.isin(scaling.owners, numeric_columns(data.factors))
-        basis = Basis.of(inputs, scaling.owners, numeric, data.declared_groups)
-        return cls(scaling, basis, Settings.of(data, setting_of_row, basis.coded(inputs)))
-
-    @property
-    def is_small(self) -> bool:
-        """Whether the hyperparameters can be averaged over."""
-        return len(self.settings) <= _MOST_AVERAGED_SETTINGS and self.basis.column_count <= _MOST_AVERAGED_COLUMNS
-
-    @cached_property
-    def system(self) -> CovarianceSystem:
-        """The covariance under every draw from the prior."""
-        return CovarianceSystem.of(self.basis, prior_draws(self.basis), self.settings)
-
-    def can_share_system(self, part: "_CodedDesign", counts: Ints) -> bool:
-        """Whether our system serves `part`, which has `counts` rows at each of our settings.
-
-        It does if `part` lacks one whole setting at most, and is coded alike.
-        """
-        changed = np.count_nonzero(counts != self.settings.counts)
-        left_out = np.count_nonzero(counts == 0)
-        if not self.is_small or changed != left_out or left_out > 1:
-            return False
-        return all(map(np.array_equal, self._coding, part._coding))
-
-    @property
-    def _coding(self) -> tuple[Floats | Bools | Ints, ...]:
-        """Everything that the coding and the basis learned from the rows."""
-        return (self.scaling.offset, self.scaling.scale, self.basis.many_levels, *self.scaling.seen)
-
-
-def _fit_task(data: Data, setting_of_row: Ints, whole: _CodedDesign, task: Task) -> Model | Failure:
-    """Fits one task, with the whole table's system where that gives the same answer."""
-    training_settings = setting_of_row[task.train]
-    counts = np.bincount(training_settings, minlength=len(whole.settings))
-    size = int(np.count_nonzero(counts))
-    if size > MOST_SETTINGS:
-        advice = "Use ann or rsm, or fewer rows."
-        return Failure("too-large", f"gp takes at most {MOST_SETTINGS:,} distinct settings, not {size:,}. {advice}")
-
-    problem = Problem.of(data, task, "minmax")
-    design = _CodedDesign.of(problem.training, training_settings, problem.scaling)
-    observed = Observations.of(problem.targets, training_settings, problem.training.blocks)
-
-    kept: Bools = np.ones(size, bool)
-    if whole.can_share_system(design, counts):
-        system = whole.system
-        kept = counts > 0
-    elif design.is_small:
-        system = design.system
-    else:
-        basis, draw = posterior_mode(design.basis, design.settings, observed.means)
-        system = CovarianceSystem.of(basis, draw, design.settings)
-
-    warps = warp_strengths(design.scaling.y_offset, design.scaling.y_scale)
-    evidence = weigh(system, kept, observed, warps)
-    surface = MeanSurface.of(system, kept, evidence, warps)
-    members = Members.pick(system.draws, kept, evidence, warps)
-    posterior = Posterior(system.basis, design.settings, observed, surface, members)
-
-    tables = {}
+def _fit_task(data: Data, task: Task, systems: SharedSystems) -> Model:
+    """Fits a task's training rows, without a replicate that is plainly mistyped."""
+    position = mistyped_replicate(data.take(task.train))
+    if position is None:
+        return _fit_rows(data, task.train, systems, task.details)
+    row, others = _set_apart(data, task.train, position)
+    model = _fit_rows(data, others, systems, task.details)
     if task.details:
-        tables["tuning"] = _tuning_table(posterior, system.draws, evidence, data, design.scaling)
-    return replace(problem.model(posterior, tables), scaling=design.scaling)
+        return replace(model, findings=(*model.findings, outlier_finding(row, model)))
+    return model
 
 
-def _tuning_table(posterior: Posterior, draws: Draws, evidence: Evidence, data: Data, scaling: Scaling) -> Columns:
-    """The posterior means that `tuning.csv` reports."""
-    draw_weights = evidence.weights.sum(axis=(0, 1))
-    values = {
-        "noise_sd": posterior.noise_sd * scaling.y_scale,
-        "exact_quadratic_probability": draw_weights @ draws.exact_quadratic,
-        "stray_setting_probability": evidence.weights[:, 1:].sum(),
-        "response_warp": posterior.surface.probabilities @ posterior.surface.warps,
-    }
-    relevance_shares = draws.relevance / draws.relevance.sum(axis=1, keepdims=True)
-    for factor, share in zip(data.factors, draw_weights @ relevance_shares, strict=True):
-        values[f"relevance[{factor.name}]"] = share
-    return {"parameter": list(values), "value": [float(value) for value in values.values()]}
+def _set_apart(data: Data, train: Bools, position: int) -> tuple[Data, Bools]:
+    """The row at this position among the training rows, and a mask of the other training rows."""
+    chosen = np.flatnonzero(train)[[position]]
+    others = train.copy()
+    others[chosen] = False
+    return data.take(chosen), others
+
+
+def _fit_rows(data: Data, train: Bools, systems: SharedSystems, details: bool) -> Model:
+    """Fits the rows that `train` marks. Of the others, only the settings are looked at."""
+    training = data.take(train)
+    design = CodedDesign.of(training)
+    basis = design.basis
+    if design.is_small:
+        settings, kept = design.with_rows_held_out(data, train)
+        system = systems.get(basis, settings)
+        response = on_likeliest_scale(training.y, design.setting_of_row, system, kept)
+    else:
+        kept = np.ones(len(design.settings), bool)
+        system, response = _at_posterior_mode(design, training.y)
+        basis = system.basis
+
+    evidence = response.evidence
+    surface = MeanSurface.of(system, kept, evidence, response.warps)
+    members = Members.pick(system.draws, kept, evidence, response.warps)
+    posterior = Posterior(basis, design.settings, response.observed, surface, members, response.logarithm)
+    block_effects = np.zeros(data.blocks.max() + 1)
+    if basis.blocked:
+        block_effects[np.unique(training.blocks)] = _block_effects(system, response)
+    scaling = design.scaling
+    if not response.logarithm:
+        scaling = replace(scaling, y_offset=response.middle, y_scale=response.half_range)
+    model = Model(scaling, posterior, block_effects, relative_blocks=bool(response.logarithm))
+    if not details:
+        return model
+
+    findings = scale_findings(response, training)
+    position = discounted_row(evidence, kept, design.setting_of_row)
+    if position is not None:
+        row, others = _set_apart(data, train, position)
+        findings.append(outlier_finding(row, _fit_rows(data, others, systems, details=False)))
+    tuning = tuning_table(posterior, system.draws, response, data.factors, scaling.owners)
+    return replace(model, tables={"tuning": tuning}, findings=tuple(findings))
+
+
+def _at_posterior_mode(design: CodedDesign, y: Floats) -> tuple[CovarianceSystem, ScaledResponse]:
+    """The covariance under the likeliest hyperparameters, which are sought again if they call for the logarithm."""
+    everything = np.ones(len(design.settings), bool)
+
+    def system_for(values: Floats) -> CovarianceSystem:
+        means = np.bincount(design.setting_of_row, values) / design.settings.counts
+        basis, draw = posterior_mode(design.basis, design.settings, means - means.mean())
+        return CovarianceSystem.of(basis, draw, design.settings)
+
+    system = system_for(y)
+    response = on_likeliest_scale(y, design.setting_of_row, system, everything)
+    if response.logarithm:
+        system = system_for(np.log(y))
+        response = ScaledResponse.of(y, design.setting_of_row, system, everything, logarithmic=True)
+    return system, response
+
+
+def _block_effects(system: CovarianceSystem, response: ScaledResponse) -> Floats:
+    """Each block's expected shift from the average block: in the response's units, or as a share on the log scale."""
+    dual = response.evidence.cleaned @ system.inverse.precision  # Pz times the weights: (draws, warps, settings)
+    warped_shifts = np.tensordot(system.draws.block_variance, dual, axes=1) @ system.settings.block_contrasts.T
+    # A shift of the warped response moves the rows by this much on average.
+    stretch = (1 / bend_slope(response.observed.means, response.warps[:, None], WARP_WIDTH)).mean(axis=1)
+    shifts = response.half_range * stretch @ warped_shifts
+    if response.logarithm:
+        return np.expm1(shifts)
+    return shifts

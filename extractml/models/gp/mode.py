@@ -87,7 +87,8 @@ def likelihood_gradient(basis: Basis, settings: Settings, means: Floats, scores:
 
 def _parameters(draws: Draws) -> Floats:
     """The SDs and variances that K is built from, (draws, parameters)."""
-    return np.column_stack([draws.term_sd, draws.common_sd, draws.kernel_variance, draws.row_noise, draws.group_noise])
+    noises = [draws.row_noise, draws.group_noise, draws.block_variance.reshape(len(draws), -1)]
+    return np.column_stack([draws.term_sd, draws.common_sd, draws.kernel_variance, *noises])
 
 
 def _gradient_by_parameter(system: CovarianceSystem, misfit: Floats) -> Floats:
@@ -100,7 +101,10 @@ def _gradient_by_parameter(system: CovarianceSystem, misfit: Floats) -> Floats:
     by_kernel = [np.vdot(misfit, kernel) / 2 for kernel in system.basis.kernels(settings.coded, settings.coded)]
     by_row_noise = (misfit.diagonal() / settings.counts).sum() / 2
     by_group_noise = misfit[settings.in_same_group].sum() / 2
-    return np.concatenate([by_term_sd, by_common_sd, by_kernel, [by_row_noise, by_group_noise]])
+    by_noise = [by_row_noise, by_group_noise]
+    if system.basis.blocked:
+        by_noise.append(np.vdot(settings.block_contrasts @ misfit, settings.block_contrasts) / 2)
+    return np.concatenate([by_term_sd, by_common_sd, by_kernel, by_noise])
 
 
 def _gradient_by_log_stretch(system: CovarianceSystem, misfit: Floats) -> Floats:

@@ -1,9 +1,10 @@
 """The prior over hyperparameters, as a map from standard normal scores, and a fixed set of draws from it.
 
 A draw's scores are, in order: the overall ones, one per joint kernel, one per factor, and one per one-factor kernel.
+Where there are blocks, a last one is for the size of their shifts.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ class _LogNormal(NamedTuple):
         return self.mean + self.sd * scores
 
 
-DRAWS = 512
+# More draws were no more accurate. A table with blocks gets twice as many, for the size of its shifts.
+DRAWS = 256
 # The share of draws in which the surface is exactly a quadratic.
 _EXACT_SHARE = 0.5
 # The chance that a factor saturates at all, in the other draws.
@@ -46,6 +48,11 @@ _OWN_CURVE_SD = 1.0  # of each around that
 _CURVE_RELEVANCE_POWER = 1.5
 _JOINT = (_LogNormal(-2.0, 1.5), _LogNormal(-4.0, 1.5))
 _ROW_NOISE = _LogNormal(-2.7, 1.1)
+# A two-level design can hardly tell interactions from noise. With the sizes above, they would soak up all of it.
+_SCREENING_NOISE = _LogNormal(-0.8, 1.2)
+_SCREENING_INTERACTION = _LogNormal(-3.0, 1.5)
+# Wide, since a block may differ by less than the noise or by more than any factor does.
+_BLOCK_SHIFT = _LogNormal(-1.2, 2.0)
 # Relative to the row noise: an error that replicates share, and one that a declared group shares.
 _SETTING_NOISE = _LogNormal(-1.0, 1.0)
 _GROUP_NOISE = _LogNormal(0.5, 1.5)
@@ -65,17 +72,19 @@ class Draws:
     row_noise: Floats  # (draws,): the variance of a row's own error
     group_noise: Floats  # (draws,): the variance of the error that a group shares
     exact_quadratic: Bools  # (draws,): no saturation and no kernels
+    block_variance: Floats = field(default_factory=lambda: np.zeros(0))  # (draws,): of a block's shift; empty if none
 
     def __len__(self) -> int:
         return len(self.row_noise)
 
     def take(self, chosen: Ints) -> "Draws":
-        return Draws(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        arrays = {entry.name: getattr(self, entry.name) for entry in fields(self)}
+        return Draws(**{name: values[chosen] for name, values in arrays.items() if len(values)})
 
 
 def score_count(basis: Basis) -> int:
     """How many scores make one draw."""
-    return _OVERALL_SCORES + len(JOINT_LENGTHS) + basis.factor_count + len(basis.curved_columns)
+    return _OVERALL_SCORES + len(JOINT_LENGTHS) + basis.factor_count + len(basis.curved_columns) + basis.blocked
 
 
 def starting_scores(basis: Basis) -> Floats:
@@ -87,8 +96,8 @@ def starting_scores(basis: Basis) -> Floats:
 
 def from_scores(basis: Basis, scores: Floats) -> Draws:
     """The hyperparameters at standard normal `scores`, (draws, score_count), with nothing saturated."""
-    boundaries = np.cumsum([_OVERALL_SCORES, len(JOINT_LENGTHS), basis.factor_count])
-    overall_scores, joint_scores, factor_scores, own_curve_scores = np.split(scores, boundaries, axis=1)
+    boundaries = np.cumsum([_OVERALL_SCORES, len(JOINT_LENGTHS), basis.factor_count, len(basis.curved_columns)])
+    overall_scores, joint_scores, factor_scores, own_curve_scores, block_score = np.split(scores, boundaries, axis=1)
     row_score, group_score, square_score, interaction_score, curve_score = overall_scores.T[:, :, None]
 
     # A factor that matters little does so in all of its terms, and in its kernel.
@@ -102,8 +111,13 @@ def from_scores(basis: Basis, scores: Floats) -> Draws:
     log_joint_sd = joint_means + joint_sds * joint_scores
     kernel_variance = _variance(np.hstack([log_curve_sd, log_joint_sd]))
 
-    row_noise = _variance(_ROW_NOISE.log_at(row_score[:, 0]))
+    own_noise = _SCREENING_NOISE if basis.screening else _ROW_NOISE
+    row_noise = _variance(own_noise.log_at(row_score[:, 0]))
     shared_noise = _GROUP_NOISE if basis.grouped else _SETTING_NOISE
+    group_noise = row_noise * _variance(shared_noise.log_at(group_score[:, 0]))
+    if not basis.grouped and not basis.numeric.any():
+        # With only levels to choose from, what a combination's replicates share is its true value, and no error.
+        group_noise[:] = 0
     signal_variance = (term_sd**2).sum(axis=1) + kernel_variance.sum(axis=1)
     return Draws(
         relevance=np.exp(log_relevance),
@@ -112,8 +126,9 @@ def from_scores(basis: Basis, scores: Floats) -> Draws:
         saturation=np.zeros_like(by_column),
         kernel_variance=kernel_variance,
         row_noise=row_noise + _LEAST_NOISE * signal_variance,
-        group_noise=row_noise * _variance(shared_noise.log_at(group_score[:, 0])),
+        group_noise=group_noise,
         exact_quadratic=np.zeros(len(scores), bool),
+        block_variance=_variance(_BLOCK_SHIFT.log_at(block_score.ravel())),
     )
 
 
@@ -131,7 +146,8 @@ def _coefficient_sds(
     log_square_sd = _SQUARE.mean + curvature
     partners = max(basis.factor_count - 1, _UNCROWDED_PARTNERS)
     crowding = np.log(partners / _UNCROWDED_PARTNERS) / 2
-    log_interaction_sd = _INTERACTION.mean - crowding + _INTERACTION.sd * interaction_score + (of_first + of_second) / 2
+    interaction = _SCREENING_INTERACTION if basis.screening else _INTERACTION
+    log_interaction_sd = interaction.log_at(interaction_score) - crowding + (of_first + of_second) / 2
 
     log_second_order_sd = np.where(is_square, log_square_sd, log_interaction_sd)
     term_sd = np.exp(np.where(is_linear, of_first, log_second_order_sd))
@@ -147,7 +163,7 @@ def prior_draws(basis: Basis) -> Draws:
     """Draws from the prior. They are the same for every table of this shape, so that a fit has no randomness."""
     count = score_count(basis)
     # One more score says whether the surface is exactly quadratic, and one per column how far it saturates.
-    scores = _latin_hypercube(count + 1 + basis.column_count)
+    scores = _latin_hypercube(count + 1 + basis.column_count, DRAWS * (1 + basis.blocked))
     draws = from_scores(basis, scores[:, :count])
     uniform = ndtr(scores[:, count:])
     exact = uniform[:, :1] < _EXACT_SHARE
@@ -161,9 +177,9 @@ def prior_draws(basis: Basis) -> Draws:
 
 
 @lru_cache(maxsize=8)
-def _latin_hypercube(count: int) -> Floats:
-    """A Latin hypercube of normal scores, (DRAWS, count), whose columns are then freed of chance correlations."""
-    quantiles = ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
+def _latin_hypercube(count: int, draws: int) -> Floats:
+    """A Latin hypercube of normal scores, (draws, count), whose columns are then freed of chance correlations."""
+    quantiles = ndtri((np.arange(draws) + 0.5) / draws)
     scores = np.random.default_rng(0).permuted(np.tile(quantiles, (count, 1)), axis=1)
-    covariance = scores @ scores.T / DRAWS
+    covariance = scores @ scores.T / draws
     return np.linalg.solve(np.linalg.cholesky(covariance), scores).T

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Bools, Floats
-from extractml.models.gp.bend import unbend
+from extractml.models.gp.bend import bend, bend_slope, unbend
 from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.evidence import WARP_WIDTH, Evidence
 
@@ -22,6 +22,7 @@ class MeanSurface:
     intercepts: Floats  # (warps,)
     coefficients: Floats  # (warps, variants, terms)
     kernel_weights: Floats  # (warps, kernels, settings)
+    cautious: bool = False  # whether a warp is kept from magnifying a step beyond the observed responses
 
     @classmethod
     def of(cls, system: CovarianceSystem, kept: Bools, evidence: Evidence, warps: Floats) -> "MeanSurface":
@@ -41,6 +42,7 @@ class MeanSurface:
             intercepts=intercepts[probable] / probabilities,
             coefficients=coefficients[probable] / probabilities[:, None, None],
             kernel_weights=kernel_weights[probable] / probabilities[:, None, None],
+            cautious=True,
         )
 
     def at(self, monomials: Floats, correlations: Floats) -> Floats:
@@ -48,7 +50,22 @@ class MeanSurface:
         warped = self.coefficients.reshape(len(self.warps), -1) @ np.concatenate(monomials)
         by_kernel = correlations @ self.kernel_weights.transpose(1, 2, 0)  # (kernels, rows, warps)
         warped += by_kernel.sum(axis=0).T + self.intercepts[:, None]
+        if self.cautious:
+            return self.probabilities @ _unbend_cautiously(warped, self.warps[:, None])
         return self.probabilities @ unbend(warped, self.warps[:, None], WARP_WIDTH)
+
+
+def _unbend_cautiously(warped: Floats, warps: Floats) -> Floats:
+    """Undoes the warps. Beyond the observed responses, -1 to +1, it goes on no more steeply than on average within.
+
+    The rows say nothing of a warp out there, and its steep end would multiply an overshoot several times.
+    """
+    low = bend(np.array(-1.0), warps, WARP_WIDTH)
+    high = bend(np.array(1.0), warps, WARP_WIDTH)
+    within = np.minimum(np.maximum(warped, low), high)
+    unwarped = unbend(within, warps, WARP_WIDTH)
+    slopes = np.maximum(bend_slope(unwarped, warps, WARP_WIDTH), (high - low) / 2)
+    return unwarped + (warped - within) / slopes
 
 
 def _quadratic_coefficients(system: CovarianceSystem, dual: Floats) -> Floats:
