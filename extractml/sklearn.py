@@ -23,6 +23,7 @@ from extractml.experiment.response_limits import is_share, limits_of
 from extractml.findings import Finding
 from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Task
+from extractml.models.transform import Transform
 from extractml.threads import one_thread
 from extractml.validation.intervals import with_held_out_errors
 
@@ -42,6 +43,7 @@ class Regressor(RegressorMixin, BaseEstimator):
             single columns, by name or position.
         limits: The response's lowest and highest value, with None for an open end. Default: 0 if `y` is never
             negative, and 100 if the name of `y` shows a percentage of a whole.
+        y_transform: A response's `transform`, as in a config. `auto` takes the logarithm of a `y` that spans decades.
 
     Attributes:
         tables_: After `fit`, the tuned values, weights and so on.
@@ -54,11 +56,13 @@ class Regressor(RegressorMixin, BaseEstimator):
         random_state: Any = None,
         scale: str | Mapping[str | int, str] = "auto",
         limits: Limits | None = None,
+        y_transform: str | float = "auto",
     ) -> None:
         self.spec = spec
         self.random_state = random_state
         self.scale = scale
         self.limits = limits
+        self.y_transform = y_transform
 
     def set_params(self, **params: Any) -> Self:
         """Sets parameters, among them single keys of the spec as `spec__KEY`."""
@@ -92,8 +96,9 @@ class Regressor(RegressorMixin, BaseEstimator):
             check_consistent_length(y, groups)
             self.data_ = self.data_.grouped_by(np.unique(groups, return_inverse=True)[1])
         self.seed_ = int(check_random_state(self.random_state).randint(2**31 - 1))
+        task = Task(np.ones(len(y), bool), self.seed_, details=True)
         with one_thread():
-            (model,) = fit_models(self.spec_, self.data_, [Task(np.ones(len(y), bool), self.seed_, details=True)])
+            (model,) = fit_models(self.spec_, self.data_, [task], self._transform())
         if isinstance(model, Failure):
             raise InputError(model.message)
         self.model_ = model
@@ -174,6 +179,17 @@ class Regressor(RegressorMixin, BaseEstimator):
                 raise InputError(f"there is no scale {scale!r}. {nearest(str(scale), _SCALES)}", argument="scale")
             declared[int(column)] = scale
         return declared
+
+    def _transform(self) -> Transform:
+        """What `y_transform` names, if `y` can take it."""
+        try:
+            transform = Transform.named(self.y_transform)
+        except KeyError:
+            raise InputError(f"there is no transform {self.y_transform!r}.", argument="y_transform") from None
+        if not transform.allows(self.data_.y).all():
+            message = f"{transform.written('y')} cannot take the value {self.data_.y.min():g}."
+            raise InputError(message, argument="y_transform")
+        return transform
 
     def _check_limits(self) -> None:
         if self.limits is not None and np.shape(self.limits) != (2,):

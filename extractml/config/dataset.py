@@ -179,8 +179,9 @@ class ResponseSpec(Spec):
     """The lowest and highest value that it can take; null for an open end. Default: 0 if it was never negative, and 100
     for a percentage of a whole."""
     unit: str | None = None
-    transform: Literal["none", "log", "log10", "sqrt", "inverse"] | float = "none"
-    """Models are fitted to this function of the response (a number is a power) and report in its own units."""
+    transform: Literal["auto", "none", "log", "log10", "sqrt", "inverse"] | float = "auto"
+    """Models are fitted to this function of the response (a number is a power) and report in its own units.
+    `auto` is none, or the logarithm for a response that spans decades."""
     read_as: Meanings = Field(default_factory=dict)
     """What marks such as N.D. stand for in this response. Adds to `dataset.read_as`."""
     brackets: Literal["sd", "ignore"] | None = None

@@ -89,10 +89,13 @@ class Batch:
             return model
         rows = self._scored_rows(split)
         predictions = np.full(len(self.data.y), np.nan)
-        predictions[rows] = model.transformed(self.data.x[rows], self.data.blocks[rows])
-        if not np.isfinite(predictions[rows]).all():
+        fitted = model.transformed(self.data.x[rows], self.data.blocks[rows])
+        predictions[rows] = model.transformed_within_limits(fitted)
+        if model.transform != self.transform:  # it chose the logarithm, and is scored beside models that did not
+            predictions[rows] = model.transform.back(predictions[rows])
+        if not np.isfinite([fitted, predictions[rows]]).all():
             return Failure("diverged", "The fit gave no finite predictions. Try another `normalization`.")
-        return model.transformed_within_limits(predictions)
+        return predictions
 
     def _scored_rows(self, split: Split | None) -> Bools | slice:
         """Selects a split's test rows, or all rows where the training rows are scored too."""

@@ -11,9 +11,15 @@ MEANINGS = (
         advice="Say so in your methods. To match a program that was given the values as typed, set `scale: linear`.",
     ),
     Meaning(
+        "response-scale",
+        Severity.CHECK,
+        means="A response spans decades, so the model, with any ANOVA and equation, is that of its logarithm.",
+        advice="Say so in your methods. To fit the values as typed, set `transform: none`.",
+    ),
+    Meaning(
         "at-limit",
         Severity.CHECK,
         means="A model would pass what the response can be, such as 0 or 100%, so the limit is given in its place.",
-        advice="If the response can pass it, set its `limits`. If it spans decades, use `gp` or `transform: log`.",
+        advice="If the response can pass it, set its `limits`. If it is never 0, try `transform: log`.",
     ),
 )
