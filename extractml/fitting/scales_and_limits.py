@@ -13,6 +13,9 @@ from extractml.experiment.impossible_settings import refuse_values_off_scale
 from extractml.experiment.level_spacing import natural_scales, scale_found
 from extractml.experiment.response_limits import is_share, limits_of
 
+# Below this, no model nears 100%. The config's `unit` is then only wording, and changing it refits nothing.
+_WHOLE_WITHIN_REACH = 25
+
 
 def with_scales_and_limits(dataset: Dataset, config: Config) -> Dataset:
     """Gives the factors their scales and the responses their limits, and refuses rows that contradict them."""
@@ -29,7 +32,7 @@ def with_scales_and_limits(dataset: Dataset, config: Config) -> Dataset:
         factors.append(factor)
     refuse_values_off_scale(tuple(factors), dataset.x, dataset.rows)
 
-    responses = tuple(_with_limits(response, config) for response in dataset.responses)
+    responses = tuple(_with_limits(dataset, response, config) for response in dataset.responses)
     dataset = replace(dataset, factors=tuple(factors), responses=responses, findings=(*dataset.findings, *findings))
     for response in responses:
         _refuse_values_beyond_limits(dataset, response.name)
@@ -46,10 +49,13 @@ def _is_linear_by_config(factor: Factor, config: Config) -> bool:
     return config.design is not None or factor.low <= 0
 
 
-def _with_limits(response: Response, config: Config) -> Response:
+def _with_limits(dataset: Dataset, response: Response, config: Config) -> Response:
+    """Adds the declared limits, and whether the response is a share of a whole."""
     spec = config.responses[response.name]
-    names = [response.name, response.label or "", *(spec.column or ())]
-    return replace(response, limits=spec.limits, share=is_share(names, response.unit))
+    unit = response.written_unit
+    if spec.unit and (dataset.data(response.name).y > _WHOLE_WITHIN_REACH).any():
+        unit = spec.unit
+    return replace(response, limits=spec.limits, share=is_share([response.name, *(spec.column or ())], unit))
 
 
 def _refuse_values_beyond_limits(dataset: Dataset, response: str) -> None:

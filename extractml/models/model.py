@@ -57,7 +57,7 @@ class Uncertain(Protocol):
 
 
 @runtime_checkable
-class LeastSquares(Protocol):
+class Textbook(Protocol):
     """A predictor whose quantiles rest on its residual mean square."""
 
     mse: float
@@ -131,7 +131,7 @@ class Model:
     @property
     def has_textbook_interval(self) -> bool:
         """Whether the predictor's interval is that of least squares, which takes the model's form to be true."""
-        return isinstance(self.predictor, LeastSquares)
+        return isinstance(self.predictor, Textbook)
 
     @property
     def has_own_interval(self) -> bool:

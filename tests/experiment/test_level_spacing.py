@@ -51,7 +51,7 @@ def test_the_factors_kind_counts():
     assert scale_of((20, 30, 60), "loading", "g/L") == "reciprocal"
 
 
-@pytest.mark.parametrize("alpha", [1.414, 1.682, 2])
+@pytest.mark.parametrize("alpha", [1.414, 1.682, 2.0])
 def test_a_central_composite_design_typed_as_reciprocals(alpha):
     coded = np.array([*product([-1, 1], repeat=2), (alpha, 0), (-alpha, 0), (0, alpha), (0, -alpha), (0, 0)])
     x = 30 + 10 * coded

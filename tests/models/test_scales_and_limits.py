@@ -104,8 +104,8 @@ def test_held_out_predictions_are_limited_but_the_anovas_are_not(study):
     matrix = np.column_stack([np.ones(len(GRID)), GRID])
     least_squares = matrix @ np.linalg.lstsq(matrix, table.y, rcond=None)[0]
     assert least_squares.min() < 0
-    assert run.table("diagnostics")["predicted"].tolist() == pytest.approx(least_squares)
-    assert run.table("predictions")["predicted"].min() == 0
+    assert run.rows_of("diagnostics", "y")["predicted"].tolist() == pytest.approx(least_squares)
+    assert run.rows_of("predictions", "y")["predicted"].min() == 0
 
 
 def test_a_held_out_row_decides_neither_the_limits_nor_the_logarithm():
