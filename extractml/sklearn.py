@@ -192,7 +192,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         return transform
 
     def _check_limits(self) -> None:
-        if self.limits is not None and np.shape(self.limits) != (2,):
+        if self.limits is not None and np.array(self.limits, object).shape != (2,):
             raise InputError("give the lowest and the highest value, as in (0, None).", argument="limits")
         low, high = limits_of(self.data_)
         if low >= high:

@@ -20,12 +20,13 @@ def predict_in_parts(
     model: str | None = None,
     sheet: str | None = None,
     at: Mapping[str, object] | None = None,
+    cells: str | None = None,
     **options: Unpack[StudyOptions],
 ) -> Predictions:
     """Like `predict`, but gives the table a part at a time."""
     if table is None and at is None:
         raise InputError(f"Give a table of conditions, or each factor's value with {argument_named('at')}.")
-    if at is not None and (table is not None or sheet is not None):
+    if at is not None and (table is not None or sheet or cells):
         raise InputError("it takes the place of a table. Give one or the other.", argument="at")
     run = open_study(study, **options)
     notes: list[str] = []
@@ -39,6 +40,7 @@ def predict_in_parts(
         sheet,
         names_the_model=model == "all",
         jobs=options.get("jobs"),
+        cells=cells,
         is_one_setting=at is not None,
         table_notes=tuple(notes),
     )
@@ -50,6 +52,7 @@ def predict(
     model: str | None = None,
     sheet: str | None = None,
     at: Mapping[str, object] | None = None,
+    cells: str | None = None,
     **options: Unpack[StudyOptions],
 ) -> Result:
     """Predicts the responses at new conditions, with 95% prediction intervals.
@@ -61,6 +64,7 @@ def predict(
         sheet: The sheet, if the table is a workbook.
         at: In place of a table, each factor's value, as in `{"time": 30, "ratio": "1:20", "solvent": "water"}`.
             A covariate that is left out is held at its typical value.
+        cells: The table's rectangle with its headers, such as A1:F18, where a sheet holds several tables.
         **options: `runs_dir`, `overrides` (such as `["validation.scheme=kfold"]`), `seed`, `jobs`, `scheduler`
             and `progress`.
 
@@ -69,7 +73,7 @@ def predict(
         response, and `outside`, which marks the extrapolations. A polynomial adds `NAME_textbook_low` and
         `NAME_textbook_high`. A DataFrame's index is kept.
     """
-    parts = predict_in_parts(study, table, model, sheet, at, **options)
+    parts = predict_in_parts(study, table, model, sheet, at, cells, **options)
     return result_of(parts, pd.concat(list(parts), ignore_index=not isinstance(table, pd.DataFrame)))
 
 

@@ -32,6 +32,7 @@ def predict(
     ] = None,
     model: options.Model = None,
     sheet: options.Sheet = None,
+    cells: options.Cells = None,
     format: options.Format = None,
     output: options.Output = None,
     quiet: bool = False,
@@ -40,14 +41,14 @@ def predict(
     """Predict new conditions, with 95% prediction intervals."""
     setting = _setting(at)
     if not _writes_csv(format, output):
-        show(extractml.predict(path, table, model, sheet, setting, **study), format, output, quiet)
+        show(extractml.predict(path, table, model, sheet, setting, cells, **study), format, output, quiet)
         return
     # CSV is written a part at a time, so the table may be larger than the memory.
     from extractml.api.predict import predict_in_parts, result_of
     from extractml.export.saving import encode
     from extractml.export.text_formats import to_csv
 
-    parts = predict_in_parts(path, table, model, sheet, setting, **study)
+    parts = predict_in_parts(path, table, model, sheet, setting, cells, **study)
     with _whole_or_nothing(output) as file:
         for number, part in enumerate(parts):
             text = to_csv(part, header=number == 0)

@@ -70,7 +70,7 @@ def _cell(factor: Factor, value: object) -> object:
     """A value as a table's cell. A number that was typed as text is given back as a number."""
     if not pd.api.types.is_scalar(value):
         raise InputError(f"give one value for {factor.name}; several settings go in a table.", argument="at")
-    if pd.isna(value) or not str(value).strip():  # type: ignore[call-overload]
+    if pd.isna(value) or not str(value).strip():
         raise InputError(f"{factor.name} has no value.", argument="at")
     if isinstance(value, str) and not factor.categorical:
         with suppress(ValueError):

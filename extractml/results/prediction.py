@@ -38,6 +38,7 @@ class Predictions:
     sheet: str | None
     names_the_model: bool  # whether a column says which model a row is from
     jobs: int | None
+    cells: str | None = None  # the table's rectangle in its sheet
     is_one_setting: bool = False  # whether the table was made from `at`
     table_notes: tuple[str, ...] = ()
     # These count the rows of the parts so far.
@@ -103,7 +104,7 @@ class Predictions:
         dataset = self.run.dataset
         rows_so_far = 0
         try:
-            for cells, x in read_conditions(self.table, self.run.config, dataset, self.sheet):
+            for cells, x in read_conditions(self.table, self.run.config, dataset, self.sheet, cells=self.cells):
                 self._refuse_impossible(x, rows_so_far)
                 rows_so_far += len(x)
                 yield cells, x
@@ -127,12 +128,13 @@ class Predictions:
     def _columns(self, choice: ModelChoice, x: Floats) -> Columns:
         """One choice's figures. They are blank where only other choices have them."""
         columns: Columns = {}
+        blank = np.full(len(x), np.nan)
         if self.names_the_model:
             columns["model"] = [choice.name] * len(x)
         for response in self.run.config.responses:
             for (modelled, _), model in self._models.items():
                 if modelled == response:
-                    columns |= {f"{response}_{ending}": np.nan for ending in _endings(model)}
+                    columns |= {f"{response}_{ending}": blank for ending in _endings(model)}
             if response not in choice.labels:
                 continue
             label = choice.labels[response]
