@@ -138,7 +138,7 @@ class Model:
         """Whether the predictor's interval can be trusted alone, and needs no held-out errors."""
         return isinstance(self.predictor, Uncertain) and not self.has_textbook_interval
 
-    def quantiles(self, x: Floats, probabilities: Floats, runs: int = 1, cross_validated: bool = False) -> Floats:
+    def quantiles(self, x: Floats, probabilities: Floats, runs: int = 1) -> Floats:
         """Predicts quantiles of new measurements, in the response's own units. Every command leads with these.
 
         A textbook interval is often too narrow, so the held-out errors take its place wherever they are wider.
@@ -147,23 +147,17 @@ class Model:
             x: The settings in actual units, (rows, factors).
             probabilities: Which quantiles are wanted.
             runs: How many new measurements are averaged.
-            cross_validated: Whether to use the held-out errors alone.
 
         Returns:
             The quantiles, (rows, probabilities); NaN where the model cannot tell.
         """
-        if cross_validated:
-            centre = self.transformed(x)[:, None]
-            return self._limited(centre, self._held_out_errors(probabilities, runs))
         centre, errors = self._errors(x, probabilities, runs)
         return self._limited(centre, errors["leading"])
 
-    def interval(
-        self, x: Floats, level: float = 0.95, runs: int = 1, cross_validated: bool = False
-    ) -> tuple[Floats, Floats]:
+    def interval(self, x: Floats, level: float = 0.95, runs: int = 1) -> tuple[Floats, Floats]:
         """The lower and upper ends of each row's central prediction interval. See `quantiles` for the arguments."""
         tails = np.array([1 - level, 1 + level]) / 2
-        low, high = self.quantiles(x, tails, runs, cross_validated).T
+        low, high = self.quantiles(x, tails, runs).T
         return low, high
 
     def forecast(self, x: Floats, runs: int = 1) -> dict[str, Floats]:
