@@ -12,7 +12,7 @@ from extractml.experiment.design_structure import centre_rows
 from extractml.findings import Finding
 from extractml.models.model import Model, Predictor, Task
 from extractml.models.scaling import Scaling, sum_contrasts
-from extractml.stats.least_squares import least_squares_coefficients
+from extractml.stats.least_squares import least_squares
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def block_effects(training: Data, count: int) -> Floats:
         matrix = np.hstack([contrasts, trend])
         if np.linalg.matrix_rank(matrix) == np.linalg.matrix_rank(trend) + contrast_count:
             break
-    shifts = least_squares_coefficients(matrix, training.y)[:contrast_count]
+    shifts = least_squares(matrix, training.y).coefficients[:contrast_count]
     effects[seen] = [*shifts, -shifts.sum()]
     return effects
 

@@ -91,7 +91,7 @@ class Predictions:
             findings.append(Finding("outside", message))
         for (response, label, limit), count in (+self.rows_at_limit).items():
             message = f"Rows in which the model would pass {limit:g}, and which are given that limit: {count:,}."
-            findings.append(Finding("at-limit", message, response, label))
+            findings.append(Finding("beyond-limit", message, response, label))
         return tuple(dict.fromkeys(findings))
 
     @cached_property

@@ -100,7 +100,7 @@ def test_draws_stay_within_the_limits():
 
 def test_held_out_predictions_are_limited_but_the_anovas_are_not(study):
     table = GRID.assign(y=[0, 0, 0, 0, 0, 1, 2, 3, 4, 9, 10, 12.0])
-    run = extractml.fit(study(table, models={"linear": {"family": "linear"}}), jobs=1).run
+    run = extractml.fit(study(table, models={"linear": {"family": "linear"}}), jobs=1).runs[0]
     matrix = np.column_stack([np.ones(len(GRID)), GRID])
     least_squares = matrix @ np.linalg.lstsq(matrix, table.y, rcond=None)[0]
     assert least_squares.min() < 0
@@ -127,7 +127,7 @@ def test_a_response_that_spans_decades_has_positive_and_narrow_intervals(study):
         assert (result.table.y_low / truth).between(0.5, 1).all()
         assert (result.table.y_high / truth).between(1, 2).all()
         assert "response-scale" in {finding.code for finding in result.findings}
-    as_typed = extractml.fit(config, overrides=["responses={y: {transform: none}}"], jobs=1).run
+    as_typed = extractml.fit(config, overrides=["responses={y: {transform: none}}"], jobs=1).runs[0]
     assert as_typed.model("y", "rsm").transform.power == 1
 
 

@@ -17,7 +17,7 @@ MEANINGS = (
         advice="Say so in your methods. To fit the values as typed, set `transform: none`.",
     ),
     Meaning(
-        "at-limit",
+        "beyond-limit",
         Severity.CHECK,
         means="A model would pass what the response can be, such as 0 or 100%, so the limit is given in its place.",
         advice="If the response can pass it, set its `limits`. If it is never 0, try `transform: log`.",
