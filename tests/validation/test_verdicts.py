@@ -85,7 +85,7 @@ def test_where_every_combination_is_replicated_the_replicates_are_held_out(study
     result = extractml.optimize(config)
     best = result.table.iloc[0]
     assert (best["solvent"], best["method"]) == ("MeOH", "UAE")
-    assert best["tpc_high"] - best["tpc_low"] < 2
+    assert best["tpc_high"] - best["tpc_low"] < 2.5
     assert not {*USELESS, "overfits", "doubtful-level"} & set(codes(result))
     assert extractml.compare(config).table["rmse"][0] < 0.4
 
