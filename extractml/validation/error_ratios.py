@@ -72,7 +72,7 @@ def ratio_to_mean(errors: Floats, of_mean: Floats, groups: Ints) -> ErrorRatio:
     df = effective_count(groups) - 1
     if df < 1 or not (np.isfinite(errors).all() and np.isfinite(of_mean).all()):
         return ErrorRatio(ratio)
-    correlation = errors @ of_mean / math.sqrt(own_sum) / math.sqrt(mean_sum)
+    correlation = float(errors @ of_mean) / math.sqrt(own_sum) / math.sqrt(mean_sum)
     unshared = max(1 - correlation**2, _ROUNDING)
     t = (ratio - 1 / ratio) * math.sqrt(df / unshared) / 2
     k = 1 + 2 * unshared * stdtrit(df, SIGNIFICANT / 2) ** 2 / df

@@ -39,7 +39,7 @@ def factor_ranks(errors: Sequence[Floats | None], groups: Ints, sobol_total: Flo
         if predicts and _dominates(shares[first], shares[second]):
             return True
         loss = ratio_to_rival(measured[first], measured[second], groups)
-        return loss.ratio > _SMALLEST_RATIO and loss.p < SIGNIFICANT
+        return loss.ratio > _SMALLEST_RATIO and loss.p < SIGNIFICANT / (len(order) - 1)  # one test for each step down
 
     ranks = np.full(len(errors), np.nan)
     rank = 1

@@ -19,6 +19,8 @@ from extractml.text import plain
 
 # The chance, by the yardstick's own account, that some row of a sound response lies as far out as a suspect must.
 _FALSE_ALARM_CHANCE = 0.01
+# The yardstick discounts a row in about a quarter of pure noise, so such a row must also lie outside this interval.
+_DISCOUNTED_LEVEL = 0.99
 # A smaller miss, as a share of the other rows' range, changes no answer however precise they are.
 _SMALLEST_MISS = 0.1
 # Fewer rows cannot outvote one of their number.
@@ -78,10 +80,16 @@ def suspect_rows(data: Data, transform: Transform) -> Iterator[SuspectRow]:
         model = _fit(yardstick, data, trusted, transform)
         if model is None:
             return
-        suspect = _tested(model.in_block(data.blocks[worst]), data, worst, trusted)
-        if not (suspect.ruled_out or discounts_one):
+        model_of_block = model.in_block(data.blocks[worst])
+        expected = float(model_of_block.predict(data.x[[worst]])[0])
+        observed = float(data.y[worst])
+        ruled_out = False
+        if abs(observed - expected) > _SMALLEST_MISS * np.ptp(data.y[trusted]):
+            ruled_out = _lies_outside(model_of_block, data, worst, 1 - _FALSE_ALARM_CHANCE / len(data.y))
+        discounted = discounts_one and _lies_outside(model_of_block, data, worst, _DISCOUNTED_LEVEL)
+        if not (ruled_out or discounted):
             return
-        yield suspect
+        yield SuspectRow(int(data.rows[worst]), observed, expected, ruled_out)
         discounts_one = False
 
 
@@ -116,14 +124,8 @@ def _fit(spec: FamilySpec, data: Data, rows: Bools, transform: Transform, detail
     return None
 
 
-def _tested(model: Model, data: Data, position: int, others: Bools) -> SuspectRow:
-    """Sets a row against what the model of the other rows predicts for it."""
-    setting = data.x[[position]]
-    observed = float(data.y[position])
-    expected = float(model.predict(setting)[0])
-    ruled_out = False
-    if abs(observed - expected) > _SMALLEST_MISS * np.ptp(data.y[others]):
-        # Limits that were learned without the row must not be what rules it out.
-        low, high = model.without_limits().interval(setting, level=1 - _FALSE_ALARM_CHANCE / len(data.y))
-        ruled_out = bool(observed < low[0] or observed > high[0])
-    return SuspectRow(int(data.rows[position]), observed, expected, ruled_out)
+def _lies_outside(model: Model, data: Data, position: int, level: float) -> bool:
+    """Whether a row lies outside the interval that the model of the other rows predicts for it."""
+    # Limits that were learned without the row must not be what rules it out.
+    low, high = model.without_limits().interval(data.x[[position]], level)
+    return bool(data.y[position] < low[0] or data.y[position] > high[0])
