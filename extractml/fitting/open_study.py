@@ -12,6 +12,7 @@ from extractml.config.loading import load_config
 from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
+from extractml.fitting.default_models import with_models_for_design
 from extractml.fitting.study import Study, as_study
 from extractml.storage.checkpoints import Checkpoints
 from extractml.storage.confirmations import Confirmations
@@ -74,30 +75,33 @@ def open_study(
 def _find_or_fit(study: Study, runs_dir: Path, workers: Workers, thorough: bool) -> Run:
     """The run with this very config and table, or else a new one. Either gets the study's confirmations."""
     dataset = study.read_dataset()
-    identity = Identity.of(study.config, dataset)
+    config = with_models_for_design(study.config, dataset)
+    identity = Identity.of(config, dataset)
     with suppress(DamagedRun):
         run = Run.open(runs_dir / identity.folder)
         if thorough:
             run.check_all()
         Confirmations(run).gather()
         return run
-    run = _new_run(study, dataset, identity, runs_dir, workers)
+    run = _reused(config, dataset, identity, runs_dir)
+    if run is None:
+        try:
+            run = _fit(config, dataset, identity, runs_dir, workers)
+        except InputError as error:
+            raise error.within(study.source) from None
     confirmations = Confirmations(run)
     confirmations.gather()
     return replace(run, notices=(*run.notices, *confirmations.findings()))
 
 
-def _new_run(study: Study, dataset: Dataset, identity: Identity, runs_dir: Path, workers: Workers) -> Run:
-    """A run made from one that differs only in its goals or display names, or else a new fit."""
+def _reused(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path) -> Run | None:
+    """A run made from one that differs only in its goals or display names, if there is one."""
     for path in runs_with_the_same_fit(runs_dir, identity):
         with suppress(DamagedRun):
             earlier = Run.open(path)
             earlier.check_all()
-            return reuse_run(earlier, identity, study.config, dataset)
-    try:
-        return _fit(study.config, dataset, identity, runs_dir, workers)
-    except InputError as error:
-        raise error.within(study.source) from None
+            return reuse_run(earlier, identity, config, dataset)
+    return None
 
 
 def inputs_of(study: Path, overrides: Sequence[str]) -> list[Path]:

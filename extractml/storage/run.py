@@ -25,12 +25,13 @@ from extractml.storage.display import redisplayed
 from extractml.storage.folder import DamagedRun, damaged, inside, stored_file
 from extractml.storage.manifest import Manifest, read_manifest
 from extractml.storage.records import built, from_json, parse_json
+from extractml.storage.table_checks import check_table, check_table_list
 from extractml.text import unescape_formula
 
 _ADDED_FOLDERS = ("confirmations", "explain", "optimize")  # what later commands write into
 # A run that lacks one of these gives it with no rows. Any other table is known from the run that holds it.
 _USUAL_TABLES = (
-    *("metrics", "comparison", "predictions", "effects", "level_means"),
+    *("metrics", "comparison", "predictions", "effects", "level_means", "screening", "selection"),
     *("anova", "coefficients", "statistics", "diagnostics", "coding", "fit_summary", "steps", "equations"),
     *("stationary_point", "eigenvalues", "steepest_path"),
     *("tuning", "convergence", "training", "learning_curves", "topologies", "weights", "scaling"),
@@ -225,6 +226,7 @@ class Run:
         with self._reading("config.yaml"):
             config = self.config_with()
             soundness.check_config(config, self.manifest)
+            check_table_list(self.manifest, config)
         return config
 
     @contextmanager
@@ -244,7 +246,7 @@ class Run:
         if name in text_columns:
             with self._reading(f"{name}.csv") as content:
                 table = _read_table(content, text_columns[name])
-                soundness.check_table(name, table, self.manifest, self.dataset)
+                check_table(name, table, self.manifest, self._fitted_config, self.dataset)
             return table
         if name in _USUAL_TABLES:
             return pd.DataFrame(columns=["response", "model"])
