@@ -1,6 +1,9 @@
+import csv
 from pathlib import Path
 
 import pytest
+import xlsxwriter
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from extractml.config.study import Config
 from extractml.tables.sheet import read_sheet
@@ -43,3 +46,33 @@ def study(write):
         return config, read_study(config)
 
     return read
+
+
+@pytest.fixture
+def lay_out(tmp_path):
+    """Writes tables, given by their first cell or as (row, column), to one or several sheets, or to a CSV."""
+
+    def write(tables=None, ending="xlsx", **sheets):
+        path = tmp_path / f"laid-out.{ending}"
+        grids = {title: _grid_of(placed) for title, placed in (sheets or {"Sheet1": tables}).items()}
+        if ending == "csv":
+            with path.open("w", newline="", encoding="utf-8") as file:
+                csv.writer(file).writerows(grids["Sheet1"])
+            return path
+        with xlsxwriter.Workbook(path) as book:
+            for title, grid in grids.items():
+                sheet = book.add_worksheet(title)
+                for index, row in enumerate(grid):
+                    sheet.write_row(index, 0, row)
+        return path
+
+    return write
+
+
+def _grid_of(tables):
+    cells = {}
+    for corner, rows in tables.items():
+        top, left = xl_cell_to_rowcol(corner) if isinstance(corner, str) else corner
+        cells |= {(top + i, left + j): cell for i, row in enumerate(rows) for j, cell in enumerate(row)}
+    height, width = (max(places) + 1 for places in zip(*cells, strict=True))
+    return [[cells.get((row, column), "") for column in range(width)] for row in range(height)]

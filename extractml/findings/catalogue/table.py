@@ -17,6 +17,30 @@ MEANINGS = (
         advice="Fill them in when they are done.",
     ),
     Meaning(
+        "other-tables",
+        Severity.REMARK,
+        means="The file holds several tables of data, and only the one that is named was read.",
+        advice="If it is the wrong one, set `dataset.cells` or `dataset.sheet`.",
+    ),
+    Meaning(
+        "hidden-rows",
+        Severity.CHECK,
+        means="The workbook hides or filters out some runs. They are fitted all the same.",
+        advice="If you hid them to leave them out, list them under `dataset.exclude_rows`.",
+    ),
+    Meaning(
+        "levels-from-table",
+        Severity.REMARK,
+        means="The runs are in coded levels, and a table of levels in the file gave their actual values.",
+        advice="If that table belongs to another study, give each factor's `low` and `high` in the config.",
+    ),
+    Meaning(
+        "coded-levels",
+        Severity.CHECK,
+        means="The table holds codes such as -1, 0 and +1, and nothing says what they stand for.",
+        advice="Add a table of levels, or `low` and `high`. If they are actual values, set `coded: false`.",
+    ),
+    Meaning(
         "near-duplicate-levels",
         Severity.SERIOUS,
         means="Two labels differ so little that one may be a typo. They count as different levels.",

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import IO
 
 import numpy as np
@@ -28,12 +28,10 @@ from extractml.tables.files.grid import (
 )
 from extractml.tables.files.separators import dialect, find_separator, tabbed
 
-# A table is mostly digits and signs, and judged by its few letters even plain UTF-8 passes for Cyrillic or Korean.
-# So only likely encodings compete, and by whether they decode it rather than by how a sample of it looks.
 _EXCEL_CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
-_best_encodings = partial(
-    from_bytes, cp_isolation=["utf_8", "utf_16", "utf_32", "gb2312", _EXCEL_CODE_PAGE], steps=1, chunk_size=1
-)
+# A table is mostly digits and signs. Judged by its few letters, UTF-8 with a − passes for Western European, and
+# Portuguese for Chinese. So only Unicode and the code page of the user's own Excel compete, by whether they decode it.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", _EXCEL_CODE_PAGE]
 _PIECE = 2_000_000  # characters
 _SAVE_AS_UTF8 = "Save it as 'CSV UTF-8' or .xlsx, or name its encoding in the config (`dataset.encoding: cp1250`)."
 
@@ -125,7 +123,7 @@ def _decoded(name: str, file: IO[bytes], encoding: str | None) -> io.TextIOWrapp
         sample = file.read(_PIECE)
         if file.read(1):
             sample = sample[: sample.rfind(b"\n")]  # not within a character
-        best = _best_encodings(sample).best()
+        best = from_bytes(sample, cp_isolation=_ENCODINGS, steps=1, chunk_size=1).best()
         if best is None:
             raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}", key="dataset.encoding")
         encoding = best.encoding

@@ -197,7 +197,7 @@ def _match(wanted: Header, header: Header) -> _Match | None:
     stem = key_of(header.stem)
     if header.condition and key == stem:
         return _Match.HEADER_ROW
-    if key in (stem, stem + key_of(header.unit or ""), key_of(header.text.partition("(")[0])):
+    if key in (stem, key_of(header.label), stem + key_of(header.unit or ""), key_of(header.text.partition("(")[0])):
         return _Match.STEM
     # A name with a unit of its own, as in time_min, finds `Time` but not `Time (h)`.
     only_units = all(is_unit(note) for note in _BRACKETS.findall(wanted.text[:_LONGEST]))

@@ -4,13 +4,16 @@ import json
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.errors import InputError, listing, rows_named
 from extractml.experiment.dataset import Response
 from extractml.findings import Finding
+from extractml.tables.files.grid import text_of
 from extractml.tables.sheet import Sheet
-from extractml.tables.syntax.units import shortened, units_conflict
+from extractml.tables.syntax.units import shortened
+from extractml.tables.syntax.whole_units import units_differ
 
 _LARGEST = 1e100  # so that sums of squares stay finite
 _FEWEST_OWN_ROWS = 4  # above pasted rows, to show each factor's range
@@ -45,6 +48,31 @@ def refuse_missing_values(table: Sheet, columns: Sequence[str], missing: Bools) 
         raise error
 
 
+def refuse_stacked_studies(table: Sheet, columns: Sequence[str], missing: Bools) -> None:
+    """Refuses a table in which a factor is empty for all runs of one method, since each method is a study."""
+    lacking = np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0))
+    if not len(lacking):
+        return
+    for place, header in table.columns.items():
+        methods, names = pd.factorize(table.entries(place))
+        if table.holds_only_numbers(place) or not 1 < len(names) <= len(methods) / _FEWEST_OWN_ROWS:
+            continue
+        shares = pd.DataFrame(missing[:, lacking]).groupby(methods).mean().to_numpy()
+        if not np.isin(shares, (0, 1)).all() or "" in names:
+            continue
+        gaps = [
+            f"{shortened(table.header(columns[lacking[factor]]))} is empty for {shortened(text_of(names[method]))}"
+            for method, factor in np.argwhere(shares == 1)
+        ]
+        raise table.row_error(
+            int(missing.any(axis=1).argmax()),
+            f"{table.name}: {listing(gaps)}, so each {shortened(header.text)} is a study with factors of its own. "
+            "Give each a sheet of its own, or a config that lists only its factors and leaves out the other rows with "
+            "`dataset.exclude_rows`.",
+            table.header(columns[lacking[0]]),
+        )
+
+
 def ungrouped_replicates_error(table: Sheet, columns: list[str]) -> InputError:
     """The error that asks for `dataset.group`, where these columns seem to name samples."""
     return InputError(
@@ -58,7 +86,7 @@ def ungrouped_replicates_error(table: Sheet, columns: list[str]) -> InputError:
 
 def refuse_other_unit(table: Sheet, column: str, unit: str | None, expected: str | None) -> None:
     """Refuses a column whose unit surely differs from the study's."""
-    if units_conflict(unit, expected):
+    if units_differ(unit, expected):
         raise table.column_error(column, f" is in {unit}, but the study is in {expected}. Convert it.")
 
 
@@ -107,6 +135,24 @@ def refuse_useless_columns(
                 "`factors`, or add runs at another level (and check `dataset.exclude_rows`)."
             )
             raise table.column_error(column, fault, f"factors.{name}")
+
+
+def layout_found(table: Sheet) -> list[Finding]:
+    """Notes which of several tables was read, and the rows of it that the sheet does not show."""
+    findings = []
+    if table.other_tables:
+        sheet = f" of sheet '{table.title}'" if table.title else ""
+        message = f"The runs were read from {table.cells}{sheet}. Not read: {listing(table.other_tables)}."
+        findings.append(Finding("other-tables", message))
+    if table.hidden_lines:
+        hidden = table.rows[np.isin(table.block.cells.index[table.positions], list(table.hidden_lines))].tolist()
+        if hidden:
+            message = (
+                f"The sheet hides {rows_named(hidden)} of the table. Hidden runs are fitted like the others; "
+                f"to leave them out, set `dataset.exclude_rows: {hidden[:_MOST_LISTED]}`."
+            )
+            findings.append(Finding("hidden-rows", message))
+    return findings
 
 
 def gaps_found(responses: Sequence[Response], y: Floats, rows: Ints, pending_rows: Ints) -> list[Finding]:

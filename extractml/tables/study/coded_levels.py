@@ -5,10 +5,13 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.config.dataset import FactorSpec
 from extractml.errors import InputError
+from extractml.experiment.factor_scale import LINEAR, from_scale, to_scale
 from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
 from extractml.tables.sheet import Sheet
 
 _SYMMETRY = 0.01  # axial codes such as -1.68 and 1.682 cancel to within their rounding
+_MOST_CODES = 11  # a Doehlert design has 7, and a few runs may have missed their level
+_FEWEST_NUMBERED = 3  # factors; one or two may really be 1, 2 and 3 hours or cycles
 _BEYOND_STUDY = 0.5  # how far past the study's farthest level, in coded units, a new setting is still believable
 
 
@@ -17,18 +20,42 @@ def _middle_and_half_range(spec: FactorSpec) -> tuple[float, float]:
     return (spec.low + spec.high) / 2, (spec.high - spec.low) / 2
 
 
+def _middle_and_half_range_on_scale(spec: FactorSpec) -> tuple[str, float, float]:
+    """A factor is coded on the scale that its config names. `auto` needs the values, so it counts as linear."""
+    assert spec.low is not None and spec.high is not None
+    scale = LINEAR if spec.scale == "auto" or spec.low <= 0 else spec.scale
+    low, high = to_scale(scale, [spec.low, spec.high])
+    return scale, (low + high) / 2, (high - low) / 2
+
+
 def actual_values(coded: Floats, spec: FactorSpec) -> Floats:
     """Decodes levels: actual = middle + half range × coded."""
-    middle, half_range = _middle_and_half_range(spec)
-    levels, codes = np.unique(middle + half_range * coded, return_inverse=True)
+    scale, middle, half_range = _middle_and_half_range_on_scale(spec)
+    levels, codes = np.unique(from_scale(scale, middle + half_range * coded), return_inverse=True)
     # Rounded, so that 0.3 here equals a 0.3 that is typed later.
     return np.array([float(f"{level:.14g}") for level in levels])[codes]
 
 
 def coded_levels(actual: Floats, spec: FactorSpec) -> Floats:
     """Codes values: coded = (actual - middle) / half range."""
-    middle, half_range = _middle_and_half_range(spec)
-    return ((actual - middle) / half_range).round(9) + 0.0  # adding 0 turns -0 into 0
+    scale, middle, half_range = _middle_and_half_range_on_scale(spec)
+    return ((to_scale(scale, actual) - middle) / half_range).round(9) + 0.0  # adding 0 turns -0 into 0
+
+
+def look_coded(values: Floats) -> bool:
+    """Whether values are the few levels of a design around 0, with -1 and +1 among them."""
+    if np.fmax.reduce(np.abs(values), initial=0) > FARTHEST_CODE:
+        return False
+    levels = np.unique(values[~np.isnan(values)])
+    return -1 in levels and 1 in levels and len(levels) <= _MOST_CODES
+
+
+def are_numbered_levels(columns: list[Floats]) -> bool:
+    """Whether every one of several factors runs 1, 2, 3, as in an orthogonal array."""
+    if len(columns) < _FEWEST_NUMBERED or any(np.fmax.reduce(values, initial=0) > _MOST_CODES for values in columns):
+        return False
+    levels = [np.unique(values[~np.isnan(values)]).tolist() for values in columns]
+    return all(len(known) > 1 and known == list(range(1, len(known) + 1)) for known in levels)
 
 
 def holds_coded_levels(table: Sheet, column: str, values: Floats, name: str, spec: FactorSpec) -> bool:

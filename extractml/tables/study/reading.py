@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Bools, Floats, Ints
+from extractml.arrays import Bools, Floats
 from extractml.config.dataset import DatasetSpec
 from extractml.config.study import Config
 from extractml.errors import InputError, listing
 from extractml.experiment.data import Factor
-from extractml.experiment.dataset import Dataset
+from extractml.experiment.dataset import Dataset, Response
 from extractml.findings import Finding
 from extractml.tables.layout.summary_rows import refuse_summaries
 from extractml.tables.sheet import Sheet, TableSource, whole_sheet
 from extractml.tables.study.checks import (
     gaps_found,
+    layout_found,
     missing_values_error,
     refuse_missing_values,
     refuse_other_unit,
     refuse_pasted_run_numbers,
+    refuse_stacked_studies,
     refuse_useless_columns,
     ungrouped_replicates_error,
 )
@@ -31,16 +34,16 @@ from extractml.tables.study.column_names import (
     used_places,
     wanted_names,
 )
-from extractml.tables.study.factors import new_settings, study_settings
+from extractml.tables.study.factors import coding_found, new_settings, study_settings
 from extractml.tables.study.replicate_groups import (
     hidden_replicates,
     near_duplicates,
-    number_by_labels,
     number_rows,
-    split_replicates,
 )
 from extractml.tables.study.responses import MeasuredRows, average_extractions, read_responses
+from extractml.tables.study.row_groups import number_blocks, number_new_blocks, row_groups
 
+_Named = TypeVar("_Named", Factor, Response)
 _DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
 
 
@@ -67,6 +70,8 @@ def read_study(config: Config, table: pd.DataFrame | None = None) -> Dataset:
         encoding=spec.encoding,
         from_config=True,
     )
+    if set(sheet.rows[: len(spec.exclude_rows) + 1].tolist()) <= set(spec.exclude_rows):
+        _refuse_excluding_all(sheet, config)
     return _dataset_of(_without_excluded_rows(sheet, spec), config, spec)
 
 
@@ -84,9 +89,13 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
     refuse_summaries(table, runs_only=True, levels=label_places)
 
     # Read them.
-    factors, notations, x = study_settings(table, config)
+    read = study_settings(table, config)
+    factors = _with_distinct_labels(tuple(known.factor for known in read))
+    x = np.array([known.values for known in read]).T
     responses, y, sd = read_responses(table, config, assays)
+    responses = _with_distinct_labels(responses)
     refuse_pasted_run_numbers(table, columns, x)
+    refuse_stacked_studies(table, columns, np.isnan(x))
     finished = _any_known(y)
     planned = ~finished & _any_known(x)  # a row with only its run number is neither
     faults = [missing_values_error(table, columns, np.isnan(x) & (finished | planned)[:, None])]
@@ -107,9 +116,11 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
 
     # Group the rows.
     findings = _spelling_findings(table, factors, [column for column in label_keys if column not in categories])
-    groups, group_findings = _groups(table, x, spec)
-    blocks, block_names = _blocks(table, spec.block)
-    findings += group_findings
+    blocks, block_names = number_blocks(table, spec.block)
+    grouping = row_groups(table, x, blocks, spec)
+    findings += grouping.findings
+    findings += coding_found(read)
+    findings += layout_found(table)
     findings += gaps_found(responses, measured.y, table.rows, pending_rows)
     return Dataset(
         factors=factors,
@@ -119,13 +130,14 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
         y=np.ascontiguousarray(measured.y),
         sd=np.ascontiguousarray(measured.sd),
         rows=table.rows,
-        groups=groups,
+        groups=grouping.groups,
         blocks=blocks,
         block_names=block_names,
-        declared_groups=bool(_group_columns(spec)),
+        declared_groups=grouping.declared,
         pending=pending,
         findings=tuple(findings),
-        notations=notations,
+        notations=tuple(known.notation for known in read),
+        whole_plots=grouping.whole_plots,
     )
 
 
@@ -162,7 +174,7 @@ def read_measurements(
     measured = MeasuredRows(table, x, y, sd).take(finished)
     if spec and spec.average_by and all(map(table.has, spec.average_by)):
         measured = average_extractions(measured, spec.average_by, columns)
-    blocks, block_names = _new_blocks(measured.table, spec.block if spec else None, dataset.block_names)
+    blocks, block_names = number_new_blocks(measured.table, spec.block if spec else None, dataset.block_names)
     return replace(
         dataset,
         x=np.ascontiguousarray(measured.x),
@@ -175,6 +187,7 @@ def read_measurements(
         declared_groups=False,
         pending=x[~finished & ~np.isnan(x).any(axis=1)],
         findings=(),
+        whole_plots=None,
     )
 
 
@@ -187,6 +200,19 @@ def _refuse_all(faults: Sequence[InputError]) -> None:
     """Raises the faults, if there are any, as one paragraph."""
     if faults:
         raise InputError.of_all(faults).reworded(" ".join(map(str, faults)))
+
+
+def _with_distinct_labels(named: tuple[_Named, ...]) -> tuple[_Named, ...]:
+    """Drops a label that two share, as `Yield (%)` and `Yield (g)` do, so that their names tell them apart."""
+    labels = [known.label for known in named]
+    return tuple(replace(known, label=None) if labels.count(known.label) > 1 else known for known in named)
+
+
+def _refuse_excluding_all(table: Sheet, config: Config) -> None:
+    """Refuses a config that leaves no row, with the reason if the table holds two studies."""
+    x = np.array([known.values for known in study_settings(table, config)]).T
+    refuse_stacked_studies(table, factor_columns(table, config), np.isnan(x))
+    raise InputError(f"dataset.exclude_rows leaves out every row of {table.name}.", key="dataset.exclude_rows")
 
 
 def _without_excluded_rows(table: Sheet, spec: DatasetSpec) -> Sheet:
@@ -210,10 +236,12 @@ def _group_columns(spec: DatasetSpec) -> Sequence[str]:
 
 
 def _group_and_block_columns(spec: DatasetSpec) -> dict[str, str]:
-    """The columns that name groups or blocks, each with the config key that asks for it."""
+    """The columns that name groups, blocks or whole plots, each with the config key that asks for it."""
     keys = dict.fromkeys(_group_columns(spec), "dataset.group")
     if spec.block:
         keys.setdefault(spec.block, "dataset.block")
+    if spec.whole_plot:
+        keys.setdefault(spec.whole_plot, "dataset.whole_plot")
     return keys
 
 
@@ -239,33 +267,3 @@ def _spelling_findings(table: Sheet, factors: Sequence[Factor], label_columns: S
     for column in label_columns:
         findings += near_duplicates(column, pd.unique(table.labels(column)).tolist())
     return findings
-
-
-def _groups(table: Sheet, x: Floats, spec: DatasetSpec) -> tuple[Ints, list[Finding]]:
-    """Numbers the groups that validation keeps together, and notes any replicates that they split."""
-    if spec.group == "none":
-        groups: Ints = np.arange(len(x))
-        cause = "`dataset.group` is none"
-    elif spec.group:
-        groups = number_by_labels(table, spec.group)
-        cause = f"they differ in {listing(spec.group)} (`dataset.group`)"
-    else:
-        return number_rows(x.T, len(x)), []
-    return groups, split_replicates(x, groups, table.rows, cause)
-
-
-def _blocks(table: Sheet, column: str | None) -> tuple[Ints, tuple[str, ...]]:
-    """Numbers and names the blocks. A single block counts as none."""
-    if column is not None:
-        blocks = number_by_labels(table, [column])
-        if blocks.any():
-            return blocks, tuple(pd.unique(table.labels(column)).tolist())
-    return np.zeros(len(table.rows), int), ()
-
-
-def _new_blocks(table: Sheet, column: str | None, study_blocks: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
-    """Numbers new rows by the study's blocks. All other labels share one more block, named "new"."""
-    if not (study_blocks and column and table.has(column)):
-        return np.zeros(len(table.rows), int), ()
-    blocks = pd.Index(study_blocks).get_indexer(table.labels(column))
-    return np.where(blocks < 0, len(study_blocks), blocks), (*study_blocks, "new")

@@ -1,7 +1,9 @@
 """A table's response columns, with repeated assays averaged."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,8 @@ from extractml.tables.sheet import Sheet
 from extractml.tables.study.checks import refuse_other_unit
 from extractml.tables.study.column_names import find_for_key
 from extractml.tables.study.replicate_groups import number_by_labels
+
+_ASSAY_WORD = re.compile(r"(?i) ?\b(?:rep(?:licate|etition|eat)?|assay|trial|reading|run)\.?$")
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,18 @@ def read_responses(
             sd[:, index] = numbers.sd
             unit = numbers.unit
         spec = config.responses[name]
-        responses.append(Response(name, spec.unit or unit, unit, spec.label))
+        responses.append(Response(name, spec.unit or unit, unit, spec.label or _label(table, columns)))
     return tuple(responses), y, sd
+
+
+def _label(table: Sheet, columns: tuple[str, ...]) -> str | None:
+    """What a table calls a response: its header, or the words that the headers of its assays start with."""
+    labels = [table.columns[table.find(column)].label for column in columns]
+    if len(labels) == 1:
+        return labels[0]
+    words = zip(*(label.replace("_", " ").split() for label in labels), strict=False)
+    shared = [alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, words)]
+    return _ASSAY_WORD.sub("", " ".join(shared)) or None
 
 
 def average_extractions(
