@@ -190,7 +190,7 @@ class SearchRegion:
         texts = []
         for column, (factor, value) in enumerate(zip(self.factors, point, strict=True)):
             span = self.size_at(column, value)
-            if self.steps[column] or not (self.movable[column] or factor.covariate):
+            if self.steps[column] or not self.movable[column]:
                 span *= 1e-6
             text = factor.written(value, span)
             if factor.only_coded:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Floats
+from extractml.arrays import Columns, Floats
 from extractml.errors import listing
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import factor_frame
@@ -109,16 +109,16 @@ def expectations(run: Run, found: Recommendation) -> pd.DataFrame:
 def alternatives(found: Recommendation) -> pd.DataFrame:
     """Lays out every recommended point, the best first, with its predictions and its desirability."""
     landscape = found.landscape
-    outcomes = {response: model.predict(found.x) for response, model in landscape.models.items()}
+    outcomes: Columns = {response: model.predict(found.x) for response, model in landscape.models.items()}
     outcomes["desirability"] = landscape.goals.desirability(landscape.values(found.x))
     if not np.isnan(found.chance).all():
-        outcomes["chance of limits"] = found.chance
+        outcomes["chance of limits"] = [chance_text(chance) for chance in found.chance]
     certainty = found.sureness.certainty
     if certainty and not np.isnan(certainty.beats_best_row).all():
-        outcomes["chance to beat best run"] = certainty.beats_best_row
+        outcomes["beats best run"] = [chance_text(chance) for chance in certainty.beats_best_row]
     settings = _settings(landscape.region.factors, found.x)
     ranks = np.arange(1, len(found.table) + 1)
-    return join_columns(settings, {"rank": ranks}, dict(outcomes))
+    return join_columns(settings, {"rank": ranks}, outcomes)
 
 
 def side_by_side(optima: Sequence[Recommendation]) -> pd.DataFrame:
@@ -163,9 +163,10 @@ def interval_text(low: float, high: float) -> str:
 
 
 def _settings(factors: tuple[Factor, ...], x: Floats) -> pd.DataFrame:
-    """The settings, under headers that mark coded levels."""
+    """The settings of the factors that can be set, under headers that mark coded levels."""
+    covariates = [factor.name for factor in factors if factor.covariate]
     coded = {factor.name: f"{factor.name} (coded)" for factor in factors if factor.only_coded}
-    return factor_frame(factors, x).rename(columns=coded)
+    return factor_frame(factors, x).drop(columns=covariates).rename(columns=coded)
 
 
 def _window_text(found: Recommendation, column: int) -> str:
@@ -195,7 +196,7 @@ def _true_best_text(region: SearchRegion, certainty: Certainty | None, column: i
         likeliest = np.argsort(-chances, kind="stable")
         enough = int(np.searchsorted(chances[likeliest].cumsum(), COVERAGE)) + 1
         levels = region.factors[column].levels
-        named = [f"{levels[level]} {chance_text(chances[level])}" for level in likeliest[:enough]]
+        named = [f"{levels[level]} ({chance_text(chances[level])})" for level in likeliest[:enough]]
         return listing(named, _MOST_NAMED_LEVELS)
     if not region.movable[column]:
         return ""

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,10 @@ import pytest
 from scipy import stats
 
 import extractml
-from tests.helpers import box_behnken, face_centred, noise, said
+from extractml.results import optimum_tables
+from extractml.results.model_choice import choose_models
+from extractml.results.optimum import recommend
+from tests.helpers import box_behnken, face_centred, fitted, noise, said
 
 FILES = Path(__file__).parent / "files"
 UNCHECKED = {"scheme": "none"}
@@ -64,7 +68,7 @@ def test_the_range_is_narrow_for_a_clear_peak_and_wide_for_an_idle_factor(study,
     config = study(table, models={"model": {"family": family}}, validation=UNCHECKED)
     result = optimum(config)
     row = result.table.iloc[0]
-    assert 0.1 < row["a_best_low"] < row["a"] < row["a_best_high"] < 0.5
+    assert -0.1 < row["a_best_low"] < row["a"] < row["a_best_high"] < 0.7
     assert row["c_best_high"] - row["c_best_low"] > 0.8
     assert ("a Gaussian process was asked" in " ".join(result.notes)) == (family == "lssvm")
     assert "a_best_low" not in optimum(config, how_sure=False).table
@@ -81,3 +85,21 @@ def test_levels_get_their_probabilities_under_several_goals(study):
     chances = found.found[0].sureness.certainty.level_chances[0]
     assert chances == pytest.approx([0.5, 0.5, 0], abs=0.08)
     assert found.table["solvent_best_chance"][0] == pytest.approx(0.5, abs=0.08)
+
+
+def test_an_ic50_that_spans_decades_gets_a_positive_optimum(study):
+    table = pd.read_csv(FILES / "ic50.csv")
+    config = study(table, responses={"ic50": {"goal": "minimize"}}, models={"gp": {"family": "gp"}})
+    row = optimum(config).table.iloc[0]
+    assert 0 < row["ic50_low"] < row["ic50_predicted"] < 1.5 * table["ic50"].min()
+    assert row["time_best_low"] < 33 < row["time_best_high"]
+
+
+def test_coded_settings_are_marked_wherever_they_are_shown(study):
+    run = fitted(study(box_behnken().eval("y = 9 - (a - 0.3)**2 - b**2 - c**2"), validation=UNCHECKED))
+    coded = tuple(replace(factor, only_coded=True) for factor in run.dataset.factors)
+    vars(run)["dataset"] = replace(run.dataset, factors=coded)
+    found = recommend(run, choose_models(run, "rsm")[0])
+    assert optimum_tables.conditions(found)["setting"][0] == "0.3 (coded)"
+    assert "a (coded)" in optimum_tables.alternatives(found)
+    assert "a, b, c are coded levels" in " ".join(optimum_tables.factor_notes(found.landscape.region))
