@@ -20,7 +20,7 @@ COMMANDS = {
     "From a table to an answer": ["init", "report", "example"],
     "Step by step": ["fit", "compare", "anova", "explain", "optimize", "predict", "confirm", "suggest"],
     "Before the model": ["design", "single_factor", "calibrate", "kinetics"],
-    "Housekeeping": ["runs", "schema"],
+    "Housekeeping": ["runs", "confirmations", "schema"],
 }
 
 _INTERRUPTED = 130  # what typer makes of Ctrl-C

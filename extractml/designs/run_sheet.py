@@ -12,7 +12,6 @@ from extractml.designs.plan import DesignPlan
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import Dataset, factor_frame
 from extractml.export.saving import save_tables
-from extractml.outputs import guarding
 
 
 def run_sheet(config: Config, factors: tuple[Factor, ...], x: Floats, first_run: int = 1) -> pd.DataFrame:
@@ -38,12 +37,6 @@ def sheet_of_plan(config: Config, spec: DesignSpec, plan: DesignPlan, existing: 
     if block_header or spec.blocks > 1:
         sheet.insert(1, block_header or "block", plan.blocks + earlier_blocks + 1)
     return sheet
-
-
-def write_run_sheet(table: pd.DataFrame, path: Path, force: bool = False) -> None:
-    """Saves the sheet of `suggest`, by the rule for writing files."""
-    with guarding("suggest", [path], force):
-        save_run_sheet(table, path)
 
 
 def save_run_sheet(table: pd.DataFrame, path: Path) -> None:
