@@ -39,7 +39,7 @@ class EffectsFit:
         base = least_squares(_blocks_and_covariates(data), y)
         matrix = base.basis
         terms = []
-        columns = []
+        columns: list[Ints] = []
         for term in candidates:
             wider = np.column_stack([matrix, term.columns])
             if np.linalg.matrix_rank(wider) == wider.shape[1]:

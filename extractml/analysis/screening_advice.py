@@ -39,6 +39,7 @@ class ScreeningAdvice:
     """The conclusions from a screening design, for one response."""
 
     factors: list[FactorAdvice]  # the strongest first
+    untested: list[str]  # the factors that have no error to be tested against
     is_tentative: bool  # nothing was significant, but the design has too little to test with
     is_curved: bool  # the centre points lie off the plane
     centre_is_best: bool
@@ -63,8 +64,9 @@ def advise(screening: ScreeningDesign, p_values: Mapping[str, float], can_test: 
     is_tentative = not kept and not can_test
     if is_tentative:
         kept = {term.members[0] for term in main_effects[:_USUAL_FACTORS]}
-    else:  # a factor that cannot be tested cannot be ruled out
-        kept.update(term.members[0] for term in main_effects if np.isnan(p_values[screening.name(term.members)]))
+    # A factor that cannot be tested cannot be ruled out.
+    untested = [term.members[0] for term in main_effects if np.isnan(p_values[screening.name(term.members)])]
+    kept.update(untested)
 
     best, best_gain = _best_levels(screening, main_effects, interactions, sign)
     curvature = [term for term in significant if term.members == CURVATURE]
@@ -78,7 +80,8 @@ def advise(screening: ScreeningDesign, p_values: Mapping[str, float], can_test: 
         (at,) = term.members
         level = best[at] if sign else None
         advice.append(_about(screening.data.factors[at], screening.levels[at], at in kept, level, centre_is_best))
-    return ScreeningAdvice(advice, is_tentative, bool(curvature), centre_is_best)
+    untested_names = [screening.data.factors[at].name for at in untested]
+    return ScreeningAdvice(advice, untested_names, is_tentative, bool(curvature), centre_is_best)
 
 
 def _likeliest(term: ScreeningTerm, active: set[int]) -> Term:

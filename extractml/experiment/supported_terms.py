@@ -79,7 +79,7 @@ def is_square(term: Term) -> bool:
 def _aliased_columns(matrix: Floats) -> Bools:
     """Marks the columns whose coefficients the rows do not determine: those that reach outside the row space."""
     if len(matrix) > matrix.shape[1]:
-        matrix = np.linalg.qr(matrix, mode="r")  # as much of it as matters, and far smaller
+        matrix = np.asarray(np.linalg.qr(matrix, mode="r"))  # it has the same row space, and is far smaller
     _, singular, right = np.linalg.svd(matrix, full_matrices=False)
     row_space = right[singular > _ALIASED * singular[0]]
     return 1 - np.square(row_space).sum(axis=0) > _LEAST_WEIGHT**2

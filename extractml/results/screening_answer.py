@@ -103,8 +103,10 @@ def _about_the_factors(advice: ScreeningAdvice, response: str, sign: int) -> lis
     if not kept:
         return [*sentences, "No factor stands out from the noise: widen the ranges or repeat runs before dropping any."]
     names = _joined([each.factor.name for each in kept])
+    if advice.untested:
+        sentences.append(f"These runs cannot test {_joined(advice.untested)}.")
     if advice.is_tentative:
-        sentences.append(f"No effect is significant, but so few runs can hardly tell. Keep the strongest: {names}.")
+        sentences.append(f"No effect is significant, but so few runs can hardly tell. For now, keep {names}.")
     else:
         sentences.append(f"Keep {names}.")
     if sign and not advice.centre_is_best:

@@ -82,8 +82,3 @@ def least_squares(matrix: Floats, y: Floats) -> LeastSquares:
     coefficients = root @ projection
     coefficients[np.abs(coefficients) * singular[0] <= rounding] = 0
     return LeastSquares(matrix, coefficients, root, residuals, float(residuals @ residuals), int(kept.sum()))
-
-
-def least_squares_coefficients(matrix: Floats, y: Floats) -> Floats:
-    """Fits for the coefficients alone. Where columns are aliased, they are the smallest that fit."""
-    return np.linalg.lstsq(matrix, y)[0]

@@ -82,3 +82,22 @@ def test_a_category_says_which_way_it_runs(tmp_path):
     effect = found.effects.iloc[0]
     assert effect.direction == ("from water to ethanol" if effect.effect > 0 else "from ethanol to water")
     assert "set a at ethanol" in found.sentence
+
+
+def test_a_screening_design_gets_no_free_surface_by_default(tmp_path):
+    study = extractml.Study({"factors": list("abcde"), "responses": ["y"]}, table=plackett_burman([3, -2, 0, 0, 0]))
+    assert extractml.fit(study, runs_dir=tmp_path, jobs=1).runs[0].labels("y") == ["mean", "rsm", "gp"]
+
+
+def test_a_factor_that_whole_plots_hide_is_kept(tmp_path):
+    x = np.array(list(product([40, 60], repeat=4)))
+    table = pd.DataFrame(x, columns=list("abcd")).assign(plot=np.arange(16) // 8, y=x[:, 1] + noise(16))
+    config = {
+        "dataset": {"whole_plot": "plot"},
+        "factors": list("abcd"),
+        "responses": ["y"],
+        "models": {"rsm": {"family": "rsm"}},
+    }
+    found = extractml.anova(extractml.Study(config, table=table), runs_dir=tmp_path, jobs=1).screening["y"]
+    assert "cannot test a." in found.sentence
+    assert found.factors.set_index("factor").action[["a", "b"]].tolist() == ["keep", "keep"]
