@@ -140,8 +140,10 @@ def blend_columns(factors: tuple[Factor, ...], x: Floats) -> Ints:
     numeric = numeric_columns(factors)
     varying = numeric[np.ptp(x[:, numeric], axis=0) > 0]
     no_blend = varying[:0]
+    if len(varying) < 2 or not _one_makes_way(x[:, varying]):
+        return no_blend
     # So few settings always lie in one plane.
-    if len(varying) < 2 or len(np.unique(x[:, varying], axis=0)) <= len(varying):
+    if len(np.unique(x[:, varying], axis=0)) <= len(varying):
         return no_blend
     components, total_range = _steadiest_sum(x, varying)
     amounts = x[:, components]
@@ -182,6 +184,15 @@ def as_modelled(data: Data) -> Data:
     if len(blend):
         data = replace(data, x=with_exact_total(data.x, blend, blend_total(data.x, blend)))
     return data.on_natural_scales()
+
+
+def _one_makes_way(x: Floats) -> bool:
+    """Whether some column falls as others rise, by enough to keep a total. This rules out most designs quickly."""
+    centred = x - x.mean(axis=0)
+    products = centred.T @ centred
+    made_up_for = -np.minimum(products, 0).sum(axis=1)
+    # In an exact blend the others make up for all of a component's variance; half allows for any rounding.
+    return bool((made_up_for >= products.diagonal() / 2).any())
 
 
 def _steadiest_sum(x: Floats, columns: Ints) -> tuple[Ints, float]:

@@ -108,3 +108,9 @@ def test_a_suspect_row_is_named(study, pomelo):
 def test_cells_pick_one_of_a_sheets_tables(cli, mixed, tmp_path):
     (tmp_path / "new.csv").write_text("ratio,solvent,wet,,ratio,solvent,wet\n10,water,1,,30,ethanol,2\n")
     assert cli("predict", mixed, "new.csv", "--cells", "E1:G2", "-j", 1).table.y_predicted[0] == pytest.approx(37)
+
+
+def test_coded_levels_are_marked(study, pomelo):
+    coded = pomelo.assign(**{name: np.sign(pomelo[name] - pomelo[name].median()) for name in "abcd"})
+    notes = extractml.predict(study(coded), coded[:1], jobs=1).notes
+    assert any("coded levels" in note and "a, b, c, d" in note for note in notes)
