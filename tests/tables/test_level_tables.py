@@ -126,3 +126,8 @@ def test_codes_that_nothing_explains_are_marked(lay_out, study):
 def test_codes_are_decoded_on_the_factors_scale(study):
     dataset = study("x,y\n-1,1\n0,2\n1,3\n", {"x": {"low": 10, "high": 1000, "scale": "log"}})[1]
     assert dataset.x.ravel().tolist() == [10, 100, 1000]
+
+
+def test_low_and_high_may_stand_below_the_factors_columns(lay_out, study):
+    path = lay_out({"A1": runs(["T", "t"], CODES[:4]), "A7": [["Low", 40, 10], ["High", 70, 30]]})
+    assert study(path, ["T", "t"], ["yield"])[1].x.tolist() == [[40, 10], [70, 10], [40, 30], [70, 30]]

@@ -189,3 +189,12 @@ def test_every_trial_of_a_sheet_is_given(lay_out, corner):
 def test_trials_of_one_length_stay_apart(files):
     tables = read_tables(files / "trials-side-by-side.xlsx")
     assert [table.columns[0].label for table in tables] == ["Ethanol", "Temperature", "Time"]
+
+
+def test_coefficients_below_the_runs_are_no_runs(lay_out, study):
+    assert_runs(lay_out({"A1": RUNS, "A14": [["b0", 11.2, 0.3, 37.1, 0.001], ["b1", 1.1, 0.2, 5.5, 0.01]]}), study)
+
+
+def test_a_range_analysis_below_an_array_holds_no_runs(lay_out, study):
+    totals = [["K1", 41.4, 44.2, 46.3], ["K2", 53.7, 50.9, 48.8], ["R", 3.1, 1.7, 0.6]]
+    assert_runs(lay_out({"A1": [*RUNS, *totals]}), study)

@@ -39,7 +39,7 @@ class CellKinds:
     @property
     def data_rows(self) -> Ints:
         """The rows with numbers, but for a header such as `Run, Time, 1, 2, 3`."""
-        has_numbers = self.numbers.any(axis=1)
+        has_numbers = np.asarray(self.numbers.any(axis=1))
         starts = np.flatnonzero(has_numbers & ~np.r_[False, has_numbers[:-1]])
         for row in starts[starts + 2 < len(has_numbers)]:
             heads = self.words[row] & self.numbers[row + 1] & self.numbers[row + 2]

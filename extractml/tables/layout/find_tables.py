@@ -4,6 +4,8 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from extractml.errors import InputError
 from extractml.tables.files.grid import HEAD_ROWS, Grid
 from extractml.tables.files.rectangle import Rectangle, cropped
@@ -54,7 +56,7 @@ def find_tables(
     for grid in grids:
         kinds = cell_kinds(grid.head)
         boxes = find_rectangles(kinds)
-        levels = {box: levels_in(kinds.within(box).texts) for box in boxes}
+        levels = {box: _levels_in(kinds, box, boxes) for box in boxes}
         for box, factors in levels.items():
             if factors:
                 level_tables.append((grid.title, [replace(factor, where=_where(grid, box)) for factor in factors]))
@@ -82,6 +84,17 @@ def find_tables(
     if not candidates:
         raise InputError(f"{name} has no header. Add a first row with the name of each column.")
     return [_with_levels(candidate, level_tables) for candidate in candidates]
+
+
+def _levels_in(kinds: CellKinds, box: Rectangle, boxes: list[Rectangle]) -> list[FactorLevels]:
+    """Reads a rectangle as a table of levels. Rows such as Low and High may rely on the header of the runs above."""
+    inside = kinds.within(box)
+    above = [other for other in boxes if other.bottom <= box.top and other.shares_columns(box)]
+    if not above or not inside.numbers[0].any():
+        return levels_in(inside.texts)
+    runs = kinds.within(replace(above[-1], left=box.left, right=box.right))
+    names = runs.texts[runs.words.sum(axis=1).argmax()]
+    return levels_in(inside.texts) or levels_in(np.vstack([names, inside.texts]))
 
 
 def _where(grid: Grid, box: Rectangle) -> str:

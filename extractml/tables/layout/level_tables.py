@@ -55,7 +55,7 @@ def _factors_below(lines: np.ndarray, index: int) -> list[FactorLevels]:
     if not _are_level_codes(list(codes.values()), lines[: index + 1, : max(codes, default=0) + 1]):
         return []
     body = [line for line in lines[index + 1 :] if sum(bool(line[place]) for place in codes) > 1]
-    factors = []
+    factors: list[FactorLevels] = []
     for line in body:
         cells = {code: _DESIGN_EXPERT_CODE.sub("", line[place]) for place, code in codes.items()}
         cells = {code: cells[code] for code in sorted(cells) if not is_missing(cells[code])}
@@ -120,8 +120,8 @@ def _is_heading(word: str) -> bool:
 
 def levels_of_columns(headers: Sequence[Header], factors: Sequence[FactorLevels]) -> dict[int, FactorLevels]:
     """Finds the columns that one table of levels describes, by their names, else their symbols, else their order."""
-    found = {}
-    for fits in (_has_name, _has_symbol, _abbreviates):
+    found: dict[int, FactorLevels] = {}
+    for fits in (_is_spelled_alike, _has_name, _has_symbol, _abbreviates):
         free = [factor for factor in factors if fits is not _abbreviates or factor not in found.values()]
         for place, header in enumerate(headers):
             fitting = [factor for factor in free if header.text and fits(header, factor)]
@@ -135,6 +135,11 @@ def levels_of_columns(headers: Sequence[Header], factors: Sequence[FactorLevels]
         if used == symbols[: len(factors)]:
             return {places[symbol]: factor for symbol, factor in zip(used, factors, strict=False)}
     return {}
+
+
+def _is_spelled_alike(header: Header, factor: FactorLevels) -> bool:
+    """Whether the names agree even in case, which tells T from t."""
+    return header.label == factor.label
 
 
 def _has_name(header: Header, factor: FactorLevels) -> bool:

@@ -99,9 +99,10 @@ def are_one_table(left: CellKinds, right: CellKinds) -> bool:
     extra_rows = (right_rows & ~left_rows).sum()
     if not right.words[:top].any():
         return bool(share == 1 and not extra_rows and not right.words[top:, 0].any())
-    if right.texts.shape[1] > 1 and _looks_set(right, top, 0):
-        return bool(share == 1 and not extra_rows and not _measure_alike(left, right, top))
     lacks_responses = all(_looks_set(left, top, column) for column in range(left.texts.shape[1]))
+    if right.texts.shape[1] > 1 and _looks_set(right, top, 0):
+        has_same_rows = share == 1 or (lacks_responses and share > 0.5 and not right.words[top:, 0].any())
+        return bool(has_same_rows and not extra_rows and not _measure_alike(left, right, top))
     return bool(extra_rows <= _MOST_ROWS_BELOW and (share > 0.5 or lacks_responses))
 
 

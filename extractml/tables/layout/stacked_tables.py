@@ -1,14 +1,17 @@
 """Tells tables that stand above each other from one table with empty rows in it."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from extractml.arrays import Ints
 from extractml.tables.layout.cell_kinds import CellKinds, count_statistics
-from extractml.tables.syntax.level_words import code_of
+from extractml.tables.syntax.level_words import code_of, plain_word
 
 _LEADING_COLUMNS = 3  # a row that fills these is a run, however many of its responses are still empty
+_FEWEST_ARRAY_RUNS = 4
+_LEVEL_TOTAL = re.compile(r"(?:k|均值|mean|media)_?1[ij]?")
 
 
 @dataclass
@@ -94,9 +97,32 @@ def _are_runs(cells: CellKinds, body: Ints, rows: Ints) -> bool:
             continue
         if numeric.any() and not (cells.numbers[row] & numeric).any():
             continue
+        if (cells.words[row] & numeric).any() and _misses_every_level(cells, body, row):
+            continue
         if filled.sum() > len(used) / 2 or filled[:_LEADING_COLUMNS].all():
             return True
     return False
+
+
+def _misses_every_level(cells: CellKinds, body: Ints, row: int) -> bool:
+    """Whether a row lies outside the range of every column that repeats its levels, as a coefficient's line does."""
+    misses = []
+    for column in np.flatnonzero(cells.numbers[body].all(axis=0) & cells.numbers[row]).tolist():
+        levels = cells.values(body, column)
+        if len(set(levels)) <= len(body) / 2:
+            misses.append(not levels.min() <= cells.values(np.array([row]), column)[0] <= levels.max())
+    return len(misses) > 1 and all(misses)
+
+
+def _start_of_range_analysis(cells: CellKinds, body: Ints) -> int | None:
+    """Finds the rows K1, K2, K3 that sum up an orthogonal array directly below its numbered runs."""
+    column = int(cells.filled[body[0]].argmax())
+    labels = [plain_word(text) for text in cells.texts[body, column]]
+    for index in range(_FEWEST_ARRAY_RUNS, len(body) - 1):
+        first = _LEVEL_TOTAL.fullmatch(labels[index])
+        if first and labels[index + 1] == labels[index].replace("1", "2") and cells.numbers[body[:index], column].all():
+            return int(body[index])
+    return None
 
 
 def _top_of_paragraph(cells: CellKinds, row: int, highest: int) -> int:
@@ -108,6 +134,9 @@ def _top_of_paragraph(cells: CellKinds, row: int, highest: int) -> int:
 
 def _bottom(cells: CellKinds, body: Ints, limit: int) -> int:
     """The first row below a table. Rows of words still count if they adjoin it, or repeat its labels."""
+    range_analysis = _start_of_range_analysis(cells, body)
+    if range_analysis:
+        return range_analysis
     bottom = int(body[-1]) + 1
     for row in range(bottom, limit):
         repeats_labels = ((cells.texts[body] == cells.texts[row]).any(axis=0) & cells.words[row]).any()
