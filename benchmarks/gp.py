@@ -6,6 +6,7 @@ Both fit the 29-row pomelo study once per setting left out (the centre stays in)
 rows left out. gp goes through the batch interface that `fit` uses, and, for comparison, through `Regressor`.
 """
 
+import time
 import warnings
 
 from timing import ROOT, best_of, verdict  # isort: split
@@ -67,11 +68,15 @@ def time_leave_one_out() -> None:
     seconds = dict.fromkeys(ways, np.inf)
     for _ in range(ROUNDS):
         for name, way in ways.items():
-            seconds[name] = min(seconds[name], best_of(way, 1))
+            start = time.process_time()
+            way()
+            seconds[name] = min(seconds[name], time.process_time() - start)
     for name, way in ways.items():
         rmse = np.sqrt(np.mean(way() ** 2))
-        print(f"{name}: {seconds[name]:.3f} s, held-out RMSE {rmse:.3f}")
+        print(f"{name}: {seconds[name]:.3f} s of processor time, held-out RMSE {rmse:.3f}")
     verdict("Leave-one-out against scikit-learn", seconds["scikit-learn"] / seconds["gp"], "x faster", at_least=5)
+    one_fit = seconds["scikit-learn"] / seconds["gp, one Regressor fit at a time"]
+    verdict("One Regressor fit against scikit-learn", one_fit, "x faster", at_least=3)
 
 
 def time_prediction() -> None:
