@@ -98,7 +98,7 @@ def test_an_outlier_and_a_better_scale_are_pointed_out(study):
     table = central_composite(3, 6).eval("y = 20 + a + b")
     table["y"] += noise(20, 0.05) + 3 * (table.index == 16)
     assert "row 17" in said(fitted(study(table)), "outlier")
-    table["y"] = np.exp(table.eval("a + b - c") + noise(20, 0.05))
+    table["y"] = np.exp(table.eval("a + b - c") / 2 + noise(20, 0.02))  # too narrow for an automatic logarithm
     assert "transform: log" in said(fitted(study(table)), "transform-suggested")
 
 
