@@ -90,7 +90,8 @@ def read_set(folder: Path, name: str, run: Run) -> StoredSet:
     content = path.read_bytes()
     stored = from_json(content, StoredSet | tuple[str, Dataset])
     if not conforms(stored, StoredSet):
-        stored = _of_version_0_1(path, content, *stored, run)
+        source, measured = stored
+        stored = _of_version_0_1(path, content, source, measured, run)
     check_dataset(stored["measured"])
     check_dataset(stored["study"])
     is_sound = (

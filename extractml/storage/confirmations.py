@@ -37,7 +37,8 @@ class NewRows(Dataset):
 
     @classmethod
     def of(cls, rows: Dataset, runs_per_row: int) -> "NewRows":
-        return cls(**vars(rows) | {"runs_per_row": runs_per_row})
+        """Marks each of a table's rows as the mean of so many."""
+        return cls(**vars(rows), runs_per_row=runs_per_row)
 
 
 @dataclass

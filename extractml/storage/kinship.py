@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from extractml.arrays import Floats
+from extractml.arrays import Bools, Floats
 from extractml.experiment.data import settings_of
 from extractml.experiment.dataset import Dataset
 
@@ -97,9 +97,9 @@ class Kinship:
             pending=x[:0],
         )
 
-    def out_of_reach(self, rows: Dataset) -> np.ndarray:
+    def out_of_reach(self, rows: Dataset) -> Bools:
         """Marks the rows at a level that the study has lost, or at another value of a factor that it now holds."""
-        lost = (self._settings(rows.x)[:, list(self.levels)] < 0).any(axis=1)
+        lost = np.asarray((self._settings(rows.x)[:, list(self.levels)] < 0).any(axis=1))
         dropped = set(range(len(self.earlier.factors))) - set(self.factors.values())
         if dropped:
             new, old = next(iter(self.responses.items()))

@@ -101,7 +101,7 @@ def _decoded(value: Any) -> Any:
         case {"class": str(tag), "fields": dict(fields)}:
             stored = class_with_tag(tag)
             names = {stored_name: name for name, stored_name in stored.stored_names.items()}
-            return built(stored.load(), {names.get(key, key): _decoded(item) for key, item in fields.items()})
+            return built(stored.load(), {names.get(key, str(key)): _decoded(item) for key, item in fields.items()})
         case dict():
             raise ValueError("a record is malformed")
     return value

@@ -173,6 +173,14 @@ def test_those_of_format_1_reach_a_new_fit(root, study, tmp_path, folder):
     assert kept(config) == [[11.27, 12.33, 13.77, 14.73, 20.05]]
 
 
+def test_another_unit_is_refused_and_nothing_is_kept(study):
+    config = study(TABLE)
+    TABLE.rename(columns={"y": "y (mg/g)"}).to_csv("study.csv", index=False)
+    with pytest.raises(extractml.InputError, match="mg/100 g"):
+        extractml.confirm(config, pd.DataFrame({"a": [0.5], "b": [0.25], "y (mg/100 g)": [8540]}), jobs=1)
+    assert kept(config) == []
+
+
 def test_a_mean_of_three_is_judged_as_its_three_runs_are(study):
     config = study(TABLE)
     runs = extractml.confirm(config, check(), jobs=1).table

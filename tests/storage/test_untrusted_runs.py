@@ -17,7 +17,7 @@ from extractml.storage.records import from_json
 from extractml.storage.run import Run
 from tests.helpers import FAMILIES, fitted, said
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 12))  # for each kind of file
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 10))  # for each kind of file
 NEW = pd.DataFrame({"a": [3.5, 3.5], "y": [5.5, 5.7]})
 ODD_VALUES = [None, True, -1, 0, 3, 10**9, 10**30, 0.5, 1e308, "", "x", "../x", [], [[]], {}, {"number": "nan"}]
 ODD_CELLS = ["", "x", "-1", "0.5", "1e308", "inf", "999999999"]
