@@ -18,6 +18,7 @@ from extractml.errors import InputError, nearest
 from extractml.experiment.dataset import Dataset
 from extractml.findings import Finding
 from extractml.models.model import Model
+from extractml.pandas_versions import EXACT_FLOATS
 from extractml.stats.folds import held_out_name
 from extractml.storage import soundness
 from extractml.storage.annotations import conforms
@@ -267,7 +268,11 @@ def _table_path(folder: Path, written: str) -> str:
 def _read_table(content: bytes, text_columns: list[str]) -> pd.DataFrame:
     """Reads a stored table, in which text such as `NA` or `1` stays text."""
     table = pd.read_csv(
-        io.BytesIO(content), dtype=dict.fromkeys(text_columns, str), keep_default_na=False, na_values=[""]
+        io.BytesIO(content),
+        dtype=dict.fromkeys(text_columns, str),
+        keep_default_na=False,
+        na_values=[""],
+        **EXACT_FLOATS,
     )
     for column in text_columns:
         if column not in table:
