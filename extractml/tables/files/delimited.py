@@ -15,6 +15,7 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from extractml.errors import InputError
+from extractml.pandas_versions import EXACT_FLOATS
 from extractml.tables.files.grid import (
     HEAD_ROWS,
     MOST_BYTES,
@@ -192,6 +193,7 @@ def _read(lines: _Lines, dtype: type | None) -> pd.DataFrame:
             na_values=[] if dtype else [""],
             skip_blank_lines=False,
             low_memory=False,
+            **EXACT_FLOATS,
             **options,
         ).iloc[1:]
     except pd.errors.ParserError as error:
