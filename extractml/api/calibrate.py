@@ -15,8 +15,8 @@ from extractml.lab.calibration import results
 from extractml.lab.calibration.curve import LOD_FACTOR, LOQ_FACTOR, Curve, DetectionLimits, Weighting
 from extractml.lab.calibration.reading import Readings, read_samples, read_standards
 from extractml.lab.calibration.selection import detection_limits, prepared_samples, standard_curve, standards_within
+from extractml.lab.columns import as_names
 from extractml.outputs import guarding
-from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 
 # The tables by key, in the order in which they are shown. The first that has rows is the main one.

@@ -9,12 +9,12 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.errors import InputError, argument_named, listing, nearest
 from extractml.findings import Finding
+from extractml.lab.columns import as_names
 from extractml.lab.kinetics.curves import MODELS, KineticFit
 from extractml.lab.kinetics.ranking import obstacle, ranked_fits
 from extractml.lab.kinetics.reading import TimeCourse, read_courses
 from extractml.lab.kinetics.results import curves_table, findings_of, parameters_table
 from extractml.outputs import guarding
-from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 
 _SYNONYMS = {"peleg": "second-order"}

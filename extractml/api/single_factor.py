@@ -10,13 +10,13 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.errors import InputError, listing, nearest
 from extractml.findings import Finding
+from extractml.lab.columns import as_names
 from extractml.lab.single_factor.columns import trial_layout
 from extractml.lab.single_factor.comparison import MeansComparison, compare, obstacle
 from extractml.lab.single_factor.reading import read_trials
 from extractml.lab.single_factor.results import anova_table, findings_of, manuscript_table, means_table, pairs_table
 from extractml.outputs import guarding
 from extractml.stats.one_way import Test
-from extractml.tables.column_roles import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 
 _TEST_NAMES = {"duncan": "Duncan's multiple range test", "tukey": "Tukey's HSD test", "lsd": "Fisher's LSD test"}

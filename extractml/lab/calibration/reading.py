@@ -9,7 +9,7 @@ import pandas as pd
 
 from extractml.arrays import Bools, Floats
 from extractml.errors import InputError, argument_named, nearest
-from extractml.tables import column_roles as columns
+from extractml.lab import columns
 from extractml.tables.sheet import Sheet
 
 CHECKS = ("precision", "stability", "recovery")

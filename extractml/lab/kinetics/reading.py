@@ -7,7 +7,7 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.errors import InputError, argument_named, listing
-from extractml.tables import column_roles as columns
+from extractml.lab import columns
 from extractml.tables.sheet import Sheet
 
 _MOST_COURSES = 200  # more means that a measurement was taken for a condition

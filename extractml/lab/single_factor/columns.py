@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.errors import InputError, argument_named, listing
-from extractml.tables import column_roles as columns
+from extractml.lab import columns
 from extractml.tables.sheet import Sheet
 
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.errors import InputError, argument_named, listing
+from extractml.lab import columns
 from extractml.lab.single_factor.columns import TrialLayout
 from extractml.stats.one_way import Groups
-from extractml.tables import column_roles as columns
 from extractml.tables.sheet import Sheet
 
 MOST_LEVELS = 100  # more are hardly a factor's, and their letters could not be read
