@@ -198,3 +198,8 @@ def test_coefficients_below_the_runs_are_no_runs(lay_out, study):
 def test_a_range_analysis_below_an_array_holds_no_runs(lay_out, study):
     totals = [["K1", 41.4, 44.2, 46.3], ["K2", 53.7, 50.9, 48.8], ["R", 3.1, 1.7, 0.6]]
     assert_runs(lay_out({"A1": [*RUNS, *totals]}), study)
+
+
+def test_samples_called_total_stay_in_the_table(lay_out):
+    rows = [["Part", "TPC"], ["Free", 1.1], ["Free", 1.2], [], ["Total", 3.1], ["Total", 3.3]]
+    assert len(whole_sheet(lay_out({"A1": rows}), [], None).rows) == 4

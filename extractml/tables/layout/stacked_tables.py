@@ -93,6 +93,8 @@ def _are_runs(cells: CellKinds, body: Ints, rows: Ints) -> bool:
     for row in rows:
         own_words = [text for text in cells.texts[row, cells.words[row]] if text not in cells.texts[body]]
         filled = cells.filled[row, used]
+        # A word that labels several rows is a kind of sample, as Total is beside Free and Bound.
+        own_words = [text for text in own_words if (cells.texts[rows] == text).sum() == 1]
         if count_statistics(own_words) or (not filled.all() and any(code_of(word) is not None for word in own_words)):
             continue
         if numeric.any() and not (cells.numbers[row] & numeric).any():
