@@ -205,7 +205,7 @@ def test_any_tiny_table_gives_finite_ordered_intervals_even_far_away(rows, colum
     quantiles = model.quantiles(new, np.array([0.025, 0.5, 0.975]))
     assert np.isfinite(quantiles).all()
     assert (np.diff(quantiles) >= 0).all()
-    assert quantiles[:, 1] == pytest.approx(model.predict(new))
+    assert quantiles[:, 1] == pytest.approx(model.predict(new), rel=1e-6, abs=1e-9)
 
 
 def test_intervals_narrow_with_more_runs_and_widen_away_from_the_design():

@@ -134,6 +134,18 @@ def test_neither_the_order_of_the_factors_nor_their_direction_matters(data):
     assert tuning(other) == pytest.approx(tuning(model))
 
 
+def test_a_ratio_gives_the_same_answer_either_way_up():
+    y = measured(BOX_BEHNKEN).y
+
+    def predicted(ratio_as_typed):
+        def table(x):
+            return pd.DataFrame({"ratio": ratio_as_typed(20 + 10 * x[:, 0]), "time": x[:, 1], "power": x[:, 2]})
+
+        return Regressor().fit(table(BOX_BEHNKEN), y).predict(table(NEW))
+
+    assert predicted(np.reciprocal) == pytest.approx(predicted(np.positive), rel=1e-7)
+
+
 def in_batches(seed, shifts):
     """A design, and three batches of four that close in on the optimum."""
     rng = np.random.default_rng(seed)
