@@ -76,8 +76,8 @@ def test_a_stored_model_predicts_the_same(spec, pomelo):
     stored = from_json(to_json(model.model_))
     x = model.data_.x
     assert (low < stored.predict(x)).all() and (stored.predict(x) < high).all()
-    np.testing.assert_array_equal(stored.predict(x), model.model_.predict(x))
-    # The last digit depends on how pandas lays out the inputs in memory.
+    # With older libraries, the last digit may differ.
+    np.testing.assert_allclose(stored.predict(x), model.model_.predict(x), rtol=1e-13)
     np.testing.assert_allclose(stored.interval(x), [low, high], rtol=1e-13)
 
 
