@@ -24,7 +24,7 @@ def test_every_command_is_a_function_with_help(cli):
 @pytest.mark.parametrize("option", ["--help", "--version"])
 def test_help_and_version_import_no_numerical_library(option):
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "extractml", option], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "extractml", option], capture_output=True, encoding="utf-8"
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "extractml" in done.stdout and "typer" in imported

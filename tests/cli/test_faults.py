@@ -23,7 +23,7 @@ posix = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 
 def start(*arguments, **options):
     command = [sys.executable, "-m", "extractml", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", **options)
 
 
 def wait_for(condition):
