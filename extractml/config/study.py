@@ -12,6 +12,7 @@ from extractml.config.models.base import Normalization
 from extractml.config.models.families import ModelSpec
 from extractml.config.optimize import OptimizeSpec
 from extractml.config.references import References
+from extractml.config.report import ReportSpec
 from extractml.config.validation import ValidationSpec
 
 DEFAULT_MODELS = {family: {"family": family} for family in ("mean", "rsm", "gp", "lssvm", "ann")}
@@ -60,6 +61,7 @@ class Config(Spec):
     """A mapping from a label of your choice to a model's settings. Default for a screening design: mean, rsm and gp."""
     optimize: OptimizeSpec = Field(default_factory=OptimizeSpec)
     design: DesignSpec | None = None
+    report: ReportSpec = Field(default_factory=ReportSpec)
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

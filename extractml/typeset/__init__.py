@@ -1,0 +1,1 @@
+"""Names, numbers, tables and equations as a journal prints them."""
