@@ -74,6 +74,25 @@ def test_intervals_cover_on_a_plackett_burman_design(factors):
     assert np.mean(covered) > 0.9
 
 
+def test_intervals_cover_on_a_screening_design_too_wide_to_average_over():
+    squares = np.arange(19) ** 2 % 19
+    first_row = np.where(np.isin(np.arange(19), squares), 1.0, -1.0)
+    x = np.array([np.roll(first_row, row) for row in range(19)] + [[-1] * 19])[:, :17]
+    rng = np.random.default_rng(0)
+    covered = []
+    for _ in range(15):
+        truth = 50 + x @ (rng.normal(0, 3, 17) * (rng.random(17) < 0.3))
+        low, high = fitted(Data.of(x, truth + rng.normal(size=20))).interval(x)
+        again = truth + rng.normal(size=20)
+        covered.append((low < again) & (again < high))
+    assert np.mean(covered) > 0.9
+
+
+def test_pure_noise_seldom_has_a_row_named():
+    models = [fitted(measured(BOX_BEHNKEN, lambda x: 50, sd=1, seed=seed)) for seed in range(60)]
+    assert np.mean([bool(model.findings) for model in models]) < 0.15
+
+
 def test_replicates_of_every_combination_set_the_intervals_width():
     table = pd.DataFrame(list(product(["water", "EtOH", "MeOH"], ["UAE", "MAE"])) * 3, columns=["solvent", "method"])
     truth = np.tile([10, 13.3, 11.8, 14.8, 19.9, 17], 3)

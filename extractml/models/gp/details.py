@@ -23,7 +23,7 @@ def tuning_table(
     values |= {
         "exact_quadratic_probability": float(draw_weights @ draws.exact_quadratic),
         "stray_setting_probability": weights[:, 1:].sum(),
-        "response_warp": posterior.surface.probabilities @ posterior.surface.warps,
+        "response_warp": float(posterior.surface.probabilities @ posterior.surface.warps),
     }
 
     basis = posterior.basis

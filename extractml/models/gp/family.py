@@ -15,15 +15,18 @@ from extractml.models.gp.details import outlier_finding, scale_findings, tuning_
 from extractml.models.gp.ensemble import Members
 from extractml.models.gp.evidence import WARP_WIDTH
 from extractml.models.gp.mode import posterior_mode
-from extractml.models.gp.outliers import discounted_row, mistyped_replicate
+from extractml.models.gp.outliers import discounted_row, is_unexpected, mistyped_replicate
 from extractml.models.gp.posterior import Posterior
 from extractml.models.gp.response_scale import ScaledResponse, on_likeliest_scale
-from extractml.models.gp.settings import number_settings
+from extractml.models.gp.settings import Observations, number_settings
 from extractml.models.gp.surface import MeanSurface
 from extractml.models.model import Failure, Model, Task
 
 # Time grows with the cube of the settings, and memory with the square.
 MOST_SETTINGS = 5000
+# The likeliest hyperparameters of a wide table can explain all noise away. So intervals take at least this multiple of
+# the median squared leave-one-out error for noise, which is about three quarters of the mean one.
+_LEAST_NOISE_PER_HELD_OUT_ERROR = 1.65
 
 
 def fit(spec: GpSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
@@ -89,7 +92,9 @@ def _fit_rows(data: Data, train: Bools, systems: SharedSystems, details: bool) -
     position = discounted_row(evidence, kept, design.setting_of_row)
     if position is not None:
         row, others = _set_apart(data, train, position)
-        findings.append(outlier_finding(row, _fit_rows(data, others, systems, details=False)))
+        without_it = _fit_rows(data, others, systems, details=False)
+        if is_unexpected(row, without_it):
+            findings.append(outlier_finding(row, without_it))
     tuning = tuning_table(posterior, system.draws, response, data.factors, scaling.owners)
     return replace(model, tables={"tuning": tuning}, findings=tuple(findings))
 
@@ -108,7 +113,17 @@ def _at_posterior_mode(design: CodedDesign, y: Floats) -> tuple[CovarianceSystem
     if response.logarithm:
         system = system_for(np.log(y))
         response = ScaledResponse.of(y, design.setting_of_row, system, everything, logarithmic=True)
-    return system, response
+    return system, replace(response, observed=_with_least_noise(response.observed, system))
+
+
+def _with_least_noise(observed: Observations, system: CovarianceSystem) -> Observations:
+    """Raises the pure error, below which no interval's noise goes, to what the leave-one-out errors call for."""
+    precision = system.inverse.precision[0]
+    if len(precision) < 2:
+        return observed
+    errors = precision @ observed.means / precision.diagonal()
+    least = _LEAST_NOISE_PER_HELD_OUT_ERROR * float(np.median(errors**2))
+    return replace(observed, pure_error=max(observed.pure_error, least))
 
 
 def _block_effects(system: CovarianceSystem, response: ScaledResponse) -> Floats:

@@ -6,10 +6,13 @@ from extractml.arrays import Bools, Ints
 from extractml.experiment.data import Data
 from extractml.models.gp.evidence import Evidence
 from extractml.models.gp.settings import number_settings
+from extractml.models.model import Model
 from extractml.stats.pure_error import PureError
 
-# A row is named once it is likelier an outlier than not, since the surface then mostly ignores it.
-_DISCOUNTED = 0.5
+# A row is named from this probability of being an outlier. At 0.5, a fifth of pure-noise responses would name one.
+_DISCOUNTED = 0.7
+# It must also lie outside this interval of the model that the other rows give.
+_INTERVAL_LEVEL = 0.98
 # A mistyped replicate lies this many times as far from its fellows as any other replicate from its own mean.
 _GAP_RATIO = 20.0
 # With fewer settings, the range of the responses is no yardstick.
@@ -22,6 +25,12 @@ def discounted_row(evidence: Evidence, kept: Bools, setting_of_row: Ints) -> int
     if probabilities.max() > _DISCOUNTED:
         return int(probabilities.argmax())
     return None
+
+
+def is_unexpected(row: Data, others: Model) -> bool:
+    """Whether a row lies outside the interval that the model of the `others` gives for it."""
+    low, high = others.in_block(int(row.blocks[0])).interval(row.x, _INTERVAL_LEVEL)
+    return not low[0] <= row.y[0] <= high[0]
 
 
 def mistyped_replicate(training: Data) -> int | None:
