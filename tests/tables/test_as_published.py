@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from extractml.errors import InputError
-from extractml.tables.files import delimited
 from extractml.tables.sheet import read_sheet, whole_sheet
 from extractml.tables.study.reading import read_measurements
 from extractml.tables.syntax.whole_units import units_differ
@@ -69,10 +68,11 @@ def test_percent_cells(files, ending):
     ("header", "code_page"),
     [("Concentração", "cp1252"), ("Größe", "cp1252"), ("Tamaño", "cp1252"), ("乙醇浓度", "cp936")],
 )
-def test_letters_of_the_users_code_page(write, monkeypatch, header, code_page):
-    monkeypatch.setattr(delimited, "_ENCODINGS", [*delimited._ENCODINGS[:-1], code_page])
+@pytest.mark.parametrize("title", ["", "Table 1\n\n"])
+def test_letters_of_western_and_chinese_files(write, title, header, code_page):
     for encoding in (code_page, "utf-8"):
-        assert read_sheet(write(f"Tempo;{header}\n" + "20,0;5,01\n" * 15, encoding=encoding)).headers[1] == header
+        text = f"{title}Tempo;{header}\n" + "20,0;5,01 ± 0,2\n" * 15
+        assert read_sheet(write(text, encoding=encoding)).headers[1] == header
 
 
 def test_formulas_without_a_value_and_hidden_rows(tmp_path, study):

@@ -3,6 +3,7 @@
 import csv
 import io
 import locale
+import math
 import re
 import sys
 from collections.abc import Iterator
@@ -30,9 +31,10 @@ from extractml.tables.files.grid import (
 from extractml.tables.files.separators import dialect, find_separator, tabbed
 
 _EXCEL_CODE_PAGE = locale.getencoding() if sys.platform == "win32" else "cp1252"
-# A table is mostly digits and signs. Judged by its few letters, UTF-8 with a − passes for Western European, and
-# Portuguese for Chinese. So only Unicode and the code page of the user's own Excel compete, by whether they decode it.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", _EXCEL_CODE_PAGE]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", _EXCEL_CODE_PAGE, "gb2312"]
+# A table is mostly digits and signs, which mislead the library, so it judges the top alone: down to the first line
+# with an accented word, or else the first line.
+_TOP_LINES = re.compile(rb"(?:[\s\S]{0,2000}?[a-z][\x80-\xff])?.{0,2000}")
 _PIECE = 2_000_000  # characters
 _SAVE_AS_UTF8 = "Save it as 'CSV UTF-8' or .xlsx, or name its encoding in the config (`dataset.encoding: cp1250`)."
 
@@ -124,7 +126,8 @@ def _decoded(name: str, file: IO[bytes], encoding: str | None) -> io.TextIOWrapp
         sample = file.read(_PIECE)
         if file.read(1):
             sample = sample[: sample.rfind(b"\n")]  # not within a character
-        best = from_bytes(sample, cp_isolation=_ENCODINGS, steps=1, chunk_size=1).best()
+        top = len(_TOP_LINES.findall(sample[:4000])[0])
+        best = from_bytes(sample, cp_isolation=_ENCODINGS, steps=1, chunk_size=top or 1, threshold=math.inf).best()
         if best is None:
             raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}", key="dataset.encoding")
         encoding = best.encoding
