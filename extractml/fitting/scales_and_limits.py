@@ -21,7 +21,7 @@ def with_scales_and_limits(dataset: Dataset, config: Config) -> Dataset:
     """Gives the factors their scales and the responses their limits, and refuses rows that contradict them."""
     factors = []
     findings = []
-    for column, natural in enumerate(natural_scales(dataset.factors, dataset.x)):
+    for column, natural in enumerate(natural_scales(_as_in_the_table(dataset, config), dataset.x)):
         factor = dataset.factors[column]
         declared = config.factors[factor.name].scale
         if declared != "auto":
@@ -37,6 +37,14 @@ def with_scales_and_limits(dataset: Dataset, config: Config) -> Dataset:
     for response in responses:
         _refuse_values_beyond_limits(dataset, response.name)
     return dataset
+
+
+def _as_in_the_table(dataset: Dataset, config: Config) -> tuple[Factor, ...]:
+    """The factors without the config's labels and units, which are for display and so must not change a fit."""
+    return tuple(
+        replace(factor, label=config.factors[factor.name].column, unit=notation.unit)
+        for factor, notation in zip(dataset.factors, dataset.notations, strict=True)
+    )
 
 
 def _is_linear_by_config(factor: Factor, config: Config) -> bool:
