@@ -14,6 +14,7 @@ The command line does the first line for every command. A result is known by its
 own state folder: so the file needs no mark, nothing lies beside it, and it may be moved.
 """
 
+import codecs
 import getpass
 import hashlib
 import os
@@ -103,8 +104,8 @@ def adopt(command: str, path: Path, stored_results: Iterable[Path]) -> None:
     content = None
     for stored in stored_results:
         if content is None:
-            content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")  # the mark that is added for Excel
-        if stored.is_file() and stored.read_bytes() == content:
+            content = path.read_bytes().removeprefix(codecs.BOM_UTF8)  # either file may have the mark for Excel
+        if stored.is_file() and stored.read_bytes().removeprefix(codecs.BOM_UTF8) == content:
             _remember(command, _checksum(path))
             return
 
