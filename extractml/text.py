@@ -83,3 +83,10 @@ def p_value(p: float) -> str:
     if p < _SMALLEST_P:
         return f"< {_SMALLEST_P:.4f}"
     return f"{p:.4f}"
+
+
+def p_statement(p: float) -> str:
+    """Writes a p-value for a sentence, as in "p = 0.0312" or "p < 0.0001"."""
+    if p < _SMALLEST_P:
+        return f"p {p_value(p)}"
+    return f"p = {p_value(p)}"

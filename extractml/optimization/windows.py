@@ -10,6 +10,8 @@ from extractml.optimization.goals import UNMET
 from extractml.optimization.landscape import Landscape
 
 NEAR_THE_BEST = 0.95  # of a point's desirability
+# On a ramp from 0.5 to 500, even 20 keeps 95%. So past this span, the value itself has to stay near the best too.
+_DECADES = 30
 _ALONG = np.linspace(0, 1, 201) ** 2  # shares of the way to the range's end, finest near the point
 
 
@@ -70,4 +72,8 @@ def _nearly_as_good(landscape: Landscape, x: Floats, point: Floats) -> Bools:
     values = landscape.values(np.vstack([point, x]))
     desirability = goals.desirability(values)
     floor = desirability[0] - (1 - NEAR_THE_BEST) * abs(desirability[0])
-    return ((desirability >= floor) & (goals.loss(values) < UNMET))[1:]
+    passes = (desirability >= floor) & (goals.loss(values) < UNMET)
+    for goal, predicted in zip(goals.goals, values.T, strict=True):
+        if goal.direction == "minimize" and goal.name in landscape.models and 0 < _DECADES * goal.low < goal.high:
+            passes &= NEAR_THE_BEST * predicted <= predicted[0]
+    return passes[1:]

@@ -20,6 +20,7 @@ from extractml.optimization.landscape import Landscape
 from extractml.optimization.pareto import pareto_front
 from extractml.optimization.region import SearchRegion
 from extractml.optimization.windows import Windows
+from extractml.results.credible_values import credible_dataset
 from extractml.results.model_choice import ModelChoice, choose_models, load_model, with_best_for_missing
 from extractml.results.optimum_certainty import Sureness, sureness_of
 from extractml.storage.run import Run
@@ -61,7 +62,7 @@ def recommend(run: Run, choice: ModelChoice, how_sure: bool = False) -> Recommen
     config = run.config
     dataset = run.dataset
     region = SearchRegion.of(config, dataset.factors, dataset.x, config.optimize.region)
-    goals = Goals.of(config, dataset, region)
+    goals = Goals.of(config, credible_dataset(run), region)
     choice = with_best_for_missing(run, choice, [goal.name for goal in goals.goals if goal.name in config.responses])
     models = {response: load_model(run, response, label) for response, label in choice.labels.items()}
     landscape = Landscape(region, goals, models)

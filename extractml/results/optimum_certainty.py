@@ -15,6 +15,7 @@ from extractml.optimization.best import Best
 from extractml.optimization.certainty import Certainty
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polynomial_draws import with_coefficient_draws
+from extractml.results.credible_values import credible_dataset
 from extractml.results.model_choice import ModelChoice
 from extractml.storage.run import Run
 
@@ -65,7 +66,7 @@ def sureness_of(run: Run, choice: ModelChoice, landscape: Landscape, best: Best,
             models[response] = model_with_posterior(run, response)
         except InputError:
             return Sureness(None, stand_ins)
-    return Sureness(Certainty.of(replace(landscape, models=models), run.dataset, best, x, rng), stand_ins)
+    return Sureness(Certainty.of(replace(landscape, models=models), credible_dataset(run), best, x, rng), stand_ins)
 
 
 def model_with_posterior(run: Run, response: str) -> Model:

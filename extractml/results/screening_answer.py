@@ -11,7 +11,7 @@ from extractml.analysis.screening_advice import FactorAdvice, ScreeningAdvice, a
 from extractml.analysis.screening_designs import ScreeningDesign
 from extractml.errors import rows_named
 from extractml.storage.run import Run
-from extractml.text import file_stem, plain, significant, unused_name
+from extractml.text import file_stem, p_statement, plain, significant, unused_name
 
 # Between double quotes, every shell leaves letters, digits and a few marks alone. A leading dash makes an option.
 _UNSAFE_IN_A_COMMAND = re.compile(r"[^\w ()\[\]/.°+-]+|^-+")
@@ -89,7 +89,7 @@ def better_direction(run: Run, response: str) -> int:
 def _about_the_model(model: pd.Series) -> str:
     test = ""
     if pd.notna(model["p"]):
-        test = f"F = {significant(model['f'])}, p = {model['p']:.2g} and "
+        test = f"F = {significant(model['f'])}, {p_statement(model['p'])} and "
     return f"For {model['scale']}, the model of {model['terms']} has {test}R² = {model['r2']:.3f}."
 
 

@@ -32,7 +32,7 @@ from extractml.text import unescape_formula
 _ADDED_FOLDERS = ("confirmations", "explain", "optimize")  # what later commands write into
 # A run that lacks one of these gives it with no rows. Any other table is known from the run that holds it.
 _USUAL_TABLES = (
-    *("metrics", "comparison", "predictions", "effects", "level_means", "screening", "selection"),
+    *("metrics", "comparison", "predictions", "effects", "level_means", "screening", "selection", "suspect_rows"),
     *("anova", "coefficients", "statistics", "diagnostics", "coding", "fit_summary", "steps", "equations"),
     *("stationary_point", "eigenvalues", "steepest_path"),
     *("tuning", "convergence", "training", "learning_curves", "topologies", "weights", "scaling"),

@@ -51,6 +51,7 @@ _SHAPES = {
     "fit_summary": _Shape("model"),
     "steps": _Shape("model"),
     "effects": _Shape("term", "effect p", newer_text="error aliases", newer_numbers="abs_t t_limit half_normal"),
+    "suspect_rows": _Shape("", "row observed expected"),
     "screening": _Shape("terms scale", "f p r2"),
 }
 _OF_EVERY_MODEL = ("metrics", "comparison", "predictions")

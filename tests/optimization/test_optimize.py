@@ -114,7 +114,7 @@ def test_conflicting_limits_are_named_with_a_compromise(study, cli):
     table = face_centred().eval("y1 = a\ny2 = -a")
     goals = {"y1": {"at_least": 0.5}, "y2": {"at_least": 0.5}}
     done = cli("optimize", study(table, responses=["y1", "y2"], optimize={"goals": goals}))
-    assert done.status == 2 and all(text in done.err for text in ("y1 ≥ 0.5", "y2 ≥ 0.5", "conflict", "a = 0,"))
+    assert done.status == 2 and all(text in done.err for text in ("y1 ≥ 0.5", "y2 ≥ 0.5", "conflict", "a = 0 (coded),"))
     assert "even alone (at best 1)" in cli("optimize", "study.yaml", "--set", "optimize.goals.y1.at_least=2").err
 
 
