@@ -4,13 +4,16 @@ dataset:
   path: ../data/grapevine-30-rows.csv
   group: [cultivar, organ, harvest]   # rows of one sample stay in one fold
 factors:
-  cultivar: {type: categorical}
-  organ: {type: categorical}
-  harvest: {type: categorical}
-  trc: {role: covariate}   # these three were measured, and cannot be set
-  tfc: {role: covariate}
-  taa: {role: covariate}
-responses: [gal, rut, que]
+  cultivar: {label: Cultivar, type: categorical}
+  organ: {label: Organ, type: categorical}
+  harvest: {label: Harvest month, type: categorical}
+  trc: {label: TRC, unit: mg GAE/kg, role: covariate}   # these three were measured, and cannot be set
+  tfc: {label: TFC, unit: mg QE/kg, role: covariate}
+  taa: {label: TAA, unit: mg AAE/kg, role: covariate}
+responses:
+  gal: {label: Gallic acid, unit: mg/kg}
+  rut: {label: Rutin, unit: mg/kg}
+  que: {label: Quercetin, unit: mg/kg}
 models:
   mean: {family: mean}
   stepwise: {family: stepwise}

@@ -5,13 +5,25 @@ dataset:
   path: ../data/grapevine-simulated.csv
   group: sample                                       # a sample's three assays share a fold
 factors:
-  cultivar: {type: categorical}
-  organ: {type: categorical}
-  harvest: {type: categorical}
-  trc: {unit: mg GAE/kg, role: covariate}   # these three were measured, and cannot be set
-  tfc: {unit: mg QE/kg, role: covariate}
-  taa: {unit: mg AAE/kg, role: covariate}
-responses: [gal, cat, pc, rut, iq, mc, oc, com, res, que, nar, kae]
+  cultivar: {label: Cultivar, type: categorical}
+  organ: {label: Organ, type: categorical}
+  harvest: {label: Harvest month, type: categorical}
+  trc: {label: TRC, unit: mg GAE/kg, role: covariate}   # these three were measured, and cannot be set
+  tfc: {label: TFC, unit: mg QE/kg, role: covariate}
+  taa: {label: TAA, unit: mg AAE/kg, role: covariate}
+responses:
+  gal: {label: Gallic acid, unit: mg/kg}
+  cat: {label: Catechin, unit: mg/kg}
+  pc: {label: p-Coumaric acid, unit: mg/kg}
+  rut: {label: Rutin, unit: mg/kg}
+  iq: {label: Isoquercitrin, unit: mg/kg}
+  mc: {label: m-Coumaric acid, unit: mg/kg}
+  oc: {label: o-Coumaric acid, unit: mg/kg}
+  com: {label: Coumarin, unit: mg/kg}
+  res: {label: Resveratrol, unit: mg/kg}
+  que: {label: Quercetin, unit: mg/kg}
+  nar: {label: Naringenin, unit: mg/kg}
+  kae: {label: Kaempferol, unit: mg/kg}
 normalization: minmax
 validation: {scheme: holdout, test_size: 0.35}
 models:

@@ -3,16 +3,15 @@
 name: licorice-ga-bpnn
 dataset: ../data/pomelo-peel.csv
 factors:
-  liquid_solid_ml_g: {unit: mL/g}
-  enzyme_pct: {unit: "%"}
-  incubation_min: {unit: min}
-  ultrasonic_time_min: {unit: min}
+  liquid_solid_ml_g: {label: Liquid-to-solid ratio, unit: mL/g}
+  enzyme_pct: {label: Enzyme concentration, unit: "%"}
+  incubation_min: {label: Incubation time, unit: min}
+  ultrasonic_time_min: {label: Ultrasonic time, unit: min}
 responses:
-  tfc: {unit: mg RE/g}
+  tfc: {label: TFC, unit: mg RE/g}
 normalization: coded
-validation: {scheme: kfold, folds: 10}
+validation: {scheme: kfold, folds: 5}
 models:
-  mean: {family: mean}
   rsm: {family: rsm, reduce: p-value}
   bpnn:
     family: ann
@@ -27,5 +26,6 @@ models:
     hidden: {min: 3, max: 9}
     activations: [tansig, tansig]
     epochs: 2000
-    tuner: {method: ga, target: weights, population: 30, generations: 12, folds: 10, patience: 7}
-optimize: {method: ga, population: 30, generations: 12}
+    tuner: {method: ga, target: weights, population: 30, generations: 12, each_size: true}
+# As in the paper, the search covers each factor's whole range, with the corners that no run explored.
+optimize: {method: ga, population: 30, generations: 12, region: range}

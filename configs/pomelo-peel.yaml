@@ -2,12 +2,12 @@
 # Data: J. Food Quality 2021, doi:10.1155/2021/6666381 (CC BY 4.0).
 dataset: ../data/pomelo-peel.csv
 factors:
-  liquid_solid_ml_g: {unit: mL/g}
-  enzyme_pct: {unit: "%"}
-  incubation_min: {unit: min}
-  ultrasonic_time_min: {unit: min}
+  liquid_solid_ml_g: {label: Liquid-to-solid ratio, unit: mL/g}
+  enzyme_pct: {label: Enzyme concentration, unit: "%"}
+  incubation_min: {label: Incubation time, unit: min}
+  ultrasonic_time_min: {label: Ultrasonic time, unit: min}
 responses:
-  tfc: {goal: maximize, unit: mg RE/g}
+  tfc: {label: TFC, goal: maximize, unit: mg RE/g}
 models:
   mean: {family: mean}
   rsm: {family: rsm, order: quadratic}

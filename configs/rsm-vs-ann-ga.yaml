@@ -4,12 +4,12 @@
 #   extractml optimize rsm-vs-ann-ga.yaml --model all
 dataset: ../data/pomelo-peel.csv
 factors:
-  liquid_solid_ml_g: {unit: mL/g}
-  enzyme_pct: {unit: "%"}
-  incubation_min: {unit: min}
-  ultrasonic_time_min: {unit: min}
+  liquid_solid_ml_g: {label: Liquid-to-solid ratio, unit: mL/g}
+  enzyme_pct: {label: Enzyme concentration, unit: "%"}
+  incubation_min: {label: Incubation time, unit: min}
+  ultrasonic_time_min: {label: Ultrasonic time, unit: min}
 responses:
-  tfc: {unit: mg RE/g}
+  tfc: {label: TFC, unit: mg RE/g}
 validation: {scheme: holdout, test_size: 0.15, validation_size: 0.15, cross_validate: true}
 models:
   rsm: {family: rsm}

@@ -2,13 +2,13 @@
 # Data: Foods 2021, doi:10.3390/foods10092228 (CC BY 4.0).
 dataset: ../data/strawberry-7-runs.csv
 factors:
-  time_min: {unit: min}
-  volume_mass_ml_g: {unit: mL/g}
-  solvent_pct: {unit: "%", limits: [0, 100]}
+  time_min: {label: Extraction time, unit: min}
+  volume_mass_ml_g: {label: Liquid-to-solid ratio, unit: mL/g}
+  solvent_pct: {label: Ethanol concentration, unit: "%", limits: [0, 100]}
 responses:
-  tpc_mg_gae_g: {unit: mg GAE/g}
-  dpph_mg_te_g: {unit: mg TE/g}
-  abts_mg_te_g: {unit: mg TE/g}
+  tpc_mg_gae_g: {label: TPC, unit: mg GAE/g}
+  dpph_mg_te_g: {label: DPPH, unit: mg TE/g}
+  abts_mg_te_g: {label: ABTS, unit: mg TE/g}
 models:
   mean: {family: mean}
   linear: {family: linear}

@@ -3,17 +3,16 @@
 name: strawberry-cascade-ann
 dataset: ../data/ethanol-phenolics.csv
 factors:
-  ethanol_pct: {unit: "%", limits: [0, 100]}
-  time_min: {unit: min}
-  liquid_solid_ml_g: {unit: mL/g}
+  ethanol_pct: {label: Ethanol concentration, unit: "%", limits: [0, 100]}
+  time_min: {label: Extraction time, unit: min}
+  liquid_solid_ml_g: {label: Liquid-to-solid ratio, unit: mL/g}
 responses:
-  tpc: {unit: mg GAE/g}
-  tfc: {unit: mg QE/g}
-  dpph_ic50: {goal: minimize, unit: µg/mL}
+  tpc: {label: TPC, unit: mg GAE/g}
+  tfc: {label: TFC, unit: mg QE/g}
+  dpph_ic50: {label: DPPH IC₅₀, goal: minimize, unit: µg/mL}
 normalization: minmax-01
 validation: {scheme: holdout, test_size: 0.3}
 models:
-  mean: {family: mean}
   feedforward:
     family: ann
     wiring: feedforward

@@ -99,7 +99,7 @@ def test_the_bundled_grapevine_table_is_the_simulations(root):
 @pytest.mark.parametrize(
     ("name", "smaller", "networks"),
     [
-        ("licorice-ga-bpnn", "validation.folds=4", {"bpnn", "ga-bpnn"}),
+        ("licorice-ga-bpnn", "validation.folds=2", {"bpnn", "ga-bpnn"}),
         ("strawberry-cascade-ann", "responses=[tpc]", {"feedforward", "cascade"}),
         ("grapevine-ann-ga", "responses=[gal]", {"ann-ga"}),
     ],
@@ -109,3 +109,34 @@ def test_a_papers_config_runs(cli, root, name, smaller, networks):
     assert done.status == 0, done.err
     ranked = pd.read_csv(f"{done.out.strip()}/topologies.csv")
     assert set(ranked["model"]) == networks
+
+
+EACH_SIZE = {"method": "ga", "target": "weights", "population": 6, "generations": 2, "each_size": True}
+
+
+def test_ga_bpnn_at_each_size_keeps_the_fittest_and_tests_all_on_the_same_rows(monkeypatch):
+    jobs = jobs_of(weight_search, monkeypatch)
+    model = fitted(hidden={"min": 2, "max": 4}, epochs=10, tuner=EACH_SIZE)
+    table = pd.DataFrame(model.tables["topologies"])
+    assert sorted(table["topology"]) == ["1-2-1", "1-3-1", "1-4-1"]
+    assert table[["max_error", "train_max_error"]].max(axis=1).is_monotonic_increasing
+    assert len({job.fitted[0].tobytes() for job in jobs}) == 1
+    test = ~jobs[0].fitted[0]
+    predicted = model.predict(X)
+    assert table["max_error"][0] == pytest.approx(np.abs(predicted - WAVE.y)[test].max())
+    assert table["r"][0] == pytest.approx(np.corrcoef(predicted[test], WAVE.y[test])[0, 1])
+    assert table["train_r"][0] == pytest.approx(np.corrcoef(predicted[~test], WAVE.y[~test])[0, 1])
+
+
+def test_ga_bpnn_at_each_size_never_sees_held_out_rows():
+    spec = AnnSpec(family="ann", hidden={"min": 2, "max": 3}, epochs=5, tuner=EACH_SIZE)
+    train = np.arange(60) % 4 > 0
+    spoilt = Data.of(X, np.where(train, WAVE.y, 1000))
+    first, second = (fit_models(spec, data, [Task(train, 0)])[0] for data in (WAVE, spoilt))
+    np.testing.assert_array_equal(first.predict(X), second.predict(X))
+
+
+@pytest.mark.parametrize("keys", [{"hidden": 3}, {"hidden": {"max": 3}, "training": ["lm", "br"]}])
+def test_each_size_needs_a_range_of_sizes_and_no_other_choice(keys):
+    with pytest.raises(ValueError, match="one layer's size alone"):
+        AnnSpec(family="ann", tuner=EACH_SIZE, **keys)

@@ -62,11 +62,15 @@ class NetworkTunerSpec(SearchSpec):
     """Growing: a layer stops growing after this many sizes without a gain."""
     weight_range: float = Field(1, gt=0, le=100)
     """GA-BPNN: starting weights lie within ± this."""
+    each_size: bool = False
+    """GA-BPNN: search the weights at every size in `hidden`, and keep the fittest. Default: grow the size first."""
 
     @model_validator(mode="after")
     def _check_target(self) -> Self:
         if self.target == "weights" and self.method != "ga":
             raise ValueError("`target: weights` needs `method: ga`")
+        if self.each_size and self.target != "weights":
+            raise ValueError("`each_size` needs `target: weights`")
         return self
 
 
@@ -139,6 +143,10 @@ class AnnSpec(FamilySpec):
             raise ValueError("the GA has no topology to choose: write `hidden: {min: 3, max: 10}` or `target: weights`")
         if self.tuner.target == "weights" and (self.restarts or 1) > self.tuner.population:
             raise ValueError("GA-BPNN keeps its `restarts` fittest networks, so that cannot be above its population")
+        if self.tuner.each_size:
+            one_size = self.model_copy(update={"hidden": None})
+            if not isinstance(self.hidden, HiddenRange) or self.depths != (1,) or one_size.searches_topology:
+                raise ValueError("`each_size` searches one layer's size alone, as in `hidden: {min: 3, max: 9}`")
         return self
 
     @model_validator(mode="after")

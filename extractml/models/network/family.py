@@ -15,7 +15,7 @@ from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.space import TopologySpace
 from extractml.models.network.stack import Trained, TrainingJob
 from extractml.models.network.tables import network_findings, network_tables, tuning_table
-from extractml.models.network.topology_search import Scoreboard, evolve, grow
+from extractml.models.network.topology_search import Scoreboard, evolve, grow, topologies_table, with_size
 from extractml.models.network.training import train
 from extractml.models.network.weight_search import evolve_weights
 from extractml.models.problem import Problem
@@ -81,7 +81,7 @@ def _plan(sample: Sample, details: bool) -> _NetworkPlan | Failure:
     refusal = _too_large(space) or _too_few_rows(sample)
     if refusal:
         return refusal
-    if not spec.searches_topology:
+    if not spec.searches_topology or spec.tuner.each_size:
         return _NetworkPlan(sample, space.first, details)
     board = Scoreboard(sample)
     tables = {}
@@ -172,10 +172,19 @@ def _job(plan: _NetworkPlan) -> TrainingJob:
 
 
 def _train_by_weight_search(plan: _NetworkPlan) -> Trained:
-    """Trains by GA-BPNN, and adds the search's tables to the plan."""
-    trained, found = evolve_weights(plan.sample, plan.topology, _restarts(plan))
-    plan.tables |= {"convergence": found.convergence(), "tuning": tuning_table(plan.topology)}
-    return trained
+    """Trains by GA-BPNN, and gives the plan the fittest topology and the search's tables."""
+    spec = plan.sample.spec
+    topologies = [plan.topology]
+    if spec.tuner.each_size:
+        space = TopologySpace(spec, plan.sample.inputs.shape[1])
+        topologies = [with_size(plan.topology, 0, size) for size in space.sizes(0)]
+    evolved = evolve_weights(plan.sample, topologies, _restarts(plan))
+    best = evolved[0]
+    plan.topology = best.topology
+    plan.tables |= {"convergence": best.search.convergence(), "tuning": tuning_table(best.topology)}
+    if spec.tuner.each_size:
+        plan.tables["topologies"] = topologies_table({found.topology: found.measures for found in evolved})
+    return best.fittest
 
 
 def _kept(plan: _NetworkPlan, trained: Trained) -> Ints:

@@ -46,7 +46,7 @@ class Scoreboard:
         new = [topology for topology in dict.fromkeys(wanted) if topology not in self.scored]
         jobs = [self._job(topology) for topology in new]
         for topology, trained in zip(new, train(jobs), strict=True):
-            self.scored[topology] = self._measure(topology, trained)
+            self.scored[topology] = measures_of(self.sample, topology, trained, self.fitted, self.held_out)
         return [self.scored[topology]["mse"] for topology in wanted]
 
     def _job(self, topology: Topology) -> TrainingJob:
@@ -56,21 +56,6 @@ class Scoreboard:
         starts = self.sample.starts(topology, len(self.fitted), rng)
         return self.sample.job(topology, starts, self.fitted, self.validation[topology.training])
 
-    def _measure(self, topology: Topology, trained: Trained) -> dict[str, float]:
-        """Measures the folds' networks on their held-out rows, pooled."""
-        sample = self.sample
-        scaling = sample.scaling(topology.architecture)
-        outputs = Networks.of(topology.architecture, trained.weights).outputs(sample.inputs)
-        observed = np.broadcast_to(sample.responses, outputs.shape)[self.held_out]
-        measures = metrics(observed, scaling.responses(outputs[self.held_out]))
-        return {
-            "epochs": round(trained.epochs.mean()),
-            "r2": measures["r2"],
-            "mse": measures["mse"],
-            "max_error": measures["max_error"],
-            "train_mse": float(trained.errors[:, 0].mean()) * scaling.y_scale**2,
-        }
-
     def best(self, topologies: Iterable[Topology]) -> Topology:
         """Picks the topology with the lowest held-out MSE; of equals, the first."""
         rivals = list(topologies)
@@ -79,17 +64,44 @@ class Scoreboard:
     def table(self) -> Columns:
         """Lists every topology that was scored, the best first."""
         ranked = sorted(self.scored, key=lambda topology: self.scored[topology]["mse"])
-        table: Columns = {
-            "rank": np.arange(1, len(ranked) + 1),
-            "wiring": np.array([topology.architecture.wiring for topology in ranked]),
-            "training": np.array([topology.training for topology in ranked]),
-            "topology": np.array([str(topology.architecture) for topology in ranked]),
-            "functions": np.array([topology.architecture.functions for topology in ranked]),
-            "weights": np.array([topology.architecture.weight_count for topology in ranked]),
-        }
-        for measure in self.scored[ranked[0]]:
-            table[measure] = np.array([self.scored[topology][measure] for topology in ranked])
-        return table
+        return topologies_table({topology: self.scored[topology] for topology in ranked})
+
+
+def measures_of(
+    sample: Sample, topology: Topology, trained: Trained, fitted: Bools, held_out: Bools
+) -> dict[str, float]:
+    """Measures networks on their held-out rows and on their fitted ones, pooled. The masks are (networks, rows)."""
+    scaling = sample.scaling(topology.architecture)
+    outputs = Networks.of(topology.architecture, trained.weights).outputs(sample.inputs)
+    observed = np.broadcast_to(sample.responses, outputs.shape)
+    unseen = metrics(observed[held_out], scaling.responses(outputs[held_out]))
+    seen = metrics(observed[fitted], scaling.responses(outputs[fitted]))
+    return {
+        "epochs": round(trained.epochs.mean()),
+        "r2": unseen["r2"],
+        "mse": unseen["mse"],
+        "max_error": unseen["max_error"],
+        "train_mse": float(trained.errors[:, 0].mean()) * scaling.y_scale**2,
+        "r": unseen["r"],
+        "train_r": seen["r"],
+        "train_max_error": seen["max_error"],
+    }
+
+
+def topologies_table(scored: dict[Topology, dict[str, float]]) -> Columns:
+    """Lists topologies with their measures. They are given in the order of their rank."""
+    ranked = list(scored)
+    table: Columns = {
+        "rank": np.arange(1, len(ranked) + 1),
+        "wiring": np.array([topology.architecture.wiring for topology in ranked]),
+        "training": np.array([topology.training for topology in ranked]),
+        "topology": np.array([str(topology.architecture) for topology in ranked]),
+        "functions": np.array([topology.architecture.functions for topology in ranked]),
+        "weights": np.array([topology.architecture.weight_count for topology in ranked]),
+    }
+    for measure in scored[ranked[0]]:
+        table[measure] = np.array([scored[topology][measure] for topology in ranked])
+    return table
 
 
 def evolve(space: TopologySpace, board: Scoreboard) -> SearchResult:
@@ -118,7 +130,7 @@ def _grow_layer(space: TopologySpace, board: Scoreboard, leader: Topology, layer
     """Adds neurons to a hidden layer until `patience` sizes in a row bring no gain, and returns the best topology."""
     failures = 0
     for size in space.sizes(layer)[1:]:
-        larger = _with_size(leader, layer, size)
+        larger = with_size(leader, layer, size)
         leader = board.best([leader, larger])
         if leader == larger:
             failures = 0
@@ -129,7 +141,8 @@ def _grow_layer(space: TopologySpace, board: Scoreboard, leader: Topology, layer
     return leader
 
 
-def _with_size(topology: Topology, layer: int, size: int) -> Topology:
+def with_size(topology: Topology, layer: int, size: int) -> Topology:
+    """The same topology, with another number of neurons in one hidden layer."""
     sizes = list(topology.architecture.sizes)
     sizes[1 + layer] = size  # the inputs come first
     return replace(topology, architecture=replace(topology.architecture, sizes=tuple(sizes)))

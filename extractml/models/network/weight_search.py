@@ -1,23 +1,49 @@
 """GA-BPNN: a genetic algorithm chooses the starting weights, and every individual is trained before it is judged."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
 from extractml.arrays import Bools, Floats
 from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.stack import Trained
+from extractml.models.network.topology_search import measures_of
 from extractml.models.network.training import train
 from extractml.search import SearchResult, minimize
 
 
-def evolve_weights(sample: Sample, topology: Topology, count: int) -> tuple[Trained, SearchResult]:
-    """Searches for starting weights. Returns the `count` fittest networks, the fittest first, and the search."""
+@dataclass(frozen=True)
+class EvolvedNetworks:
+    """What the search for one topology's starting weights found."""
+
+    topology: Topology
+    fittest: Trained  # the fittest first
+    search: SearchResult
+    fitness: float  # of the fittest; lower is better
+    measures: dict[str, float]  # of the fittest, on the inner test set and on the rows that it was fitted to
+
+
+def evolve_weights(sample: Sample, topologies: Sequence[Topology], count: int) -> list[EvolvedNetworks]:
+    """Searches for each topology's starting weights, on one inner test set, and keeps its `count` fittest networks.
+
+    Returns:
+        What was found for each topology, the fittest first.
+    """
     tuner = sample.spec.tuner
-    fitness = _Fitness(sample, topology, count)
-    reach = np.full(topology.architecture.weight_count, tuner.weight_range)
-    found = minimize(tuner, fitness, -reach, reach, sample.problem.rng)
-    assert fitness.fittest is not None
-    return fitness.fittest, found
+    rng = sample.problem.rng
+    test = sample.hold_out(tuner.test_size, sample.training, rng)
+    evolved = []
+    for topology in topologies:
+        fitness = _Fitness(sample, topology, count, test)
+        reach = np.full(topology.architecture.weight_count, tuner.weight_range)
+        search = minimize(tuner, fitness, -reach, reach, rng)
+        assert fitness.fittest is not None
+        best = fitness.fittest.take(np.array([0]))
+        measures = measures_of(sample, topology, best, fitness.fitted[None], test[None])
+        evolved.append(EvolvedNetworks(topology, fitness.fittest, search, fitness.fittest_errors[0], measures))
+    return sorted(evolved, key=lambda found: found.fitness)
 
 
 class _Fitness:
@@ -26,12 +52,11 @@ class _Fitness:
     It keeps the `count` fittest networks that it has trained.
     """
 
-    def __init__(self, sample: Sample, topology: Topology, count: int) -> None:
+    def __init__(self, sample: Sample, topology: Topology, count: int, test: Bools) -> None:
         self.sample = sample
         self.topology = topology
         self.count = count
         self.scaling = sample.scaling(topology.architecture)
-        test = sample.hold_out(sample.spec.tuner.test_size, sample.training, sample.problem.rng)
         self.fitted = sample.training & ~test
         self.validation = _validation_rows(sample, topology.training, test)
         self.last_generation: dict[bytes, float] = {}  # its elites and copies need no training
