@@ -12,11 +12,14 @@ from extractml.api.result import Result
 from extractml.config.loading import TABLE_ENDINGS, load_config, parse_config
 from extractml.config.study import Config
 from extractml.errors import InputError, argument_named
+from extractml.experiment.recognition import RecognizedDesign, recognize_design
 from extractml.files import replacing
 from extractml.findings import Finding
+from extractml.init_config.advice import other_commands, other_readings
 from extractml.init_config.draft import Draft, flow
 from extractml.init_config.from_design import design_draft
 from extractml.init_config.from_table import table_draft
+from extractml.init_config.grounds import Guess
 from extractml.outputs import guarding, write
 from extractml.tables.files.grid import MOST_BYTES
 from extractml.tables.sheet import whole_sheet
@@ -33,10 +36,14 @@ class InitialConfig(Result):
     Attributes:
         path: The config's file.
         config: The config, as loaded from that file.
+        guesses: For each column of a table, its `role`, its `grounds`, and those in words as its `reason`.
+        design: The design that the table's settings follow, with its `kind` and its `phrase`.
     """
 
     path: Path
     config: Config
+    guesses: tuple[Guess, ...] = ()
+    design: RecognizedDesign | None = None
 
 
 def init(
@@ -46,6 +53,7 @@ def init(
     responses: Sequence[str] = (),
     design: str | None = None,
     sheet: str | None = None,
+    cells: str | None = None,
     output: str | Path | None = None,
     force: bool = False,
 ) -> InitialConfig:
@@ -58,6 +66,7 @@ def init(
         responses: The columns that were measured; guessed if not given. For a design, their names.
         design: In place of a table, a type of design such as `box-behnken`.
         sheet: The sheet of a workbook.
+        cells: The table's rectangle with its headers, such as `A1:F18`, where a sheet holds several.
         output: The config to write. Default: the table's name with `.yaml`, or `study.yaml`.
         force: Replace a config that is in the way.
 
@@ -84,12 +93,12 @@ def init(
         if table is None:
             return _for_design(design or "", factors, responses, path)
         if str(table) == "-":
-            return _for_standard_input(factors, responses, sheet, path)
-        return _for_table(Path(table), factors, responses, sheet, path)
+            return _for_standard_input(factors, responses, sheet, cells, path)
+        return _for_table(Path(table), factors, responses, sheet, cells, path)
 
 
 def _for_standard_input(
-    factors: Sequence[str], responses: Sequence[str], sheet: str | None, path: Path
+    factors: Sequence[str], responses: Sequence[str], sheet: str | None, cells: str | None, path: Path
 ) -> InitialConfig:
     """Saves the piped table beside the config, which has to name a file."""
     data = sys.stdin.buffer.read(MOST_BYTES + 1)
@@ -98,7 +107,7 @@ def _for_standard_input(
     with replacing(copy) as scratch:
         scratch.write_bytes(data)
     try:
-        result = _for_table(copy, factors, responses, sheet, path)
+        result = _for_table(copy, factors, responses, sheet, cells, path)
     except InputError as error:
         copy.unlink()
         raise error.reworded(str(error).replace(str(copy), "standard input")) from None
@@ -127,21 +136,28 @@ def _for_design(design: str, factors: Sequence[str], responses: Sequence[str], p
 
 
 def _for_table(
-    source: Path, factors: Sequence[str], responses: Sequence[str], sheet: str | None, path: Path
+    source: Path, factors: Sequence[str], responses: Sequence[str], sheet: str | None, cells: str | None, path: Path
 ) -> InitialConfig:
     """Writes the config for a table, by a guess at its columns."""
-    table = whole_sheet(source, [*factors, *responses], sheet)
-    draft, guesses, names = table_draft(table, _relative(source, path.parent), sheet, factors, responses)
+    table = whole_sheet(source, [*factors, *responses], sheet, cells=cells)
+    draft, guesses, names = table_draft(table, _relative(source, path.parent), sheet, cells, factors, responses)
     config = _check(draft)
     findings: tuple[Finding, ...] = ()
+    design = None
+    notes = []
     if config.dataset and any(guess.column.levels for guess in guesses if guess.role == "response"):
         spec = config.dataset.model_copy(update={"path": str(source)})
-        findings = read_study(config.model_copy(update={"dataset": spec})).findings
+        study = read_study(config.model_copy(update={"dataset": spec}))
+        findings = study.findings
+        design = recognize_design(study.factors, study.x, study.blocks, study.whole_plots)
+        notes.append(f"This is {design.phrase}.")
+        notes += other_commands(guesses, design, _quoted(source))
     rows = []
     for guess in guesses:
         header = guess.column.header.text
         rows.append((header, guess.role, names.get(header), guess.column.unit, guess.reason))
-    notes = _decisions(draft, config)
+    notes += other_readings(guesses)
+    notes += _decisions(draft, config)
     notes.append(f"Wrote {path}. If the guess is wrong, edit it. Next: extractml report {_quoted(path)}")
     return InitialConfig(
         title="The columns, as guessed",
@@ -150,6 +166,8 @@ def _for_table(
         findings=findings,
         path=path,
         config=_write(draft, path),
+        guesses=tuple(guesses),
+        design=design,
     )
 
 

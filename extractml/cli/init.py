@@ -26,6 +26,7 @@ def init(
     ] = None,
     force: options.Force = False,
     sheet: options.Sheet = None,
+    cells: options.Cells = None,
     format: options.Format = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -33,6 +34,13 @@ def init(
     from extractml.api.init import init
 
     result = init(
-        table, factors=factors or (), responses=responses or (), design=design, sheet=sheet, output=output, force=force
+        table,
+        factors=factors or (),
+        responses=responses or (),
+        design=design,
+        sheet=sheet,
+        cells=cells,
+        output=output,
+        force=force,
     )
     show(result, format, None, quiet)

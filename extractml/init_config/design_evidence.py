@@ -1,101 +1,184 @@
-"""Tells factors from responses by the structure of the design: a factor reuses a few levels, in a balanced way."""
+"""Finds the columns that together make a design: each reuses a few levels evenly, and none depends on the others."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Ints
+from extractml.arrays import Floats
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns
+from extractml.experiment.recognition import DesignKind, recognize_design
 from extractml.init_config.columns import Column
-from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
-from extractml.tables.study.replicate_groups import number_rows
+from extractml.init_config.dependence import determines, explained_share, main_effects, settings_of_columns
 
 # The most levels per row. Text, or a setting's name, speaks for a factor already, so fewer repeats are asked of it.
 _LEVEL_SHARE_IF_LIKELY = 0.7
 _LEVEL_SHARE = 0.6
 _COMPOSITE_LEVELS = 5  # those of a central composite design
 _DOEHLERT_LEVELS = 7  # the most that a standard design gives a factor
+_MOST_LEVELS = 30  # more are a rounded measurement, however often each occurs
+_MOST_IMBALANCE = 0.25
 _FEWEST_ROWS = 8  # fewer say nothing of balance or correlation
-_ROWS_TO_JUDGE = 2000  # enough, however long the table
 _FEWEST_CENTRAL_ROWS = 3  # so that a pair of axial rows cannot set the median
 _MOST_CORRELATION = 0.3  # planned factors are all but uncorrelated, even with a row or two lost
+# A factor's misfit is 0, and a lost or misprinted row adds about 0.1. A measurement's is mostly near 1 or above.
+_MOST_MISFIT = 0.5
+_LEAST_MISFIT = 0.15
+_MOST_REPLICATES = 12
+_SURFACES = ("box-behnken", "central-composite")
 
 
-def looks_planned(column: Column) -> bool:
-    """Whether a column reuses its levels as a factor does."""
+def may_be_planned(column: Column) -> bool:
+    """Whether a column repeats its values enough to be a factor."""
     rows = len(column.known)
-    levels = column.levels
-    repeats = levels <= _LEVEL_SHARE_IF_LIKELY * rows
+    if column.categorical or _has_name_of_setting(column):
+        return column.levels <= _LEVEL_SHARE_IF_LIKELY * rows and (column.categorical or column.levels <= _MOST_LEVELS)
+    return column.levels <= min(max(3, rows * _LEVEL_SHARE), _MOST_LEVELS)
+
+
+def design_columns(candidates: Sequence[Column], certain: Sequence[Column]) -> list[Column]:
+    """The factors among columns that repeat their values. The `certain` ones are among the candidates, and stay."""
+    if not candidates:
+        return []
+    blend = _blend(candidates)
+    core = _classical_core(candidates, [*certain, *blend])
+    # A survey's many rows fill any small grid, so finding one there says nothing against its other columns.
+    if core and len(core[0].values) <= _MOST_REPLICATES * (settings_of_columns(core).max() + 1):
+        return [column for column in candidates if column in core or _was_set_too(column, core)]
+    planned = [column for column in candidates if column in (*certain, *blend) or _looks_planned(column)]
+    return [column for column in planned if column in (*certain, *blend) or not _breaks_design(column, planned)]
+
+
+def kind_of_design(columns: Sequence[Column]) -> DesignKind:
+    """The classical design that these columns make, in the rows that have them all."""
+    x = _complete_rows(columns)
+    if len(x) <= len(columns[0].values) / 2:
+        return "other"
+    factors = tuple(Factor(column.name, ("any",) * column.levels * column.categorical) for column in columns)
+    return recognize_design(factors, x).kind
+
+
+def imbalance(column: Column) -> float:
+    """The share of rows by which the low levels are used more or less often than the high ones that mirror them."""
+    counts = column.counts
     if column.categorical:
-        return repeats
+        counts = np.sort(counts)
+    return float(np.abs(counts - counts[::-1]).sum() / counts.sum())
+
+
+def _complete_rows(columns: Sequence[Column]) -> Floats:
+    x = np.column_stack([column.values for column in columns])
+    return x[~np.isnan(x).any(axis=1)]
+
+
+def _has_name_of_setting(column: Column) -> bool:
+    return column.named_as_setting and not column.named_as_outcome
+
+
+def _blend(columns: Sequence[Column]) -> list[Column]:
+    """The parts of a mixture, which depend on each other by design."""
+    numeric = [column for column in columns if not column.categorical]
+    if len(numeric) < 2 or not len(_complete_rows(numeric)):
+        return []
+    places = blend_columns(tuple(Factor(column.name) for column in numeric), _complete_rows(numeric))
+    return [numeric[place] for place in places]
+
+
+def _classical_core(candidates: Sequence[Column], certain: Sequence[Column]) -> list[Column]:
+    """Drops the column that fits the others worst, until a classical design is left. Empty if none ever is."""
+    kept = list(candidates)
+    while len(kept) > 1:
+        misfits = {column: _misfit(column, kept) for column in reversed(kept) if column not in certain}
+        worst = max(misfits, key=misfits.__getitem__, default=kept[-1])
+        misfit = misfits.get(worst, 0)
+        if misfit <= _MOST_MISFIT:
+            kind = kind_of_design(kept)
+            if kind in _SURFACES:
+                return [column for column in kept if column in certain or _is_crossed(column, kept)]
+            if kind != "other":
+                return kept
+            if misfit < _LEAST_MISFIT:
+                return _surface_without_a_label(kept, certain)
+        kept.remove(worst)
+    return []
+
+
+def _misfit(column: Column, columns: Sequence[Column]) -> float:
+    """How unlike a factor a column is: it depends on the others, uses its levels unevenly, or has too many."""
+    others = [other for other in columns if other is not column]
+    dependence = explained_share(main_effects([column], squares=False), main_effects(others))
+    if column.categorical:
+        return round(dependence + imbalance(column), 6)
+    spare_levels = max(0, column.levels - _COMPOSITE_LEVELS) / len(column.known)
+    return round(dependence + imbalance(column) + spare_levels, 6)
+
+
+def _is_crossed(column: Column, design: Sequence[Column]) -> bool:
+    """Whether a response-surface design was run again at each level of a text column. Numbers are part of it."""
+    if not column.categorical:
+        return True
+    settings = settings_of_columns([other for other in design if not other.categorical])
+    return bool((pd.Series(column.values).groupby(settings).nunique() > 1).mean() > 0.5)
+
+
+def _surface_without_a_label(columns: list[Column], certain: Sequence[Column]) -> list[Column]:
+    """The response-surface design that is left without a column of 1 and 2 or of 0 and 1, as for orthogonal blocks."""
+    for column in columns:
+        rest = [other for other in columns if other is not column]
+        is_label = column.levels == 2 and column.known.max() <= 2 and not column.unit and column not in certain
+        if is_label and not _is_independent_of_any(column, rest) and kind_of_design(rest) in _SURFACES:
+            return rest
+    return []
+
+
+def _was_set_too(column: Column, core: Sequence[Column]) -> bool:
+    """Whether a column outside a classical design is still a factor, such as one whose range differs by solvent."""
+    if column.categorical or column.named_as_outcome or determines(core, column) or column.counts.min() < 2:
+        return False
+    if column.named_as_setting and column.levels <= _DOEHLERT_LEVELS:
+        return True
+    return column.levels > 2 and not column.is_numbering and _is_independent_of_any(column, core)
+
+
+def _is_independent_of_any(column: Column, others: Sequence[Column]) -> bool:
+    """Whether it has exactly the same mix of values at every level of some other column, which chance seldom gives."""
+    for other in others:
+        x = _complete_rows([column, other])
+        counts = pd.crosstab(x[:, 0], x[:, 1]).to_numpy()
+        if np.array_equal(counts * counts.sum(), np.outer(counts.sum(axis=1), counts.sum(axis=0))):
+            return True
+    return False
+
+
+def _looks_planned(column: Column) -> bool:
+    """Whether a column, taken alone, reuses its levels as a factor does."""
+    if column.categorical or _has_name_of_setting(column):
+        return True
     if column.named_as_outcome and not column.named_as_setting:
         return False
-    if column.named_as_setting and not column.named_as_outcome and repeats:
-        return True
-    _, counts = np.unique(column.known, return_counts=True)
-    if _is_mostly_absent(counts) or levels > max(3, rows * _LEVEL_SHARE):
-        return False
-    if _is_balanced(counts) and levels <= _COMPOSITE_LEVELS:
-        return True
-    return bool(levels <= min(rows / 3, _DOEHLERT_LEVELS) or counts.min() >= 2)
-
-
-def _is_mostly_absent(counts: Ints) -> bool:
-    """Whether the lowest value is common and most others occur once, as for a compound that is seldom found."""
+    counts = column.counts
+    # As for a compound that is seldom found: the lowest value is common, and most others occur once.
     lowest_is_common = counts.argmax() == 0 and counts[0] > counts.sum() / 3
-    singles = (counts == 1).sum()
-    return bool(lowest_is_common and singles > max(2, len(counts) / 2))
+    if lowest_is_common and (counts == 1).sum() > max(2, len(counts) / 2):
+        return False
+    if imbalance(column) <= _MOST_IMBALANCE and column.levels <= _COMPOSITE_LEVELS:
+        return True
+    return bool(column.levels <= min(counts.sum() / 2, _DOEHLERT_LEVELS) or counts.min() >= 2)
 
 
-def _is_balanced(counts: Ints) -> bool:
-    """Whether the low levels are used about as often as the high ones that mirror them."""
-    return bool(np.abs(counts - counts[::-1]).sum() <= counts.sum() / 4)
-
-
-def twin_of(index: int, planned: dict[int, Column], factors: dict[int, Column]) -> Column | None:
-    """The column with the actual levels, if this one holds the same factor coded, or once more."""
-
-    def precedence(place: int) -> tuple[bool, bool, int]:
-        """Named columns come before guessed ones, actual levels before coded ones, and left before right."""
-        known = factors[place].known
-        coded = bool(known.min() < 0 < known.max() <= FARTHEST_CODE)
-        return place in planned, coded, place
-
-    for place in sorted(factors, key=precedence):
-        if place == index:
-            break
-        if _change_together(factors[place], planned[index]):
-            return factors[place]
-    return None
-
-
-def _change_together(first: Column, second: Column) -> bool:
-    """Whether the levels of two columns pair off one to one, and not just because each row has its own."""
-    pair = [np.nan_to_num(first.values), np.nan_to_num(second.values)]
-    rows = len(first.values)
-    combinations = number_rows(pair, rows).max() + 1
-    return bool(combinations < rows) and all(len(pd.unique(values)) == combinations for values in pair)
-
-
-def breaks_design(column: Column, others: Sequence[Column]) -> bool:
+def _breaks_design(column: Column, planned: Sequence[Column]) -> bool:
     """Whether a column that looks planned is rather a score: neither balanced nor independent of the factors."""
-    numeric = [other for other in others if not other.categorical]
+    numeric = [other for other in planned if not other.categorical and other is not column]
     if column.categorical or len(numeric) < 2 or column.named_as_setting:
         return False
-    x = np.column_stack([each.values for each in (column, *numeric)])
-    x = x[~np.isnan(x).any(axis=1)][:_ROWS_TO_JUDGE]
+    x = _complete_rows([column, *numeric])
     if len(x) < _FEWEST_ROWS or (np.ptp(x, axis=0) == 0).any():
         return False
-    factors = tuple(Factor(str(index)) for index in range(x.shape[1]))
-    if 0 in blend_columns(factors, x):  # the parts of a blend depend on each other by design
-        return False
-    own = x[:, 0]
-    _, counts = np.unique(own, return_counts=True)
-    if _is_balanced(counts) or len(counts) < max(other.levels for other in numeric):
+    if imbalance(column) <= _MOST_IMBALANCE or column.levels < max(other.levels for other in numeric):
         return False
     # At the centre of the other factors, a factor is at its own centre or at a pair of axial rows.
+    own = x[:, 0]
     central = own[(x[:, 1:] == np.median(x[:, 1:], axis=0)).all(axis=1)]
     if len(central) >= _FEWEST_CENTRAL_ROWS and np.median(central) != np.median(own):
         return True

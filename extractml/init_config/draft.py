@@ -12,9 +12,7 @@ _FURTHER = """\
 # Further keys, to use by removing the # before them:
 # optimize:
 #   region: explored           # or factorial, or range
-"""
-_DEFAULT_MODELS = """\
-# models:                      # default: mean, rsm, gp, lssvm and ann
+# models:                      # default: those that suit the design
 #   rsm: {family: rsm, reduce: p-value}
 """
 
@@ -29,7 +27,6 @@ class Draft:
     factors: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
     responses: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
     design: dict[str, Any] | None = None
-    models: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
 
     def text(self) -> str:
         """The config as it is written to its file."""
@@ -39,12 +36,7 @@ class Draft:
         lines += ["responses:  # what was measured; a goal is maximize, minimize or none", *_lines(self.responses)]
         if self.design:
             lines.append(f"design: {flow(self.design)}")
-        hints = _FURTHER
-        if self.models:
-            lines += ["models:", *_lines(self.models)]
-        else:
-            hints += _DEFAULT_MODELS
-        return "\n".join([*lines, "", hints])
+        return "\n".join([*lines, "", _FURTHER])
 
 
 def _lines(entries: dict[str, tuple[Any, str]], prefix: str = "") -> list[str]:

@@ -25,10 +25,6 @@ def design_draft(design: str, factors: Sequence[str], responses: Sequence[str], 
     draft.dataset["path"] = (sheet, "the run sheet; relative to this file")
     draft.design = {"type": design}
     design_type = DESIGN_TYPES.get(design)  # an unknown type is refused when the draft is loaded
-    if design_type and design_type.highest_order:
-        draft.models = {family: ({"family": family}, "") for family in ("mean", "rsm", "gp")}
-        surface = {"family": "rsm", "order": design_type.highest_order}
-        draft.models["rsm"] = (surface, "this design cannot carry a quadratic")
     factor_names = [factor.partition("=")[0].strip() for factor in factors]
     response_names = [response.strip() for response in responses]
     names = factor_names + response_names

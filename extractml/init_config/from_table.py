@@ -8,30 +8,36 @@ import numpy as np
 from extractml.arrays import Bools, Floats, Ints
 from extractml.errors import InputError, argument_named, listing
 from extractml.experiment.data import Factor
-from extractml.init_config.columns import Role, read_column
+from extractml.init_config.columns import read_column
 from extractml.init_config.draft import Draft
-from extractml.init_config.guess import Grounds, Guess, guess_roles
+from extractml.init_config.grounds import Grounds, Guess, Role
+from extractml.init_config.guess import guess_roles
 from extractml.init_config.naming import name_columns
+from extractml.tables.column_roles import CALCULATED
 from extractml.tables.layout.header_names import Header
 from extractml.tables.layout.summary_rows import summary_rows
 from extractml.tables.sheet import Sheet
 from extractml.tables.study.replicate_groups import hidden_replicates, number_rows
 
+_MOST_INCOMPLETE_SHARE = 1 / 3  # more rows without a factor's value are no slip, and reading the study says why
+
 
 def table_draft(
-    table: Sheet, path: str, sheet: str | None, factors: Sequence[str], responses: Sequence[str]
+    table: Sheet, path: str, sheet: str | None, cells: str | None, factors: Sequence[str], responses: Sequence[str]
 ) -> tuple[Draft, list[Guess], dict[str, str]]:
     """The config, the guess at every column, and the name that the config gives each header that it reads."""
     draft = Draft(["Written by `extractml init`. Check the factors and responses, then run `extractml report`."])
     draft.dataset["path"] = (path, "relative to this file")
-    if sheet:
-        draft.dataset["sheet"] = (sheet, "")
+    if sheet or table.title:
+        draft.dataset["sheet"] = (sheet or table.title, "")
+    if cells:
+        draft.dataset["cells"] = (cells, "")
     summaries = table.rows[list(summary_rows(table, runs_only=True))]
     table = _without_repeated_headers(table.take(~np.isin(table.rows, summaries)))
 
     columns = [read_column(table, header) for header in table.columns.values()]
     guesses = guess_roles(columns, _given(table, factors, responses))
-    varied = [guess for guess in guesses if guess.role == "factor"]
+    varied = [guess for guess in guesses if guess.role in ("factor", "covariate")]
     measured = [guess for guess in guesses if guess.role == "response"]
     _check_guesses(table, varied, measured)
     names = name_columns(draft, table, varied, measured)
@@ -41,12 +47,16 @@ def table_draft(
     has_response = ~np.isnan(y).all(axis=1)
     has_factor = ~np.isnan(x).all(axis=1)
     incomplete = np.isnan(x).any(axis=1) & (has_response | has_factor)
+    if incomplete.mean() > _MOST_INCOMPLETE_SHARE:
+        incomplete[:] = False
     _exclude(draft, {"summaries, not runs": summaries, "a factor has no value": table.rows[incomplete]})
     _read_marks_as_missing(draft, [*varied, *measured])
     for guess in guesses:
         if guess.role == "block":
             draft.dataset["block"] = (guess.column.header.text, "")
-    keep = np.asarray(has_response & ~incomplete)
+        elif guess.role == "whole plot":
+            draft.dataset["whole_plot"] = (guess.column.header.text, "")
+    keep = np.asarray(has_response & ~np.isnan(x).any(axis=1))
     _propose_grouping(draft, table.take(keep), guesses, x[keep], keep)
     return draft, guesses, names
 
@@ -55,7 +65,7 @@ def _without_repeated_headers(table: Sheet) -> Sheet:
     """Drops calculated columns that share a header, such as an SD after each response, and refuses any others."""
     repeated = [text for text in table.headers if table.headers.count(text) > 1]
     for text in repeated:
-        if not Header(text).derived:
+        if not (Header(text).derived or CALCULATED.search(text)):
             raise InputError(f"{table.name} has two columns named '{text}'. Rename one.", column=text)
     kept = {place: header for place, header in table.columns.items() if header.text not in repeated}
     return replace(table, columns=kept)
@@ -84,7 +94,9 @@ def _check_guesses(table: Sheet, varied: list[Guess], measured: list[Guess]) -> 
     if not varied or not measured:
         raise InputError(
             f"{table.name}: cannot tell which of {listing(table.headers)} were varied and which were measured. "
-            f"Name them with {argument_named('factors')} and {argument_named('responses')}."
+            f"Name them with {argument_named('factors')} and {argument_named('responses')}. "
+            "A table with a column for each level is for `extractml single-factor`, curves over time are for "
+            "`extractml kinetics`, and standards are for `extractml calibrate`."
         )
 
 
@@ -105,9 +117,11 @@ def _read_marks_as_missing(draft: Draft, guesses: list[Guess]) -> None:
 
 def _propose_grouping(draft: Draft, table: Sheet, guesses: list[Guess], x: Floats, keep: Bools) -> None:
     """Enters or proposes `dataset.group` where rows look like replicates. `table` and `x` hold the rows to `keep`."""
-    varied = [guess.column for guess in guesses if guess.role == "factor"]
+    varied = [guess.column for guess in guesses if guess.role in ("factor", "covariate")]
     headers = [column.header.text for column in varied]
-    used = {table.find(guess.column.header.text) for guess in guesses if guess.role in ("factor", "response")}
+    used = {
+        table.find(guess.column.header.text) for guess in guesses if guess.role in ("factor", "covariate", "response")
+    }
     # Only whether a factor has levels matters here, not which.
     factors = [Factor(column.header.text, ("any",) if column.categorical else ()) for column in varied]
     samples = hidden_replicates(table, factors, headers, x, used)
@@ -115,13 +129,15 @@ def _propose_grouping(draft: Draft, table: Sheet, guesses: list[Guess], x: Float
         draft.dataset["group"] = (samples, "replicates of one sample, which validation keeps together")
         return
 
-    settings = number_rows(x.T, len(x))
+    # A setting that was run again in another block or whole plot is a new extraction.
+    apart = [np.nan_to_num(guess.column.values[keep]) for guess in guesses if guess.role in ("block", "whole plot")]
+    settings = number_rows([*x.T, *apart], len(x))
     mostly_replicated = len(x) > 0 and (np.bincount(settings) > 1).mean() > 0.5
     if not mostly_replicated:
         return
     for guess in guesses:
-        unused = guess.role == "ignored" and guess.grounds is not Grounds.TWIN
-        if unused and _labels_extractions(guess.column.values[keep], settings):
+        may_label = guess.grounds in (Grounds.BOOKKEEPING, Grounds.SETTING_LABEL, Grounds.FREE_TEXT)
+        if may_label and _labels_extractions(guess.column.values[keep], settings):
             header = [guess.column.header.text]
             draft.dataset["group"] = (header, "its replicates stay together in validation")
             draft.proposals["average_by"] = (header, "use this instead if they are assays of one extraction")

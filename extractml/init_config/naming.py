@@ -1,23 +1,17 @@
 """Short names for a table's factors and responses, with the keys that each needs."""
 
 import re
+import unicodedata
 from typing import Any
 
-import numpy as np
-
+from extractml.init_config.assays import shared_stem
 from extractml.init_config.columns import Column, goal_of
 from extractml.init_config.draft import Draft
-from extractml.init_config.guess import Guess
+from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
-from extractml.tables.column_roles import NUMBERED_REPLICATE_WORDS
 from extractml.tables.layout.header_names import Header, matches
 from extractml.tables.sheet import Sheet
 
-_ASSAY_ENDING = re.compile(rf"(?i)[ _.(-]*(?<![^\W_])(?:{NUMBERED_REPLICATE_WORDS})[ ._#-]*\d\d?\)?")
-_NUMBER_ENDING = re.compile(r"(?i)[ _.-]+r?\d$")
-# Assays of one response scatter little: against the differences between rows, and against the values themselves.
-_MOST_SCATTER_OF_SPREAD = 0.4
-_MOST_SCATTER_OF_MEAN = 0.15
 _LONGEST_NAME = 60
 
 
@@ -29,10 +23,12 @@ def name_columns(draft: Draft, table: Sheet, varied: list[Guess], measured: list
         name, keys = _name_and_keys(draft, table, [column])
         if column.categorical:
             draft.factors[name] = (keys | {"type": "categorical"}, f"{column.levels} levels")
+        elif guess.role == "covariate":
+            draft.factors[name] = (keys | {"role": "covariate"}, "in the model, but never optimized")
         else:
             draft.factors[name] = (keys, _describe(column))
         names[column.header.text] = name
-    for assays in _assays([guess.column for guess in measured]):
+    for assays in _responses(measured):
         name, keys = _name_and_keys(draft, table, assays)
         comment = ""
         if len(assays) > 1:
@@ -40,6 +36,15 @@ def name_columns(draft: Draft, table: Sheet, varied: list[Guess], measured: list
         draft.responses[name] = (keys | {"goal": goal_of(assays[0].header.text)}, comment)
         names |= {column.header.text: name for column in assays}
     return names
+
+
+def _responses(measured: list[Guess]) -> list[list[Column]]:
+    """The columns of each response: one, or its assays."""
+    responses: dict[tuple[str, ...], list[Column]] = {}
+    for guess in measured:
+        key = guess.sources if guess.grounds is Grounds.ASSAY else (guess.column.name,)
+        responses.setdefault(key, []).append(guess.column)
+    return list(responses.values())
 
 
 def _name_and_keys(draft: Draft, table: Sheet, columns: list[Column]) -> tuple[str, dict[str, Any]]:
@@ -68,47 +73,11 @@ def _describe(column: Column) -> str:
     return span
 
 
-def _assays(measured: list[Column]) -> list[list[Column]]:
-    """Puts together the columns that are repeated assays of one response."""
-    candidates: dict[tuple[str, str | None], list[Column]] = {}
-    for column in measured:
-        candidates.setdefault(_response_key(column), []).append(column)
-    responses = []
-    for members in candidates.values():
-        if _agree(members):
-            responses.append(members)
-        else:
-            responses += [[column] for column in members]
-    return responses
-
-
-def _response_key(column: Column) -> tuple[str, str | None]:
-    """What assays of one response share: the header without its number, and the unit."""
-    for ending in (_ASSAY_ENDING, _NUMBER_ENDING):
-        if ending.search(column.header.stem):
-            return ending.sub("", column.header.stem), column.unit
-    return column.header.text, ""
-
-
-def _agree(members: list[Column]) -> bool:
-    """Whether columns are assays. `Peak 1` and `Peak 2` are not, unless they differ as little as assays do."""
-    if len(members) == 1 or _ASSAY_ENDING.search(members[0].header.stem):
-        return True
-    y = np.array([column.values for column in members])
-    y = y[:, ~np.isnan(y).any(axis=0)]
-    if not y.size:
-        return False
-    scatter = y.std(axis=0, ddof=1).mean()
-    spread = y.mean(axis=0).std()
-    return bool(scatter < min(_MOST_SCATTER_OF_SPREAD * spread, _MOST_SCATTER_OF_MEAN * np.abs(y).mean()))
-
-
 def _free_name(header: Header, of_assays: bool, taken: list[str]) -> str:
     """The plainest name for a header that is not taken. These names are for typing, so a clash gets a number."""
     if of_assays:
-        shared = _NUMBER_ENDING.sub("", _ASSAY_ENDING.sub("", header.stem))
-        choices = [_slug(shared) or "response"]
-    elif re.fullmatch(rf"[^\W\d]\w{{0,{_LONGEST_NAME}}}", header.text):
+        choices = [_slug(shared_stem(header)) or "response"]
+    elif re.fullmatch(rf"[^\W\d]\w{{0,{_LONGEST_NAME}}}", header.text) and _unaccented(header.text) == header.text:
         choices = [header.text]
     else:
         choices = [_slug(header.stem), _slug(header.text)]
@@ -118,4 +87,13 @@ def _free_name(header: Header, of_assays: bool, taken: list[str]) -> str:
 
 def _slug(text: str) -> str:
     """Text in lower case with underscores: `Yield %` gives `yield_pct`."""
-    return re.sub(r"[\W_]+", "_", text.replace("%", " pct").lower())[:_LONGEST_NAME].strip("_")
+    plain = _unaccented(text).replace("%", " pct").lower()
+    # `\w` leaves out the vowel signs of scripts such as Thai and Devanagari.
+    spaced = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in plain)
+    return "_".join(spaced.split())[:_LONGEST_NAME].strip("_")
+
+
+def _unaccented(text: str) -> str:
+    """Text that is easy to type: `Concentração` gives `Concentracao`, and `X₁` gives `X1`. Other scripts stay."""
+    letters = unicodedata.normalize("NFKD", text)
+    return unicodedata.normalize("NFC", re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", letters))

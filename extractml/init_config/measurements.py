@@ -1,0 +1,145 @@
+"""Tells the responses from what was calculated from them: summaries, predictions, residuals and copies."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from extractml.arrays import Floats
+from extractml.init_config.assays import as_assays, find_assays, scatter_little, share_a_level
+from extractml.init_config.columns import Column
+from extractml.init_config.dependence import determines, polynomials, residuals, settings_of_columns
+from extractml.init_config.grounds import Grounds, Guess
+from extractml.tables.derived_columns import find_summaries, is_copy, rounding_step
+
+_FEWEST_SPARE_ROWS = 2  # beyond a model's terms, or beyond the distinct settings, to see that a column has no noise
+_MOST_NOISE = 0.1  # of a predicted column's SD, which its rounding leaves
+_MOST_OFFSET = 0.1  # of the observed SD: how far the mean prediction lies from the mean observation
+_MOST_ERROR = 0.5  # of the observed SD, for a prediction that no polynomial reproduces
+_MOST_FACTORS = 15  # whose polynomials are tried
+_MOST_COLUMNS = 60  # that are compared pair by pair
+_STATISTICS = {"sd": "SD", "se": "standard error", "cv": "CV", "signal-to-noise": "S/N ratio"}
+
+
+def guess_measurements(measured: Sequence[Column], factors: Sequence[Column], aside: Sequence[Column]) -> list[Guess]:
+    """The guesses for the columns that are assays or were calculated. Those `aside` are calculated by their names."""
+    guesses = list(_summaries(measured))
+    decided = {guess.column for guess in guesses}
+    if len(measured) <= _MOST_COLUMNS:
+        predictions = list(_predictions([column for column in measured if column not in decided], measured, factors))
+        guesses += predictions
+        decided |= {guess.column for guess in predictions}
+        predicted = [*aside, *(guess.column for guess in predictions)]
+        guesses += _residuals([column for column in measured if column not in decided], measured, predicted)
+        decided = {guess.column for guess in guesses}
+    for members in find_assays([column for column in measured if column not in decided]):
+        guesses += as_assays(members)
+        decided.update(members)
+    if len(measured) <= _MOST_COLUMNS:
+        guesses += _copies([column for column in measured if column not in decided])
+    return guesses
+
+
+def _summaries(measured: Sequence[Column]) -> Iterator[Guess]:
+    """The summaries of other columns, and those columns if they are assays. A total of unlike parts is a response."""
+    taken: set[Column] = set()
+    for index, summary in find_summaries([column.values for column in measured]).items():
+        members = [measured[source] for source in summary.sources]
+        are_assays = share_a_level(members) or scatter_little(members)
+        if summary.kind == "sum":
+            are_assays = share_a_level(members) and scatter_little(members)
+        if are_assays or summary.kind != "sum":
+            names = tuple(column.name for column in members)
+            yield Guess(measured[index], "ignored", Grounds.SUMMARY, names, _STATISTICS.get(summary.kind, summary.kind))
+        if are_assays and taken.isdisjoint(members):
+            taken.update(members)
+            yield from as_assays(members)
+
+
+def _predictions(columns: Sequence[Column], measured: Sequence[Column], factors: Sequence[Column]) -> Iterator[Guess]:
+    """The columns that follow from the factors without noise, beside a noisy one of like values."""
+    if not 0 < len(factors) <= _MOST_FACTORS or len(measured) < 2:
+        return
+    models = polynomials(factors)
+    exact = {column for column in measured if _is_polynomial(column.values, models)}
+    settings = settings_of_columns(factors)
+    steady = set()
+    if len(settings) - (settings.max() + 1) >= _FEWEST_SPARE_ROWS:
+        steady = {column for column in measured if determines(factors, column)}
+    for column in columns:
+        errors = {}
+        if column in exact:
+            errors = {other: _error(column, other) for other in measured if other not in exact}
+        elif column in steady:
+            errors = {other: _error(column, other) for other in measured if other not in steady}
+        # A least-squares fit never misses by more than the observations' own SD.
+        most_error = 1 if column in exact else _MOST_ERROR
+        if min(errors.values(), default=np.inf) < most_error:
+            yield Guess(column, "ignored", Grounds.PREDICTED, (min(errors, key=errors.__getitem__).name,))
+
+
+def _is_polynomial(values: Floats, models: Sequence[Floats]) -> bool:
+    """Whether one of the models gives the values to within their rounding."""
+    known = ~np.isnan(values)
+    most_noise = min(rounding_step(values) / 2 + 1e-9 * values[known].std(), _MOST_NOISE * values[known].std())
+    for terms in models:
+        left, spare_rows = residuals(values[known], terms[known])
+        if spare_rows >= _FEWEST_SPARE_ROWS and np.sqrt(left @ left / spare_rows) <= most_noise:
+            return True
+    return False
+
+
+def _error(predicted: Column, observed: Column) -> float:
+    """The RMS difference, in SDs of the observed column. Infinite if their means differ."""
+    differences = predicted.values - observed.values
+    differences = differences[~np.isnan(differences)]
+    spread = observed.known.std()
+    if not len(differences) or abs(differences.mean()) > _MOST_OFFSET * spread:
+        return np.inf
+    return float(np.sqrt((differences**2).mean()) / spread)
+
+
+def _residuals(columns: Sequence[Column], measured: Sequence[Column], predicted: Sequence[Column]) -> list[Guess]:
+    """The columns that are the difference between an observation and its prediction, perhaps as a percentage."""
+    pairs = [(one, other) for one in measured for other in predicted if one is not other and _error(other, one) < 1]
+    guesses = {}
+    for observed, prediction in pairs:
+        difference = observed.values - prediction.values
+        slack = rounding_step(observed.values) + rounding_step(prediction.values)
+        with np.errstate(all="ignore"):
+            scales = [np.ones(len(difference)), 100 / np.abs(observed.values), 100 / np.abs(prediction.values)]
+            for column in columns:
+                step = rounding_step(column.values)
+                misses = [
+                    np.abs(np.abs(column.values) - np.abs(difference) * scale) - slack * scale for scale in scales
+                ]
+                if column is not observed and any(not (miss > step).any() for miss in misses):
+                    guesses[column] = Guess(column, "ignored", Grounds.RESIDUAL, (observed.name, prediction.name))
+    return list(guesses.values())
+
+
+def _copies(columns: Sequence[Column]) -> Iterator[Guess]:
+    """The columns that give another again: as its logarithm or S/N ratio, or in other units."""
+    left = list(columns)
+    for is_again in (_is_logarithm, is_copy):
+        # A yield is calculated from a mass, and stands after it. So the last is kept, or one named as an outcome.
+        for column in sorted(left, key=lambda each: each.named_as_outcome):
+            source = next(
+                (other for other in left if other is not column and is_again(column.values, other.values)), None
+            )
+            if source:
+                left.remove(column)
+                yield Guess(column, "ignored", Grounds.TWIN, (source.name,))
+
+
+def _is_logarithm(values: Floats, source: Floats) -> bool:
+    both = ~np.isnan(values + source)
+    if not both.any() or (source[both] <= 0).any():
+        return False
+    logarithms = np.log10(source[both])
+    slack = rounding_step(source) / source[both]
+    for multiple in (1, np.log(10), 20, -20):
+        misses = np.abs(values[both] - multiple * logarithms)
+        within_rounding = (misses <= rounding_step(values) + abs(multiple) * slack / 2).all()
+        if within_rounding and misses.mean() < _MOST_NOISE * values[both].std():
+            return True
+    return False
