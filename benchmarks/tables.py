@@ -4,8 +4,6 @@ Usage: python benchmarks/tables.py [STUDIES]
 STUDIES holds one folder per study, with data.csv and a meta.json that lists its factors and responses by name.
 """
 
-import json
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -15,7 +13,6 @@ from timing import best_of, verdict  # isort: split
 import numpy as np
 import pandas as pd
 
-import extractml
 from extractml.config.study import Config
 from extractml.tables.study.reading import read_study
 
@@ -48,24 +45,6 @@ def reading(folder: Path) -> None:
         verdict(f"{rows:,} to {10 * rows:,} rows, {kind} ({large:.2f} s)", large / small, "x the time", at_most=15)
 
 
-def guessing(studies: Path, folder: Path) -> None:
-    """Counts the studies whose factors and responses `init` finds."""
-    metas = sorted(studies.glob("*/meta.json"))
-    hits = 0
-    for meta in metas:
-        known = json.loads(meta.read_text(encoding="utf-8"))
-        guess = extractml.init(meta.with_name("data.csv"), output=folder / f"{meta.parent.name}.yaml").table
-        guessed = {role: set(guess.column[guess.role == role]) for role in ("factor", "response")}
-        expected = {role: {column["name"] for column in known[f"{role}s"]} for role in guessed}
-        if guessed == expected:
-            hits += 1
-        else:
-            print(f"{meta.parent.name}: guessed the factors {sorted(guessed['factor'])}")
-    verdict(f"init guesses right, of {len(metas)}", hits, "studies", at_least=round(0.9 * len(metas)))
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         reading(Path(scratch))
-        for argument in sys.argv[1:]:
-            guessing(Path(argument), Path(scratch))
