@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit
 
 from extractml.models.network import systems
-from extractml.models.network.architecture import Architecture, first_feed
+from extractml.models.network.architecture import Architecture, activate, first_feed
 from extractml.models.network.jacobian import Jacobian, outer_products
 from extractml.models.network.levels import Levels, LevelSystem
-from extractml.models.network.linear_algebra import solve_many
+from extractml.models.network.linear_algebra import inverse_traces, solve
 from extractml.models.network.predictor import Networks
 from extractml.models.network.starts import nguyen_widrow
 from extractml.models.network.systems import Gradient, RowSystem, WeightSystem
@@ -76,7 +77,7 @@ def test_every_system_gives_the_plain_dense_step(wiring, hidden, rows, with_prio
 
     gradient = Gradient(jacobian, residuals, shrinkage if with_prior else None)
     eliminated = partial(LevelSystem, Levels.of(inputs, np.arange(1, 6)).partition(architecture))
-    for build in (WeightSystem, RowSystem, partial(WeightSystem, many=True), partial(RowSystem, many=True), eliminated):
+    for build in (WeightSystem, RowSystem, eliminated):
         system = build(jacobian)
         for networks in (slice(None), np.array([0, 2])):
             step = system.step(networks, gradient, damping[networks])
@@ -97,9 +98,15 @@ def test_normal_equations_do_not_depend_on_how_the_rows_are_cut(monkeypatch):
 
 def test_a_broken_matrix_spoils_only_its_own_solution():
     matrices = np.array([2 * np.eye(3), -np.eye(3)])
-    solution = solve_many(matrices, np.zeros(2), np.ones((2, 3)))
-    np.testing.assert_allclose(solution[0], 0.5)
-    assert np.isnan(solution[1]).all()
+    np.testing.assert_allclose(solve(matrices.copy(), np.ones((2, 3))), [[0.5] * 3, [np.nan] * 3])
+    np.testing.assert_allclose(inverse_traces(matrices), [1.5, np.nan])
+
+
+@pytest.mark.filterwarnings("error")
+def test_activations_are_right_to_rounding_however_large_the_net_input():
+    net = np.concatenate([np.linspace(-40, 40, 1001), [-np.inf, -1e308, -1e4, 1e-20, 1e4, 1e308, np.inf]])
+    np.testing.assert_allclose(activate("tansig", net.copy()), np.tanh(net), rtol=0, atol=5e-16)
+    np.testing.assert_allclose(activate("logsig", net.copy()), expit(net), rtol=0, atol=5e-16)
 
 
 @pytest.mark.parametrize(("wiring", "count"), [("feedforward", 46), ("cascade", 49)])

@@ -14,22 +14,37 @@ from extractml.arrays import Bools, Floats, Ints
 
 
 def activate(activation: str, net: Floats) -> Floats:
-    """Applies a layer's activation function to its net inputs."""
+    """Applies a layer's activation function to its net inputs, in place."""
     if activation == "tansig":
-        return np.tanh(net)
-    if activation == "logsig":
-        # 1 / (1 + exp(-net)), in a form that cannot overflow.
-        return 0.5 + 0.5 * np.tanh(0.5 * net)
+        # MATLAB's own form of tanh, 2 / (1 + exp(−2·net)) − 1, takes half the time of numpy's.
+        _logistic(net, 2)
+        net -= 1
+    elif activation == "logsig":
+        _logistic(net, 1)
     return net
+
+
+def _logistic(net: Floats, scale: float) -> None:
+    """Overwrites `net` with scale / (1 + exp(−scale·net))."""
+    # An overflow to ∞ gives the right limit, 0.
+    with np.errstate(over="ignore"):
+        net *= -scale
+        np.exp(net, out=net)
+    net += 1
+    np.divide(scale, net, out=net)
 
 
 def _through_activation(activation: str, output: Floats, slope: Floats) -> Floats:
     """Carries a derivative from a neuron's output back to its net input."""
+    if activation == "purelin":
+        return slope
+    derivative = np.square(output)
     if activation == "tansig":
-        return slope * (1 - output * output)
-    if activation == "logsig":
-        return slope * (output * (1 - output))
-    return slope
+        np.subtract(1, derivative, out=derivative)
+    else:
+        np.subtract(output, derivative, out=derivative)
+    derivative *= slope
+    return derivative
 
 
 def _through_weights(weights: Floats, delta: Floats) -> Floats:

@@ -1,13 +1,21 @@
-"""Solves (M + c·I)·x = b for stacks of positive semi-definite matrices M."""
+"""Works with M + c·I for stacks of positive semi-definite matrices M, by Cholesky decomposition.
+
+numpy's stacked routines have neither a Cholesky solve nor a triangular inverse. Calling LAPACK for one matrix after
+another is twice as fast as their LU decomposition, and no matrix can affect another's result.
+"""
 
 import numpy as np
+from scipy.linalg.lapack import dposv, dpotrf, dtrtri
 
-from extractml.arrays import Floats
+from extractml.arrays import Floats, Ints
 
 # A damping below this share of a matrix's trace is lost in its rounding error.
 _LEAST_DAMPING_SHARE = 1e-13
-# Stands for ∞ in the corner of a bordered matrix, which keeps it positive definite.
-_HUGE = 1e300
+# LAPACK's switches. They are passed by position, since keywords take as long as a small decomposition.
+_LOWER = True
+_IN_PLACE = True
+_CLEAR_UPPER = True
+_UNIT_DIAGONAL = False
 
 
 def diagonal(matrices: Floats) -> Floats:
@@ -20,45 +28,38 @@ def safe_damping(damping: Floats, trace: Floats) -> Floats:
     return np.maximum(damping, _LEAST_DAMPING_SHARE * trace)
 
 
-def solve(matrices: Floats, damping: Floats, right: Floats) -> Floats:
-    """Solves each system by LU decomposition, with its own damping c."""
-    damped = matrices.copy()
-    diagonal(damped)[:] += damping[:, None]
-    return np.linalg.solve(damped, right[..., None])[..., 0]
+def damped(matrices: Floats, chosen: Ints | slice, damping: Floats) -> Floats:
+    """Copies the chosen matrices, and adds to each its own c·I."""
+    copies = matrices[chosen]
+    if isinstance(chosen, slice):
+        copies = copies.copy()
+    diagonals = diagonal(copies)
+    diagonals += damping[:, None]
+    return copies
 
 
-def solve_many(matrices: Floats, damping: Floats, right: Floats) -> Floats:
-    """Solves by Cholesky: half the work of `solve`, but with a Python loop that only a tall stack repays.
-
-    numpy has no triangular solve. Bordering the matrix with b gives the forward substitution for nothing:
-
-        [M + c·I  b]   [L   0] [Lᵀ  z]
-        [bᵀ       ∞] = [zᵀ  ·] [0   ·]    where L·z = b; then Lᵀ·x = z.
-    """
-    count, size = right.shape
-    bordered = np.empty((count, size + 1, size + 1))
-    bordered[:, :size, :size] = matrices
-    bordered[:, size, :size] = right
-    bordered[:, :size, size] = right
-    bordered[:, size, size] = _HUGE
-    diagonal(bordered)[:, :size] += damping[:, None]
-    try:
-        upper = np.linalg.cholesky(bordered.mT, upper=True)
-    except np.linalg.LinAlgError:
-        # Only overflow gets here. The matrices that are sound must come out as they would have without it.
-        if count == 1:
-            return np.full_like(right, np.nan)
-        return np.vstack([solve_many(matrices[[one]], damping[[one]], right[[one]]) for one in range(count)])
-    return _back_substitute(upper)
+def solve(matrices: Floats, right: Floats) -> Floats:
+    """Solves each system, and uses up `matrices`. One that is not positive definite gives NaN."""
+    solutions = right.copy()
+    for matrix, solution in zip(_column_major(matrices), solutions, strict=True):
+        _, _, failed = dposv(matrix, solution, _LOWER, _IN_PLACE, _IN_PLACE)
+        if failed:
+            solution[:] = np.nan
+    return solutions
 
 
-def _back_substitute(upper: Floats) -> Floats:
-    """Solves Lᵀ·x = z, given the bordered factors, whose last column holds z."""
-    size = upper.shape[1] - 1
-    factors = -1 / diagonal(upper)
-    # With −1 after x, one dot product gives a row's (Lᵀ·x − z).
-    solution = np.zeros((len(upper), size + 1))
-    solution[:, size] = -1
-    for row in reversed(range(size)):
-        np.multiply(np.vecdot(upper[:, row], solution), factors[:, row], out=solution[:, row])
-    return solution[:, :size]
+def inverse_traces(matrices: Floats) -> Floats:
+    """Computes tr (L·Lᵀ)⁻¹ = |L⁻¹|², and uses up `matrices`. One that is not positive definite gives NaN."""
+    factors = _column_major(matrices)
+    for factor in factors:
+        _, failed = dpotrf(factor, _LOWER, _CLEAR_UPPER, _IN_PLACE)
+        dtrtri(factor, _LOWER, _UNIT_DIAGONAL, _IN_PLACE)
+        if failed:
+            factor[:] = np.nan
+    entries = factors.mT.reshape(len(factors), -1)
+    return np.vecdot(entries, entries)
+
+
+def _column_major(matrices: Floats) -> Floats:
+    """Views symmetric matrices in the order in which LAPACK can overwrite them."""
+    return np.ascontiguousarray(matrices).mT

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-import numpy as np
-
 from extractml.arrays import Floats, Ints
 from extractml.models.network.jacobian import Jacobian, outer_products
-from extractml.models.network.linear_algebra import diagonal, safe_damping, solve, solve_many
+from extractml.models.network.linear_algebra import damped, diagonal, inverse_traces, safe_damping, solve
 
 # The Jacobian is written out this many rows at a time, so that memory does not grow with the table.
 ROWS_AT_ONCE = 2048
@@ -50,32 +48,30 @@ class DampedSystem(Protocol):
 class _DenseSystem:
     """A system that holds JᵀJ or JJᵀ whole. The two have the same eigenvalues but for zeros, and so the same γ."""
 
-    def __init__(self, matrix: Floats, many: bool) -> None:
+    def __init__(self, matrix: Floats) -> None:
         self.matrix = matrix
         self.trace = diagonal(matrix).sum(axis=1)
-        self.solve = solve_many if many else solve
 
     def effective_weights(self, decay: Floats) -> Floats:
         """Computes γ = size − decay·tr (matrix + decay·I)⁻¹."""
         decay = safe_damping(decay, self.trace)
         size = self.matrix.shape[1]
-        inverse = np.linalg.inv(self.matrix + decay[:, None, None] * np.eye(size))
-        return size - decay * diagonal(inverse).sum(axis=1)
+        return size - decay * inverse_traces(damped(self.matrix, slice(None), decay))
 
 
 class WeightSystem(_DenseSystem):
     """The plain normal equations, weights × weights."""
 
-    def __init__(self, jacobian: Jacobian, many: bool = False) -> None:
+    def __init__(self, jacobian: Jacobian) -> None:
         row_count = jacobian.feeds[0].shape[2]
         matrix = _weight_products(jacobian, slice(ROWS_AT_ONCE))
         for start in range(ROWS_AT_ONCE, row_count, ROWS_AT_ONCE):
             matrix += _weight_products(jacobian, slice(start, start + ROWS_AT_ONCE))
-        super().__init__(matrix, many)
+        super().__init__(matrix)
 
     def step(self, networks: Ints | slice, gradient: Gradient, damping: Floats) -> Floats:
         damping = safe_damping(damping, self.trace[networks])
-        return self.solve(self.matrix[networks], damping, gradient.total[networks])
+        return solve(damped(self.matrix, networks, damping), gradient.total[networks])
 
 
 class RowSystem(_DenseSystem):
@@ -84,18 +80,18 @@ class RowSystem(_DenseSystem):
     J is never written out, since JJᵀ = ∑ over layers of (δᵀδ) ∘ (feedᵀfeed).
     """
 
-    def __init__(self, jacobian: Jacobian, many: bool = False) -> None:
+    def __init__(self, jacobian: Jacobian) -> None:
         matrix, *others = map(_row_products, jacobian.deltas, jacobian.feeds)
         for other in others:
             matrix += other
-        super().__init__(matrix, many)
+        super().__init__(matrix)
 
     def step(self, networks: Ints | slice, gradient: Gradient, damping: Floats) -> Floats:
         damping = safe_damping(damping, self.trace[networks])
         right = gradient.residuals[networks]
         if gradient.shrinkage is not None:
             right = right + gradient.shrinkage_in_rows[networks] / damping[:, None]
-        solution = self.solve(self.matrix[networks], damping, right)
+        solution = solve(damped(self.matrix, networks, damping), right)
         step = gradient.jacobian.take(networks).transposed_times(solution)
         if gradient.shrinkage is None:
             return step
@@ -114,7 +110,8 @@ def _row_products(delta: Floats, feed: Floats) -> Floats:
     """Computes the part of JJᵀ that comes from one layer."""
     # With a copy for one factor numpy calls BLAS's general product, which at these sizes beats the symmetric one.
     if delta.shape[1] == 1:
-        return (feed * delta).mT @ (feed * delta)
+        transposed = feed * delta
+        return transposed.mT @ transposed.copy()
     products = delta.mT @ delta.copy()
     products *= feed.mT @ feed.copy()
     return products

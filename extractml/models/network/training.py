@@ -16,9 +16,6 @@ from extractml.models.network.systems import DampedSystem, RowSystem, WeightSyst
 
 # A stack's Jacobians would hold about this many numbers if they were written out.
 _STACK_NUMBERS = 1 << 20
-# `solve_many` repays its Python loop from this many networks, on systems of up to this size.
-_MANY_NETWORKS = 64
-_SMALL_SYSTEM = 64
 # A mean squared error past this is on its way to overflow.
 _DIVERGED_ERROR = 1e100
 
@@ -27,7 +24,7 @@ def train(jobs: Sequence[TrainingJob]) -> list[Trained]:
     """Trains all jobs, stacking those that are alike, and returns the networks of each."""
     alike = defaultdict(list)
     for index, job in enumerate(jobs):
-        kind = (job.architecture, job.schedule, len(job.targets), job.levels, _has_many(job))
+        kind = (job.architecture, job.schedule, len(job.targets), job.levels)
         alike[kind].append(index)
     results = {}
     for indices in alike.values():
@@ -43,12 +40,6 @@ def train(jobs: Sequence[TrainingJob]) -> list[Trained]:
     return [results[index] for index in range(len(jobs))]
 
 
-def _has_many(job: TrainingJob) -> bool:
-    """Whether a job has many small systems. Its stack is not asked, or its arithmetic would depend on other jobs."""
-    system_size = min(len(job.targets), job.architecture.weight_count)
-    return len(job.starts) >= _MANY_NETWORKS and system_size <= _SMALL_SYSTEM
-
-
 def _system_for(job: TrainingJob) -> Callable[[Jacobian], DampedSystem]:
     """Chooses the quickest way to the damped step."""
     rows = len(job.targets)
@@ -59,8 +50,8 @@ def _system_for(job: TrainingJob) -> Callable[[Jacobian], DampedSystem]:
         if 2 * len(partition.rest) < min(rows, weights):
             return partial(LevelSystem, partition)
     if rows < weights:
-        return partial(RowSystem, many=_has_many(job))
-    return partial(WeightSystem, many=_has_many(job))
+        return RowSystem
+    return WeightSystem
 
 
 def _stacks(jobs: list[TrainingJob]) -> Iterator[Stack]:
