@@ -1,6 +1,6 @@
 """What a document is made of, in no format yet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
@@ -20,9 +20,10 @@ class Place(Enum):
 
 @dataclass(frozen=True)
 class Heading:
-    """A heading within a section. It is left out of a file that has nothing below it."""
+    """A heading. It is left out of a file that has nothing below it."""
 
     text: Text
+    level: Literal[1, 2] = 2
 
 
 @dataclass(frozen=True)
@@ -81,12 +82,12 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Figure:
-    """A figure that is still to be drawn, by `draw(*arguments)`."""
+    """A figure that is still to be drawn."""
 
-    key: str  # for references, and the stem of its files
+    key: str  # for references
+    name: str  # the stem of its files
     caption: Text
-    draw: Callable[..., Any]
-    arguments: tuple[Any, ...]
+    plot: Any  # what draws it
     place: Place = Place.PAPER
     priority: int = 5  # a paper with too many figures keeps those with the lowest
 

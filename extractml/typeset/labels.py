@@ -75,6 +75,10 @@ class Labels:
     config: Config
     dataset: Dataset
 
+    def has(self, name: str) -> bool:
+        """Whether this is the name of a factor or a response."""
+        return name in self._columns
+
     def name(self, name: str) -> str:
         """The label without its unit, as it begins a heading: "Extraction time"."""
         spec = self.config.factors.get(name) or self.config.responses[name]
