@@ -65,6 +65,11 @@ def broken(text: str, font: str | None, size: float, room: float, most: int = _M
     width = Words(text, font, size).width
     if width <= room:
         return [text]
+    name, bracket, unit = text.rpartition(" (")
+    if name and most > 1:  # a unit is best kept whole, on a line of its own
+        lines = [name, bracket.strip() + unit]
+        if all(Words(line, font, size).width <= room for line in lines):
+            return lines
     letters = max(int(len(text) * room / width), 4)
     while True:
         if most == 1:

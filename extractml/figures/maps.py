@@ -26,7 +26,7 @@ EDGE_OF_EXPLORED = Ink("#444444", 0.6, dashes=DASHED)
 _FEASIBLE = solid(PALE_YELLOW)
 _PALE = 0.55  # the share of white outside the explored region
 _FLAT = 1e-9  # of the heights' size; a smaller range is rounding, and gets no contours
-_CONTOUR_STEPS = 9
+_CONTOUR_STEPS = 10
 _DARK = 0.42  # on a ground of less luminance, numbers are white
 _NUMBER_SIZE = 6
 

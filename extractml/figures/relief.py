@@ -118,7 +118,7 @@ class Relief:
         return canvas.lines(self.label, 0.68 * width)
 
     def _floor_label(self, canvas: Canvas, axis: Axis, width: float) -> list[str]:
-        return canvas.lines(axis.label, 0.45 * width, SMALL_SIZE + 0.5)
+        return canvas.lines(axis.label, 0.43 * width, SMALL_SIZE + 0.5)
 
     def _draw_walls(self, canvas: Canvas, camera: _Camera, axis: Axis) -> None:
         """Rules the walls behind the surface at the heights of the ticks."""
@@ -152,9 +152,10 @@ class Relief:
             places = edge[0] + np.outer(shares, edge[1] - edge[0])
             canvas.draw(np.vstack([pieces(edge[:1], edge[1:]), pieces(places, places + TICK * outward)]), Ink())
             for place, text in zip(places + (TICK + 1) * outward, texts, strict=True):
-                canvas.write(text, place, SMALL_SIZE - 0.5, (0.5 - 0.5 * np.clip(2 * outward[0], -1, 1), 1))
+                side = np.clip(3 * outward[0], -1, 1)  # so that the two numbers at the near corner stay apart
+                canvas.write(text, place + (side, 0), SMALL_SIZE - 0.5, (0.5 - 0.5 * side, 0.9))
             numbers = canvas.width_of(max(texts, key=len), SMALL_SIZE) * abs(outward[0]) + SMALL_SIZE
-            middle = edge.mean(axis=0) + (TICK + GAP + numbers) * outward
+            middle = edge.mean(axis=0) + (TICK + GAP + numbers) * outward + (3 * outward[0], 0)
             angle = round(math.degrees(math.atan2(up, across)))
             canvas.write(self._floor_label(canvas, axis, width), middle, SMALL_SIZE + 0.5, (0.5, 1), angle=angle)
 

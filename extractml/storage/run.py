@@ -29,7 +29,7 @@ from extractml.storage.records import built, from_json, parse_json
 from extractml.storage.table_checks import check_table, check_table_list
 from extractml.text import unescape_formula
 
-_ADDED_FOLDERS = ("confirmations", "explain", "optimize")  # what later commands write into
+_ADDED_FOLDERS = ("confirmations", "explain", "figures", "optimize")  # what later commands write into
 # A run that lacks one of these gives it with no rows. Any other table is known from the run that holds it.
 _USUAL_TABLES = (
     *("metrics", "comparison", "predictions", "effects", "level_means", "screening", "selection", "suspect_rows"),

@@ -1,0 +1,126 @@
+"""What the figures draw on, worked out once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from extractml.config.figures import FiguresSpec
+from extractml.config.models.families import Family, family_of
+from extractml.experiment.explored_region import ExploredRegion
+from extractml.plots.plot import Request
+from extractml.results.importance import importance
+from extractml.results.model_choice import ModelChoice, polynomials_of
+from extractml.results.optimum import Recommendation, recommend, recommend_all
+from extractml.storage.run import Run
+from extractml.typeset.labels import Labels
+from extractml.workers import Workers
+
+
+@dataclass(frozen=True)
+class PlotInputs:
+    """A run, the models to follow, and the results that several figures need."""
+
+    run: Run
+    choice: ModelChoice
+    workers: Workers
+
+    @cached_property
+    def shown(self) -> Labels:
+        return Labels(self.run.config, self.run.dataset)
+
+    @property
+    def figure_spec(self) -> FiguresSpec:
+        return self.run.config.report.figures
+
+    @property
+    def responses(self) -> list[str]:
+        return list(self.choice.labels)
+
+    @property
+    def follows_one_model(self) -> bool:
+        return self.choice.name != "best"
+
+    def labels(self, response: str) -> list[str]:
+        """The models of a response whose details are shown."""
+        if self.follows_one_model:
+            return [self.choice.labels[response]]
+        return self.run.labels(response)
+
+    @property
+    def shown_models(self) -> list[tuple[str, str]]:
+        """The same for all responses, as pairs of response and label."""
+        return [(response, label) for response in self.responses for label in self.labels(response)]
+
+    def chosen_for(self, request: Request) -> list[tuple[str, str]]:
+        """The models that a request names, or else the chosen one of each of its responses."""
+        return _within(request, list(self.choice.labels.items()))
+
+    def shown_for(self, request: Request) -> list[tuple[str, str]]:
+        """The models that a request names, or else every shown one of its responses."""
+        return _within(request, self.shown_models)
+
+    def family(self, label: str) -> Family:
+        return family_of(self.run.config.models[label])
+
+    def axis_label(self, name: str) -> str:
+        """A factor's or response's label with its unit."""
+        return str(self.shown.with_unit(name))
+
+    @cached_property
+    def polynomials(self) -> dict[str, str]:
+        """The label of each response's main polynomial: the model followed, else its first surface, else any."""
+        main = {}
+        for response in self.responses:
+            labels = polynomials_of(self.run, response)
+            if self.choice.name in labels:
+                main[response] = self.choice.name
+            elif labels:
+                main[response] = labels[0]
+        return main
+
+    @cached_property
+    def optimum(self) -> Recommendation | None:
+        """The best conditions by the chosen models; None if no response has a goal, or no factor can be set."""
+        config = self.run.config
+        if all(factor.covariate for factor in self.run.dataset.factors):
+            return None
+        if config.optimize.goals or any(spec.goal != "none" for spec in config.responses.values()):
+            return recommend(self.run, self.choice)
+        return None
+
+    @cached_property
+    def rival_optima(self) -> list[Recommendation]:
+        """Each model's own optimum, unless one model is followed."""
+        if not self.optimum or self.follows_one_model:
+            return []
+        return recommend_all(self.run)[0]
+
+    @cached_property
+    def importance(self) -> pd.DataFrame:
+        """Each factor's importance to each chosen model."""
+        return importance(self.run, list(self.choice.labels.items()), self.workers)
+
+    def ranked_columns(self, response: str | None = None) -> list[int]:
+        """Ranks the factors' columns, the most important first, for one response or over all."""
+        rows = self.importance
+        if response is not None:
+            rows = rows[rows["response"] == response]
+        total_index = rows["sobol_total"].fillna(0).groupby(rows["factor"]).sum()
+        names = list(self.run.config.factors)
+        return sorted(range(len(names)), key=lambda column: -total_index[names[column]])
+
+    @cached_property
+    def explored(self) -> ExploredRegion:
+        return ExploredRegion.of(self.run.dataset.factors, self.run.dataset.x)
+
+    @cached_property
+    def grids(self) -> dict[tuple[Any, ...], Any]:
+        """The grids and predictions that surfaces and contours share."""
+        return {}
+
+
+def _within(request: Request, usual: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    models = request.models or usual
+    return [model for model in models if not request.responses or model[0] in request.responses]
