@@ -153,7 +153,7 @@ class Relief:
             canvas.draw(np.vstack([pieces(edge[:1], edge[1:]), pieces(places, places + TICK * outward)]), Ink())
             for place, text in zip(places + (TICK + 1) * outward, texts, strict=True):
                 side = np.clip(3 * outward[0], -1, 1)  # so that the two numbers at the near corner stay apart
-                canvas.write(text, place + (side, 0), SMALL_SIZE - 0.5, (0.5 - 0.5 * side, 0.9))
+                canvas.write(text, np.add(place, (side, 0)), SMALL_SIZE - 0.5, (0.5 - 0.5 * side, 0.9))
             numbers = canvas.width_of(max(texts, key=len), SMALL_SIZE) * abs(outward[0]) + SMALL_SIZE
             middle = edge.mean(axis=0) + (TICK + GAP + numbers) * outward + (3 * outward[0], 0)
             angle = round(math.degrees(math.atan2(up, across)))
