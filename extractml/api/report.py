@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Unpack
 
@@ -14,15 +15,15 @@ from extractml.errors import InputError, argument_named, nearest
 from extractml.figures.fonts import font_findings
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study, workers_of
 from extractml.outputs import refuse_inputs
-from extractml.reporting.blocks import Figure, Image, Paragraph, Report
-from extractml.reporting.contents import describe
+from extractml.plots.rendering import render
+from extractml.reporting.contents import Report, describe
 from extractml.reporting.folder import write_folder
-from extractml.reporting.formats import FORMATS
+from extractml.reporting.formats import FILES, Images, file_contents
 from extractml.reporting.inputs import ReportInputs
 from extractml.results.model_choice import choose_models
 from extractml.text import file_stem
 from extractml.threads import one_thread
-from extractml.workers import Workers
+from extractml.typeset.blocks import Figure, Heading, Paragraph
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +32,7 @@ class Reported(Result):
 
     Attributes:
         folder: The folder of the report and its `figures/`.
-        paths: The report in each format that was asked for, such as report.html.
+        paths: The report in each format that was asked for, such as report.html, and then supplement.docx.
     """
 
     folder: Path
@@ -46,7 +47,7 @@ def report(
     force: bool = False,
     **options: Unpack[StudyOptions],
 ) -> Reported:
-    """Writes a study's report: the answer, the tables and figures for a paper, and a methods paragraph.
+    """Writes a study's report: the answer, and the methods and results of a paper with their supplement.
 
     The study is fitted first if it has no run yet. An earlier report in the folder is replaced, but a file that was
     edited since is kept under another name.
@@ -80,20 +81,30 @@ def report(
     folder = Path(output)
     paths = _report_paths(folder, formats)
     refuse_inputs(paths, inputs)
-    workers = workers_of(options)
     with one_thread():
-        choice = choose_models(run, model)[0]
-        description = describe(ReportInputs(run, choice, workers))
-    images = _draw_figures(description, workers)
-    kept = tuple(write_folder(folder, _files(description, images, formats), force))
+        report_inputs = ReportInputs(run, choose_models(run, model)[0], workers_of(options))
+        description = describe(report_inputs)
+    figures = [block for block in description.blocks if isinstance(block, Figure)]
+    figure_formats = run.config.report.figures.formats
+    images = render([figure.plot for figure in figures], report_inputs, tuple(dict.fromkeys(["png", *figure_formats])))
+    kept = tuple(write_folder(folder, _files(description, images, formats, figure_formats), force))
     findings = (*run.notices, *kept, *font_findings("".join(image.missing_letters for image in images.values())))
-    answer = tuple(block.text for block in description.blocks[:2] if isinstance(block, Paragraph))
     table = pd.DataFrame({"file": map(str, paths)})
-    return Reported(title="Report", table=table, notes=answer, findings=findings, folder=folder, paths=paths)
+    notes = _opening_answer(description)
+    return Reported(title="Report", table=table, notes=notes, findings=findings, folder=folder, paths=paths)
 
 
 def _report_paths(folder: Path, formats: list[str]) -> tuple[Path, ...]:
-    return tuple(folder / f"report.{ending}" for ending in formats)
+    """Each format's main file, in the order asked for, and then the supplement."""
+    main = [FILES[ending][0] for ending in formats]
+    others = [name for ending in formats for name in FILES[ending][1:]]
+    return tuple(folder / name for name in main + others)
+
+
+def _opening_answer(description: Report) -> tuple[str, ...]:
+    """The paragraphs below the first heading."""
+    opening = takewhile(lambda block: not isinstance(block, Heading), description.blocks[1:])
+    return tuple(str(block.text).replace("\u00a0", " ") for block in opening if isinstance(block, Paragraph))
 
 
 def _checked_formats(to: str | Sequence[str]) -> list[str]:
@@ -102,25 +113,17 @@ def _checked_formats(to: str | Sequence[str]) -> list[str]:
         to = to.split(",")
     formats = [name.strip().lower() for name in to]
     for name in formats or [""]:
-        if name not in FORMATS:
-            raise InputError(f"there is no format '{name}'. {nearest(name, FORMATS)}", argument="to")
+        if name not in FILES:
+            raise InputError(f"there is no format '{name}'. {nearest(name, FILES)}", argument="to")
     return list(dict.fromkeys(formats))
 
 
-def _draw_figures(description: Report, workers: Workers) -> dict[str, Image]:
-    """Draws every figure on this machine, even if a cluster did the fitting. The images are by name."""
-    figures = [block for block in description.blocks if isinstance(block, Figure)]
-    local_workers = Workers(workers.jobs, None, workers.progress)
-    return {figures[index].name: image for index, image in local_workers.run(figures)}
-
-
-def _files(description: Report, images: dict[str, Image], formats: list[str]) -> dict[str, bytes]:
+def _files(description: Report, images: Images, formats: list[str], figure_formats: Sequence[str]) -> dict[str, bytes]:
     """Makes the content of each file, by its path within the report's folder."""
     files = {}
-    for ending, write in FORMATS.items():
-        if ending in formats:
-            files[f"report.{ending}"] = write(description, images)
+    for ending in formats:
+        files |= file_contents(ending, description, images)
     for name, image in images.items():
-        files[f"figures/{name}.png"] = image.png
-        files[f"figures/{name}.svg"] = image.svg
+        for ending in figure_formats:
+            files[f"figures/{name}.{ending}"] = image.files[ending]
     return files

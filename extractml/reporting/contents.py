@@ -1,39 +1,69 @@
 """The report's sections, in order."""
 
-from extractml.reporting.blocks import Report
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.sections.answer import answer
 from extractml.reporting.sections.comparison import comparison
 from extractml.reporting.sections.confirmation import confirmation
+from extractml.reporting.sections.correlations import correlations
 from extractml.reporting.sections.design import design
 from extractml.reporting.sections.effects import effects
-from extractml.reporting.sections.methods import methods
+from extractml.reporting.sections.levels import levels
 from extractml.reporting.sections.optimum import optimum
 from extractml.reporting.sections.response_surface import response_surface
+from extractml.reporting.sections.screening import screening
 from extractml.reporting.sections.tuning_and_training import tuning_and_training
+from extractml.typeset.blocks import Block, Heading
+from extractml.typeset.labels import as_heading
+from extractml.typeset.numbering import within_limit
 
-_SECTIONS = {
-    "The answer": answer,
-    "Design and results": design,
-    "Response surface": response_surface,
-    "Comparison of the models": comparison,
-    "Tuning and training": tuning_and_training,
-    "Effects of the factors": effects,
-    "The optimum": optimum,
-    "Confirmation": confirmation,
-    "Methods": methods,
-}
+Section = Callable[[ReportInputs], Iterable[Block]]
+
+_MOST_IN_A_PAPER = 8  # tables, and as many figures
+
+# Each heading with what stands below it. A file leaves out a heading that has nothing below it.
+# A section on how the study grew, such as the progress of an adaptive one, belongs after "Experimental results".
+_CONTENTS: list[tuple[Heading, list[Section]]] = [
+    (Heading("The answer", 1), [answer]),
+    (Heading("Materials and methods", 1), [levels]),
+    (Heading("Results and discussion", 1), []),
+    (Heading("Experimental results"), [design, correlations]),
+    (Heading("Screening of the factors"), [screening]),
+    (Heading("Model fitting"), [response_surface]),
+    (Heading("Comparison of the models"), [comparison]),
+    (Heading("Tuning and training"), [tuning_and_training]),
+    (Heading("Effects of the factors"), [effects]),
+    (Heading("Optimization"), [optimum]),
+    (Heading("Confirmation"), [confirmation]),
+]
+
+
+@dataclass(frozen=True)
+class Report:
+    """A whole report, in no format yet."""
+
+    title: str
+    subtitle: str
+    blocks: list[Block]
 
 
 def describe(inputs: ReportInputs) -> Report:
-    """Puts the report together. A section that has nothing to say is left out."""
-    sections = {}
-    for title, section in _SECTIONS.items():
-        blocks = list(section(inputs))
-        if blocks:
-            sections[title] = blocks
+    """Puts the report together."""
+    blocks: list[Block] = []
+    for heading, sections in _CONTENTS:
+        blocks.append(heading)
+        for section in sections:
+            blocks += section(inputs)
     run = inputs.run
-    date = run.created[:10]
-    subtitle = f"Run {run.path.resolve().name}, fitted on {date}"
-    users_names = frozenset([*run.config.factors, *run.config.responses])
-    return Report(run.config.name, subtitle, sections, users_names)
+    subtitle = f"Run {run.path.resolve().name}, fitted on {run.created[:10]}"
+    return Report(_title(run.config.name), subtitle, within_limit(blocks, _MOST_IN_A_PAPER))
+
+
+def _title(name: str) -> str:
+    """The study's name as typed, or in words if it is a file's stem such as pomelo-peel."""
+    if re.fullmatch(r"[a-z0-9_-]+", name):
+        return as_heading(name.replace("-", "_"))
+    return name

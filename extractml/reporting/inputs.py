@@ -1,90 +1,66 @@
 """What the report's sections draw on, worked out once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
-from extractml.config.models.families import Family, family_of
+from extractml.config.study import DEFAULT_MODELS
 from extractml.errors import InputError
-from extractml.experiment.explored_region import ExploredRegion
-from extractml.figures.slices import Pair, PlottedResponse, Slices
+from extractml.experiment.design_structure import blend_columns
+from extractml.experiment.recognition import RecognizedDesign, recognize_design
+from extractml.export.joining import join_columns
+from extractml.plots.inputs import PlotInputs
 from extractml.results.confirmation import Confirmation, confirm_with
-from extractml.results.importance import importance
-from extractml.results.model_choice import ModelChoice, load_model, polynomials_of
-from extractml.results.optimum import Recommendation, recommend, recommend_all
+from extractml.results.model_choice import ModelChoice
+from extractml.results.optimum import Recommendation, recommend
+from extractml.results.optimum_certainty import sureness_of
+from extractml.results.screening_answer import ScreeningAnswer, screening_answer
 from extractml.storage.results import confirmations
-from extractml.storage.run import Run
-from extractml.text import with_unit
-from extractml.workers import Workers
+from extractml.typeset.numbers import decimals_for, fixed, number, typed_decimals
+from extractml.typeset.spans import Text
+from extractml.validation.verdicts import USELESS
 
-_FEW_RESPONSES = 4  # with more, a page of tables and figures for each would make the report unreadable
-_MOST_PAIRED_FACTORS = 6  # their 15 pairs fill two pages
+_FEW_RESPONSES = 4  # with more, a figure for each would make the supplement unreadable
+_MOST_DECIMALS = 6  # with more, a power of ten is easier to read
+_LARGEST_WRITTEN_OUT = 1e7
 
 
 @dataclass(frozen=True)
-class ReportInputs:
+class ReportInputs(PlotInputs):
     """A run, the models that the report follows, and the results that several sections need."""
-
-    run: Run
-    choice: ModelChoice
-    workers: Workers
-
-    @property
-    def responses(self) -> list[str]:
-        return list(self.choice.labels)
 
     @property
     def brief(self) -> bool:
-        """Whether the responses are so many that the report summarizes them, with the details in its appendix."""
+        """Whether the responses are so many that the report only summarizes them."""
         return len(self.responses) > _FEW_RESPONSES
 
-    @property
-    def follows_one_model(self) -> bool:
-        return self.choice.name != "best"
-
-    def labels(self, response: str) -> list[str]:
-        """The models of a response whose details are shown."""
-        if self.follows_one_model:
-            return [self.choice.labels[response]]
-        return self.run.labels(response)
-
-    @property
-    def shown_models(self) -> list[tuple[str, str]]:
-        """The same for all responses, as pairs of response and label."""
-        return [(response, label) for response in self.responses for label in self.labels(response)]
-
-    def family(self, label: str) -> Family:
-        return family_of(self.run.config.models[label])
-
-    def with_unit(self, name: str) -> str:
-        """Labels a factor or a response with its unit, as in "time (min)"."""
+    @cached_property
+    def design(self) -> RecognizedDesign:
         dataset = self.run.dataset
-        units = {factor.name: factor.unit for factor in dataset.factors}
-        units |= {response.name: response.unit for response in dataset.responses}
-        return with_unit(name, units[name])
+        return recognize_design(dataset.factors, dataset.x, dataset.blocks, dataset.whole_plots)
 
     @cached_property
-    def plotted(self) -> dict[str, PlottedResponse]:
-        """Each response with its chosen model, ready to give intervals."""
-        return {
-            response: PlottedResponse(self.with_unit(response), load_model(self.run, response, label, checked=True))
+    def components(self) -> list[str]:
+        """The factors that make up a mixture."""
+        dataset = self.run.dataset
+        return [dataset.factors[column].name for column in blend_columns(dataset.factors, dataset.x)]
+
+    @cached_property
+    def screening(self) -> dict[str, ScreeningAnswer]:
+        """Each response's answer, if the design is one for screening."""
+        answers = {response: screening_answer(self.run, response, self.shown) for response in self.responses}
+        return {response: answer for response, answer in answers.items() if answer}
+
+    @cached_property
+    def useless(self) -> list[str]:
+        """The responses whose chosen model predicts unseen rows little or no better than their mean."""
+        warned = {(finding.response, finding.model) for finding in self.run.findings if finding.code in USELESS}
+        return [
+            response
             for response, label in self.choice.labels.items()
-        }
-
-    @cached_property
-    def polynomials(self) -> dict[str, str]:
-        """The label of each response's main polynomial: the model followed, else its first surface, else any."""
-        main = {}
-        for response in self.responses:
-            labels = polynomials_of(self.run, response)
-            if self.choice.name in labels:
-                main[response] = self.choice.name
-            elif labels:
-                main[response] = labels[0]
-        return main
+            if (response, label) in warned or self.family(label).is_baseline
+        ]
 
     @cached_property
     def confirmations(self) -> list[tuple[str, Confirmation]]:
@@ -98,78 +74,70 @@ class ReportInputs:
 
     @cached_property
     def optimum(self) -> Recommendation | None:
-        """The best conditions by the chosen models; None if no response has a goal, or no factor can be set."""
-        config = self.run.config
-        if all(factor.covariate for factor in self.run.dataset.factors):
-            return None
-        if config.optimize.goals or any(spec.goal != "none" for spec in config.responses.values()):
-            return recommend(self.run, self.choice)
-        return None
-
-    @cached_property
-    def rival_optima(self) -> list[Recommendation]:
-        """Each model's own optimum, where the report sets them side by side."""
-        if not self.optimum or self.follows_one_model or self.brief:
-            return []
-        return recommend_all(self.run)[0]
+        """The best conditions by the chosen models, with how sure they are."""
+        found = super().optimum
+        if found is None or self.screening:
+            return found
+        sureness = sureness_of(self.run, found.choice, found.landscape, found.best, found.x)
+        table = join_columns(found.table, after=sureness.columns(found.landscape, found.x))
+        return replace(found, table=table, sureness=sureness)
 
     @cached_property
     def surface_optimum(self) -> Recommendation | None:
-        """The response surface's optimum, where that is not the answer already."""
-        surfaces = {
-            response: label for response, label in self.polynomials.items() if self.family(label).is_response_surface
-        }
-        if not self.optimum or not surfaces:
+        """The optimum by the printed equations, where that is not the answer already."""
+        if not self.optimum or self.screening or self.polynomials.items() <= self.optimum.choice.labels.items():
             return None
-        if surfaces.items() <= self.optimum.choice.labels.items():
-            return None
-        for rival in self.rival_optima:
-            if rival.choice.labels == surfaces:
+        labels = self.choice.labels | self.polynomials
+        for rival in self.compared_rivals:
+            if rival.choice.labels == labels:
                 return rival
-        name = next(iter(surfaces.values()))
+        name = next(iter(self.polynomials.values()))
         try:
-            return recommend(self.run, ModelChoice(name, self.choice.labels | surfaces, {}))
+            return recommend(self.run, ModelChoice(name, labels, {}))
         except InputError:  # by the surface, the hard limits cannot be met
             return None
 
     @cached_property
-    def importance(self) -> pd.DataFrame:
-        """Each factor's importance to each chosen model."""
-        return importance(self.run, list(self.choice.labels.items()), self.workers)
-
-    def ranked_columns(self, response: str | None = None) -> list[int]:
-        """Ranks the factors' columns, the most important first, for one response or over all."""
-        rows = self.importance
-        if response is not None:
-            rows = rows[rows["response"] == response]
-        total_index = rows["sobol_total"].fillna(0).groupby(rows["factor"]).sum()
-        names = list(self.run.config.factors)
-        return sorted(range(len(names)), key=lambda column: -total_index[names[column]])
-
-    def ranked_pairs(self, response: str | None = None) -> list[Pair]:
-        """Lists the pairs of numeric factors that are worth drawing, the most important first."""
-        factors = self.run.dataset.factors
-        numeric = [column for column in self.ranked_columns(response) if not factors[column].categorical]
-        blend = set(self.slices.blend.tolist())
-        pairs = []
-        has_triangle = False
-        for pair in combinations(numeric[:_MOST_PAIRED_FACTORS], 2):
-            if set(pair) == blend:  # each component fixes the other
-                continue
-            if self.slices.is_ternary(pair):
-                if has_triangle:  # any two components of three show the whole triangle
-                    continue
-                has_triangle = True
-            pairs.append((min(pair), max(pair)))
-        return pairs
+    def compared_rivals(self) -> list[Recommendation]:
+        """Each model's own optimum, for a lone response, or for a few whose models the config sets side by side."""
+        has_default_models = self.run.config.models.keys() == DEFAULT_MODELS.keys()
+        if self.brief or self.screening or (has_default_models and len(self.responses) > 1):
+            return []
+        return self.rival_optima
 
     @cached_property
-    def slices(self) -> Slices:
-        """The slices that figures show: through the optimum, or else through the middle of the design."""
-        factors = self.run.dataset.factors
-        x = self.run.dataset.x
-        if self.optimum:
-            point = self.optimum.x[0]
-        else:
-            point = np.where([factor.categorical for factor in factors], x[0], x.mean(axis=0))
-        return Slices(factors, x, ExploredRegion.of(factors, x), point, at_optimum=bool(self.optimum))
+    def optima(self) -> list[Recommendation]:
+        """The answer, then the optimum by the printed equations, then those by the other models, each once."""
+        distinct: list[Recommendation] = []
+        for found in (self.optimum, self.surface_optimum, *self.compared_rivals):
+            if found and all(found.choice.labels != known.choice.labels for known in distinct):
+                distinct.append(found)
+        return distinct
+
+    def models_named(self, labels: dict[str, str]) -> str:
+        """Names the models of several responses at once, as in "GP" or "GP/RSM"."""
+        return "/".join(self.shown.model(label) for label in dict.fromkeys(labels.values()))
+
+    def written(self, response: str, value: float, more_decimals: int = 0) -> Text:
+        """Writes a value of a response with the decimals that its measurements have."""
+        decimals = self._decimals[response] + more_decimals
+        if decimals > _MOST_DECIMALS or abs(value) >= _LARGEST_WRITTEN_OUT:
+            return number(value, 3)
+        return fixed(value, decimals)
+
+    @cached_property
+    def _decimals(self) -> dict[str, int]:
+        """As typed, but enough for two digits of the response's spread, and no more than for four."""
+        decimals = {}
+        for response in self.run.dataset.responses:
+            y = self.run.dataset.data(response.name).y
+            if not len(y):
+                decimals[response.name] = 0
+                continue
+            # Where the values span decades, the small ones need their digits too.
+            size = min(float(y.std()), float(np.median(np.abs(y)))) or float(np.abs(y).max())
+            typed = typed_decimals(y)
+            if typed is None:
+                typed = decimals_for(size, 3)
+            decimals[response.name] = int(np.clip(typed, decimals_for(size, 2), decimals_for(size, 4)))
+        return decimals

@@ -1,7 +1,7 @@
 """The answer to a screening design. The terminal and the report both show it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from extractml.analysis.screening_designs import ScreeningDesign
 from extractml.errors import rows_named
 from extractml.storage.run import Run
 from extractml.text import file_stem, p_statement, plain, significant, unused_name
+from extractml.typeset.labels import Labels
 
 # Between double quotes, every shell leaves letters, digits and a few marks alone. A leading dash makes an option.
 _UNSAFE_IN_A_COMMAND = re.compile(r"[^\w ()\[\]/.°+-]+|^-+")
@@ -41,12 +42,13 @@ class ScreeningAnswer:
     next_command: str | None
 
 
-def screening_answer(run: Run, response: str) -> ScreeningAnswer | None:
+def screening_answer(run: Run, response: str, labels: Labels | None = None) -> ScreeningAnswer | None:
     """Answers a screening design.
 
     Args:
         run: A fitted study.
         response: The response's name. Its goal says which way is better.
+        labels: If given, the sentence uses these in place of the config's names.
 
     Returns:
         The answer, or None if the rows are no screening design, or the run was stored without these tables.
@@ -63,11 +65,13 @@ def screening_answer(run: Run, response: str) -> ScreeningAnswer | None:
     can_test = not (effects["error"] == "Lenth").any() and bool(effects["p"].notna().any())
     sign = better_direction(run, response)
     advice = advise(screening, p_values, can_test, sign)
-    sentences = [
-        f"This is {screening.design.phrase}.",
-        _about_the_model(model.iloc[0]),
-        *_about_the_factors(advice, response, sign),
-    ]
+    sentences = [f"This is {screening.design.phrase}."]
+    if labels:
+        name = labels.in_sentence(response)
+        summary = model.assign(scale=model["scale"].str.replace(response, name, regex=False))
+        sentences += [_about_the_model(summary.iloc[0]), *_about_the_factors(_labelled(advice, labels), name, sign)]
+    else:
+        sentences += [_about_the_model(model.iloc[0]), *_about_the_factors(advice, response, sign)]
     left_out = np.setdiff1d(data.rows, screening.data.rows)
     if len(left_out):
         sentences.append(f"The effects leave out {rows_named(left_out)}, as being off the design's levels.")
@@ -84,6 +88,17 @@ def better_direction(run: Run, response: str) -> int:
         return int(np.sign(override.target - run.dataset.data(response).y.mean()))
     goal = (override and override.goal) or run.config.responses[response].goal
     return {"maximize": 1, "minimize": -1}.get(goal, 0)
+
+
+def _labelled(advice: ScreeningAdvice, labels: Labels) -> ScreeningAdvice:
+    """The same advice, with each factor under its label."""
+    factors = []
+    for each in advice.factors:
+        name = each.factor.name
+        factor = replace(each.factor, name=labels.in_sentence(name), unit=str(labels.unit(name)))
+        factors.append(replace(each, factor=factor))
+    untested = [labels.in_sentence(name) if labels.has(name) else name for name in advice.untested]
+    return replace(advice, factors=factors, untested=untested)
 
 
 def _about_the_model(model: pd.Series) -> str:

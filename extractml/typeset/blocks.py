@@ -32,7 +32,7 @@ class Paragraph:
 
     text: Text
     place: Place = Place.PAPER
-    style: Literal["body", "lead", "reference"] = "body"  # the lead is the answer itself, which stands out
+    style: Literal["body", "lead", "reference", "command"] = "body"  # the lead is the answer itself
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Table:
     stub: int = 1  # how many columns name the rows, and so lead each part of a table that is too wide
     rules: Sequence[int] = ()  # the rows that begin a new part, and have a thin rule above them
     priority: int = 5  # a paper with too many tables keeps those with the lowest
+    folded: bool = False  # whether HTML folds it away, as it does all those of the supplement
 
     @property
     def row_count(self) -> int:

@@ -15,6 +15,7 @@ _SHARE_COLUMN = re.compile(r"(.*_)?r2|r|tic|sobol_.*|desirability|leverage|cooks
 _SHARE_DECIMALS = 4
 _EVEN_SIZES = 300  # a column whose numbers differ by a larger factor cannot share its decimals
 _TERM_COLUMNS = ("term", "source")
+_GROUPING_COLUMNS = ("response", "factor")  # at the head of a table, these name each group of rows once
 _ABBREVIATIONS = ("se", "sd", "vif", "mse", "rmse", "mae", "tic", "vsr", "dffits")
 _HEADERS: dict[str, Text] = {
     **{name: name.upper() for name in _ABBREVIATIONS},
@@ -27,6 +28,7 @@ _HEADERS: dict[str, Text] = {
     "r": italic("r"),
     "t": italic("t"),
     "row": "Run",
+    "(bias)": "Bias",
     "r2": R2,
     "adjusted_r2": "Adjusted " + R2,
     "predicted_r2": "Predicted " + R2,
@@ -50,24 +52,29 @@ _HEADERS: dict[str, Text] = {
 }
 
 
-def columns_of(frame: pd.DataFrame, labels: Labels | None = None) -> list[Column]:
+def columns_of(frame: pd.DataFrame, labels: Labels | None = None, with_units: bool = True) -> list[Column]:
     """Writes each column under a manuscript's header, and leaves out those that are empty.
 
     Args:
         frame: The table, with the column names of our own tables.
         labels: If given, the names of factors, responses, terms and models become their labels and symbols.
+        with_units: Whether a factor's column holds its actual values. If not, its symbol heads it.
     """
     columns = []
     for key, values in frame.items():
         name = str(key)
         is_users = labels is not None and labels.has(name)
-        header = labels.with_unit(name) if labels and is_users else header_text(name)
+        header = header_text(name)
+        if labels and is_users:
+            header = labels.with_unit(name) if with_units else labels.symbol(name)
         if values.dtype.kind in "iuf":
             column = Column(header, number_cells(values.to_numpy(float, na_value=np.nan), "" if is_users else name))
         else:
             cells = [_cell_text(value) for value in values]
             if labels and not is_users:
                 cells = [_labelled(name, cell, labels) for cell in cells]
+                if name in _GROUPING_COLUMNS and not columns:
+                    cells = _without_repeats(cells)
             column = Column(header, cells, "left")
         if any(column.cells) or not len(frame):
             columns.append(column)
@@ -89,6 +96,8 @@ def number_cells(values: np.ndarray, name: str = "") -> list[Text]:
     if _P_COLUMN.fullmatch(name) and ((known >= 0) & (known <= 1)).all():
         return [p_text(value) for value in values]
     decimals = typed_decimals(known)
+    if name == "f":
+        decimals = 2
     if _SHARE_COLUMN.fullmatch(name):
         decimals = _SHARE_DECIMALS
     if decimals is not None:
@@ -97,6 +106,10 @@ def number_cells(values: np.ndarray, name: str = "") -> list[Text]:
     if sizes.max() > _EVEN_SIZES * np.median(sizes):
         return [number(value) for value in values]
     return aligned(values, 4)
+
+
+def _without_repeats(cells: list[Text]) -> list[Text]:
+    return ["" if cell == above else cell for cell, above in zip(cells, [None, *cells], strict=False)]
 
 
 def _cell_text(value: object) -> Text:
@@ -115,7 +128,7 @@ def _labelled(name: str, cell: Text, labels: Labels) -> Text:
     """Shows a cell that names a part of the study by its label."""
     if not isinstance(cell, str):
         return cell
-    if name in ("response", "factor") and labels.has(cell):
+    if name in ("response", "factor", "variable") and labels.has(cell):
         return labels.name(cell)
     if name == "model" and cell in labels.config.models:
         return labels.model(cell)

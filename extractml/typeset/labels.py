@@ -17,9 +17,11 @@ from extractml.typeset.spans import Rich, Text, italic, rich, sub, sup
 # Words that a config writes in lower case, and a paper does not.
 _CAPITALS = """
 TPC TFC TAC TMA TSS TEAC DPPH ABTS FRAP ORAC CUPRAC GAE IC50 EC50 pH UAE MAE DES NADES HPLC
+EE PDI PLGA PVA PEG EY TP TF TA AA CV COD BOD
 RSM GP GPR ANN MLP BP BPNN GA FOA IFOA SVR SVM LM BR MLR CF FF RBF
 """
 _SPELLINGS = {word.lower(): word for word in _CAPITALS.split()} | {"lssvm": "LS-SVM"}
+_PROPER_NOUNS = ("Trolox", "Tween", "Span", "Folin", "Brix", "Soxhlet")
 _UNIT_SPELLINGS = {"ml": "mL", "ul": "µL", "uL": "µL", "ug": "µg", "um": "µm", "uM": "µM", "umol": "µmol"}
 _UNIT_SPELLINGS |= {"degC": "°C", "oC": "°C", "pct": "%", "μ": "µ"}
 _POWER = re.compile(r"\^\(?([-−]?\d+)\)?|(?<=[A-Za-z])([-−][123])(?![\w.])|(?:(?<=\bm)|(?<=\b[cdm]m))([23])\b")
@@ -92,7 +94,7 @@ class Labels:
     def in_sentence(self, name: str) -> str:
         """The label as it stands inside a sentence: "extraction time", but "TPC"."""
         label = self.name(name)
-        if re.match(r"[A-Z][a-z]{2,}\b", label):
+        if re.match(r"[A-Z][a-z]{2,}\b", label) and not label.startswith(_PROPER_NOUNS):
             return label[0].lower() + label[1:]
         return label
 
@@ -119,6 +121,8 @@ class Labels:
     def quantity(self, name: str, value: Text) -> Rich:
         """A written value with its unit: "40 min", "60%"."""
         unit = self.unit(name)
+        if str(unit) in ("fraction", "-"):  # these say that the value has no unit
+            return rich(value)
         if not unit or str(unit).startswith("%"):
             return rich(value, unit)
         return rich(value, "\u00a0", unit)

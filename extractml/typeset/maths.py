@@ -48,13 +48,23 @@ def nodes_of(maths: Maths) -> list[Node]:
 
 
 def lines_of(pieces: Sequence[Maths], room: float) -> list[tuple[Maths, ...]]:
-    """Breaks an equation into lines that are at most `room` ems wide."""
-    lines: list[tuple[Maths, ...]] = [()]
-    for piece in pieces:
-        if lines[-1] and _width(nodes_of((*lines[-1], piece))) > room:
-            lines.append(())
-        lines[-1] += (piece,)
-    return lines
+    """Breaks an equation into as few lines as are at most `room` ems wide, and makes them about equally long."""
+    widths = [_width(nodes_of(piece)) for piece in pieces]
+
+    def broken(limit: float) -> list[tuple[Maths, ...]]:
+        lines: list[tuple[Maths, ...]] = [()]
+        used = 0.0
+        for piece, width in zip(pieces, widths, strict=True):
+            if lines[-1] and used + width > limit:
+                lines.append(())
+                used = 0
+            lines[-1] += (piece,)
+            used += width
+        return lines
+
+    fewest = len(broken(room))
+    tighter = (broken(room * (percent / 100)) for percent in range(50, 101, 2))
+    return next(lines for lines in tighter if len(lines) <= fewest)
 
 
 def _flattened(maths: Maths) -> Iterator[Span | Fraction | Root | Sum]:

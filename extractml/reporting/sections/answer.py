@@ -1,120 +1,125 @@
-"""The report's opening answer."""
+"""The answer that opens the HTML page and is told on the terminal, with the advice to the author."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
 from extractml.errors import listing
 from extractml.findings import Finding
 from extractml.optimization.windows import NEAR_THE_BEST
-from extractml.reporting.blocks import Block, Bullets, Paragraph, Table
 from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.sections.optimum import prediction_at, settings_of
+from extractml.reporting.wording import responses_named
 from extractml.results import optimum_tables
 from extractml.results.optimum import Recommendation
+from extractml.results.relevant_findings import relevant_findings
 from extractml.storage.results import confirmations_left_behind
-from extractml.text import significant
-from extractml.validation.verdicts import USELESS
+from extractml.typeset.blocks import Block, Bullets, Column, Heading, Paragraph, Place, Sheet, Table
+from extractml.typeset.frames import columns_of
+from extractml.typeset.numbers import MINUS, fixed
+from extractml.typeset.spans import R2, Rich, Text, joined, listed, rich
 
 _MOST_NAMED_RESPONSES = 12  # in one sentence
 
 
 def answer(inputs: ReportInputs) -> Iterator[Block]:
-    """Gives the best conditions, what to expect there, the models behind them, and the findings."""
+    """Gives the best conditions or the factors that matter, the models behind them, and the findings."""
     optimum = inputs.optimum
+    if inputs.screening:
+        yield from _screening(inputs)
+    elif optimum:
+        yield Paragraph(_headline(inputs, optimum) + _caution(inputs), Place.HTML, "lead")
+        sureness = list(optimum_tables.sureness_notes(optimum))
+        yield Paragraph(joined(" ", [_why_these_models(inputs), *sureness]), Place.HTML)
+        yield _conditions_table(inputs, optimum)
+    else:
+        yield Paragraph(_why_these_models(inputs), Place.HTML, "lead")
     if optimum:
-        yield Paragraph(_headline(inputs, optimum) + _caution(inputs), lead=True)
-    yield Paragraph(_why_these_models(inputs))
-    if optimum:
-        yield _conditions_table(optimum, inputs.surface_optimum)
-        yield _expectations_table(inputs, optimum)
-    findings = list(_merged(list(_relevant_findings(inputs))))
+        optima = [found for found in (optimum, inputs.surface_optimum) if found]
+        yield Sheet("Best conditions", pd.concat([one.table[:1].assign(optimum_of=one.choice.name) for one in optima]))
+        yield Sheet("Expected", _expected_numbers(optimum))
+    findings = list(_merged(inputs, list(_relevant_findings(inputs))))
     if findings:
-        yield Paragraph("Findings:")
-        yield Bullets(tuple(finding.replace("`", "") for finding in findings))
+        yield Heading("Before you publish")
+        yield Bullets([finding.replace("`", "") for finding in findings])
 
 
-def _headline(inputs: ReportInputs, optimum: Recommendation) -> str:
+def _screening(inputs: ReportInputs) -> Iterator[Block]:
+    """Says which factors to keep, and how to plan the next design."""
+    for response, found in inputs.screening.items():
+        yield Paragraph(found.sentence, Place.HTML, "lead")
+        if found.next_command:
+            yield Paragraph(f"The next design: {found.next_command}", Place.HTML, "command")
+        caption = f"What to do with each factor, for {inputs.shown.in_sentence(response)}."
+        yield Table(f"advice-{response}", caption, columns_of(found.factors, inputs.shown), place=Place.HTML)
+
+
+def _headline(inputs: ReportInputs, optimum: Recommendation) -> Rich:
     """States the best conditions and, unless the responses are many, the predictions there."""
-    dataset = inputs.run.dataset
-    best = optimum.x[:1]
-    values = optimum.landscape.region.written(best[0])
+    shown = inputs.shown
     settings = [
-        _quantity(factor.name, value, None if factor.only_coded else factor.unit)
-        for factor, value in zip(dataset.factors, values, strict=True)
+        shown.in_sentence(factor.name) + " " + shown.quantity(factor.name, value) + " (coded)" * factor.only_coded
+        for factor, value in zip(inputs.run.dataset.factors, settings_of(optimum), strict=True)
         if not factor.covariate
     ]
-    text = f"The best conditions are {', '.join(settings)}."
+    text = rich("The best conditions are ", joined(", ", settings), ".")
     if inputs.brief:
         return text
     predictions = []
-    for response in dataset.responses:
-        model = optimum.landscape.models.get(response.name)
-        if not model:
-            continue
-        ends = model.forecast(best)
-        interval = optimum_tables.interval_text(ends["low"][0], ends["high"][0])
-        prediction = _quantity(response.name, significant(model.predict(best)[0]), response.unit)
+    for response in optimum.landscape.models:
+        predicted, interval = prediction_at(inputs, optimum, response)
+        prediction = shown.in_sentence(response) + " " + shown.quantity(response, predicted)
         if interval:
-            prediction += f" (95% interval {interval})"
+            prediction += rich(" (95% interval ", interval, ")")
         predictions.append(prediction)
-    return f"{text} There, expect {'; '.join(predictions)}."
+    return rich(text, " There, expect ", joined("; ", predictions), ".")
 
 
-def _quantity(name: str, value: str, unit: str | None) -> str:
-    return f"{name} {value} {unit or ''}".strip()
-
-
-def _caution(inputs: ReportInputs) -> str:
+def _caution(inputs: ReportInputs) -> Text:
     """Warns of the responses whose model is useless, as such an answer must not look like any other."""
-    warned = {(finding.response, finding.model) for finding in inputs.run.findings if finding.code in USELESS}
-    useless = [
-        response
-        for response, label in inputs.choice.labels.items()
-        if (response, label) in warned or inputs.family(label).is_baseline
-    ]
-    if not useless:
+    if not inputs.useless:
         return ""
     reason = "on unseen runs the model does little or no better than the mean"
-    return f" Do not rely on this for {listing(useless)}: {reason}."
+    return rich(" Do not rely on this for ", responses_named(inputs, inputs.useless), f": {reason}.")
 
 
-def _why_these_models(inputs: ReportInputs) -> str:
+def _why_these_models(inputs: ReportInputs) -> Rich:
     """Says which model each response has, with one sentence for those that share a model and a reason."""
-    sharing: dict[tuple[str, str], list[str]] = {}
+    sharing: dict[tuple[str, str], list[Text]] = {}
     for response, label in inputs.choice.labels.items():
         r2 = inputs.run.rows_of("comparison", response, label)["r2"].iloc[0]
-        named = response
+        named: Text = inputs.shown.in_sentence(response)
         if pd.notna(r2):
-            named += f" (held-out R² {r2:.3f})"
+            named = rich(named, " (held-out ", R2, f" {fixed(r2, 3)})")
         reason = inputs.choice.reasons.get(response, "as asked")
         sharing.setdefault((label, reason), []).append(named)
-    return " ".join(
-        f"For {listing(responses, _MOST_NAMED_RESPONSES)} the model is {label}, {reason}."
+    sentences = [
+        rich("For ", listed(responses), f" the model is {inputs.shown.model(label)}, {reason}.")
         for (label, reason), responses in sharing.items()
-    )
+    ]
+    return joined(" ", sentences)
 
 
-def _conditions_table(optimum: Recommendation, surface_optimum: Recommendation | None) -> Table:
-    shown = optimum_tables.conditions(optimum)
-    optima = [optimum]
-    if surface_optimum:
-        shown["response surface's optimum"] = optimum_tables.conditions(surface_optimum)["setting"]
-        optima.append(surface_optimum)
-    numbers = pd.concat([found.table[:1].assign(optimum_of=found.choice.name) for found in optima])
-    window = f"Within its window a factor may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
-    return Table("Best conditions", f"The best conditions. {window}", shown, numbers)
-
-
-def _expectations_table(inputs: ReportInputs, optimum: Recommendation) -> Table:
-    shown = optimum_tables.expectations(inputs.run, optimum)
+def _conditions_table(inputs: ReportInputs, optimum: Recommendation) -> Table:
+    factors = inputs.run.dataset.factors
+    columns = [
+        Column("Factor", [inputs.shown.with_unit(factor.name) for factor in factors], "left"),
+        Column("Setting", settings_of(optimum), "centre"),
+    ]
+    ranges = optimum_tables.conditions(optimum).drop(columns=["factor", "setting", "unit"], errors="ignore")
+    for name, texts in ranges.items():
+        cells = [
+            text if factor.categorical else text.replace("-", MINUS)
+            for factor, text in zip(factors, texts, strict=True)
+        ]
+        columns.append(Column(str(name).capitalize(), cells, "centre"))
     if inputs.surface_optimum:
-        by_surface = optimum_tables.expectations(inputs.run, inputs.surface_optimum).set_index("response")
-        predicted = by_surface["predicted"]
-        if "95% interval" in by_surface:
-            predicted = predicted + " (" + by_surface["95% interval"] + ")"
-        shown["response surface, at its optimum"] = shown["response"].map(predicted)
-    caption = "What to expect there. Intervals are for one new run."
-    return Table("Expected", caption, shown, _expected_numbers(optimum))
+        name = inputs.models_named(inputs.polynomials)
+        columns.append(Column(f"Optimum by {name}", settings_of(inputs.surface_optimum), "centre"))
+    window = f"Within its window a factor may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value."
+    caption = f"The best conditions, by {inputs.models_named(optimum.choice.labels)}. {window}"
+    return Table("best-conditions", caption, columns, place=Place.HTML)
 
 
 def _expected_numbers(optimum: Recommendation) -> pd.DataFrame:
@@ -131,7 +136,7 @@ def _expected_numbers(optimum: Recommendation) -> pd.DataFrame:
 def _relevant_findings(inputs: ReportInputs) -> Iterator[Finding]:
     """Picks the findings on the table, the models that the answer rests on, failed fits, confirmation and optimum."""
     run = inputs.run
-    yield from run.findings_on({*inputs.choice.labels.items(), *inputs.polynomials.items()})
+    yield from relevant_findings(run, {*inputs.choice.labels.items(), *inputs.polynomials.items()})
     for finding in run.findings:
         if finding.model and finding.response and finding.model not in run.labels(finding.response):
             yield finding
@@ -142,11 +147,16 @@ def _relevant_findings(inputs: ReportInputs) -> Iterator[Finding]:
         yield from inputs.optimum.findings
 
 
-def _merged(findings: list[Finding]) -> Iterator[str]:
+def _merged(inputs: ReportInputs, findings: list[Finding]) -> Iterator[str]:
     """Words the findings. One that three or more responses share is told once."""
+    shown = inputs.shown
     alike: dict[tuple[str, str | None], list[Finding]] = {}
     for finding in findings:
-        alike.setdefault((finding.code, finding.model), []).append(finding)
+        response = finding.response and shown.has(finding.response) and shown.name(finding.response)
+        labelled = replace(
+            finding, response=response or finding.response, model=finding.model and shown.model(finding.model)
+        )
+        alike.setdefault((finding.code, finding.model), []).append(labelled)
     for group in alike.values():
         others = dict.fromkeys(finding.response for finding in group[1:] if finding.response)
         if len(others) >= 2:

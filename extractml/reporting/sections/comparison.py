@@ -1,69 +1,159 @@
 """The report's section that compares the models on rows that they had not seen."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
 from extractml.errors import listing
-from extractml.figures import fits
-from extractml.reporting.blocks import LONG_TABLE, MOST_PANELS, Block, Figure, Table
+from extractml.plots.plot import Request
+from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
-from extractml.results.comparison import by_split, ranked, verdict_with_remark
-from extractml.storage.run import Run
-from extractml.validation.verdicts import METHOD
+from extractml.reporting.wording import models_note
+from extractml.results.comparison import by_split, ranked
+from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.frames import header_text
+from extractml.typeset.numbers import aligned, fixed
+from extractml.typeset.spans import R2, N, Text, bold, rich
+from extractml.validation import verdicts
 
-_RANKING_COLUMNS = ["response", "model", "rmse", "r2", "mae", "mre_pct", "tic", "train_r2", "verdict"]
-_SPLIT_COLUMNS = ["response", "model", "split", "n", "r2", "rmse", "mae", "max_error", "mre_pct", "sep_pct"]
+_MOST_PAPER_ROWS = 30
+_VERDICTS = {verdicts.TIED: "not detectably worse"}
+_SPLITS = {"train": "Training"}
+_METRICS_NOTE = "RMSE, root mean square error; MAE, mean absolute error; MRE, mean relative error"
 
 
 def comparison(inputs: ReportInputs) -> Iterator[Block]:
-    """Ranks the models of each response, and draws their errors and their predictions."""
+    """Sets the models' errors side by side, and draws their predictions against the observations."""
     run = inputs.run
     ranking = pd.concat([ranked([run], response) for response in inputs.responses], ignore_index=True)
-    yield _ranking_table(run, ranking)
-    yield _errors_by_split(run)
-    yield from _error_bars(inputs, ranking)
-    panels = {
-        (inputs.with_unit(response), label): run.rows_of("predictions", response, label)
-        for response, label in _models_to_plot(inputs, ranking)[:MOST_PANELS]
-    }
-    yield Figure("predicted-observed", "Predicted against observed values.", fits.parity, (panels,))
-
-
-def _ranking_table(run: Run, ranking: pd.DataFrame) -> Table:
-    if ranking["rank"].notna().any():
-        schemes = listing(dict.fromkeys(run.validation.values()))
-        caption = f"The models' errors on runs that they had not seen ({schemes}), and their training R². {METHOD}"
-    else:
-        caption = "The models' training fit; none was validated."
-    shown = ranking[_RANKING_COLUMNS].assign(verdict=verdict_with_remark(ranking))
-    return Table("Comparison", caption, shown.dropna(axis=1, how="all"), ranking)
-
-
-def _errors_by_split(run: Run) -> Table:
     splits = by_split(run).drop(columns=["run", "status"])
-    # Papers that hold out one test set print this table; with folds it is a detail.
-    is_main = run.config.validation.scheme == "holdout" and len(splits) <= LONG_TABLE / 2
-    return Table("Errors by split", "Errors on each split.", splits[_SPLIT_COLUMNS], splits, appendix=not is_main)
+    yield Sheet("Comparison", ranking)
+    yield Sheet("Errors by split", splits)
+    place = Place.SUPPLEMENT if inputs.screening else Place.PAPER
+    if len(ranking) <= _MOST_PAPER_ROWS and not inputs.brief:
+        yield _ranking_table(inputs, ranking, place)
+    else:
+        yield _held_out_side_by_side(inputs, ranking, place)
+        yield replace(_ranking_table(inputs, ranking, Place.SUPPLEMENT), key="ranking")
+
+    # Papers that hold out one test set print this table; with folds it repeats the one above.
+    splits = splits[[label in inputs.labels(response) for response, label in splits[["response", "model"]].to_numpy()]]
+    splits = splits[[not inputs.family(label).is_baseline for label in splits["model"]]]
+    is_holdout = run.config.validation.scheme == "holdout"
+    if not is_holdout:  # training then takes all the runs, and each is held out in its turn
+        splits = splits[splits["split"] != "all"].replace({"split": {"test": "held out"}})
+    if len(splits):
+        is_main = is_holdout and len(splits) <= _MOST_PAPER_ROWS
+        yield _errors_by_split(inputs, splits, place if is_main else Place.SUPPLEMENT)
+
+    yield from figures(inputs, "predicted", place, 3, Request(models=_models_to_plot(inputs), summary=True))
+    if len(inputs.responses) == 1 and not inputs.screening:
+        networks = tuple(pair for pair in inputs.shown_models if len(run.rows_of("training", *pair)))
+        if networks:
+            yield from figures(inputs, "regression", place, 4, Request(models=networks))
+        yield from figures(inputs, "comparison")
 
 
-def _error_bars(inputs: ReportInputs, ranking: pd.DataFrame) -> Iterator[Figure]:
-    """Draws the errors for each response that has several validated models."""
-    panels = {}
-    for response in ranking["response"].unique()[:MOST_PANELS]:
-        validated = ranking[ranking["response"] == response].dropna(subset="rank")
-        if len(validated) > 1:
-            panels[inputs.with_unit(response)] = validated
-    if panels:
-        caption = "Held-out and training error. A short training bar beside a long held-out one means overfitting."
-        yield Figure("comparison", caption, fits.comparison, (panels,))
-
-
-def _models_to_plot(inputs: ReportInputs, ranking: pd.DataFrame) -> list[tuple[str, str]]:
+def _models_to_plot(inputs: ReportInputs) -> tuple[tuple[str, str], ...]:
     """Picks each response's chosen model. A lone response has room for its rivals too, but for the baseline."""
-    chosen = list(inputs.choice.labels.items())
-    if len(chosen) != 1 or inputs.follows_one_model:
+    chosen = tuple(inputs.choice.labels.items())
+    if len(chosen) > 1:
         return chosen
-    response, chosen_label = chosen[0]
-    fitted = [label for label in ranking["model"] if label in inputs.run.labels(response)]
-    return [(response, label) for label in fitted if label == chosen_label or not inputs.family(label).is_baseline]
+    return tuple(pair for pair in inputs.shown_models if pair in chosen or not inputs.family(pair[1]).is_baseline)
+
+
+def _ranking_table(inputs: ReportInputs, ranking: pd.DataFrame, place: Place) -> Table:
+    columns = [*_stub(inputs, ranking, marks_chosen=True)]
+    stub = len(columns)
+    training = "Training"
+    held_out = "Held-out runs"
+    columns.append(Column(R2, [fixed(r2, 4) for r2 in ranking["train_r2"]], group=training))
+    if "train_rmse" in ranking:
+        columns.append(Column("RMSE", _errors(ranking, "train_rmse"), group=training))
+    if ranking["rank"].notna().any():
+        columns += [replace(column, group=held_out) for column in _metrics(ranking, ["rmse", "mae", "mre_pct"])]
+        notes = [_scheme_note(inputs), f"{_METRICS_NOTE}."]
+    else:
+        notes = ["The models were not validated on held-out runs.", "RMSE, root mean square error."]
+    if ranking["model"].nunique() > 1:
+        words = [_VERDICTS.get(verdict, verdict).capitalize() for verdict in ranking["verdict"]]
+        columns.append(Column("Paired test", words, "left"))
+        notes.append("Each model’s held-out errors are tested against the best model’s at the 5% level.")
+        notes.append("The model in bold is the one that was used.")
+    of_what = f" of {inputs.shown.in_sentence(inputs.responses[0])}" if len(inputs.responses) == 1 else ""
+    caption = f"Fit and predictive accuracy of the models{of_what}."
+    footnote = [*notes, models_note(inputs, ranking["model"])]
+    return Table("comparison", caption, columns, footnote, place, stub, _first_rows(ranking), priority=3)
+
+
+def _held_out_side_by_side(inputs: ReportInputs, ranking: pd.DataFrame, place: Place) -> Table:
+    """Gives each response one row, and each model a column."""
+    shown = inputs.shown
+    is_validated = ranking["rank"].notna().any()
+    measure = "r2" if is_validated else "train_r2"
+    scores = ranking.set_index(["response", "model"])[measure]
+    columns = [Column("Response", [shown.name(response) for response in inputs.responses], "left")]
+    labels = [label for label in inputs.run.config.models if label in set(ranking["model"])]
+    group = ("Held-out " if is_validated else "Training ") + R2
+    for label in labels:
+        cells = [fixed(scores.get((response, label), float("nan")), 3) or "–" for response in inputs.responses]
+        columns.append(Column(shown.model(label), cells, group=group))
+    columns.append(Column("Model used", [shown.model(label) for label in inputs.choice.labels.values()], "centre"))
+    notes = [_scheme_note(inputs) * bool(is_validated), models_note(inputs, labels)]
+    return Table("comparison", "Accuracy of the models of each response.", columns, notes, place, priority=3)
+
+
+def _errors_by_split(inputs: ReportInputs, splits: pd.DataFrame, place: Place) -> Table:
+    columns = [*_stub(inputs, splits, marks_chosen=False)]
+    columns.append(Column("Set", [_SPLITS.get(split, split.capitalize()) for split in splits["split"]], "left"))
+    stub = len(columns)
+    columns.append(Column(N, [fixed(count, 0) for count in splits["n"]]))
+    columns += _metrics(splits, ["rmse", "mae", "max_error", "mre_pct", "sep_pct"])
+    notes = [f"{_METRICS_NOTE}; SEP, standard error of prediction.", models_note(inputs, splits["model"])]
+    caption = "Errors of each model on each set of runs."
+    return Table("splits", caption, columns, notes, place, stub, _first_rows(splits), priority=4)
+
+
+def _stub(inputs: ReportInputs, rows: pd.DataFrame, marks_chosen: bool) -> Iterator[Column]:
+    """Names each response, if there are several, and each model, in the first of their rows."""
+    shown = inputs.shown
+    if rows["response"].nunique() > 1:
+        names = [shown.with_unit(name) for name in rows["response"]]
+        repeats = rows.duplicated("response")
+        yield Column("Response", ["" if again else name for name, again in zip(names, repeats, strict=True)], "left")
+    models: list[Text] = []
+    repeats = rows.duplicated(["response", "model"])
+    for response, label, again in zip(rows["response"], rows["model"], repeats, strict=True):
+        is_marked = marks_chosen and inputs.choice.labels[response] == label and rows["model"].nunique() > 1
+        name = shown.model(label) * (not again)
+        models.append(bold(name) if is_marked else rich(name))
+    yield Column("Model", models, "left")
+
+
+def _first_rows(rows: pd.DataFrame) -> list[int]:
+    """The rows at which a further response begins."""
+    return [index for index, again in enumerate(rows.duplicated("response")) if index and not again]
+
+
+def _metrics(rows: pd.DataFrame, errors: list[str]) -> Iterator[Column]:
+    yield Column(R2, [fixed(r2, 4) for r2 in rows["r2"]])
+    for name in errors:
+        if rows[name].isna().all():
+            continue
+        if name.endswith("_pct"):
+            yield Column(header_text(name), [fixed(share, 2) for share in rows[name]])
+        else:
+            yield Column(header_text(name), _errors(rows, name))
+
+
+def _errors(rows: pd.DataFrame, name: str) -> list[Text]:
+    """Writes errors with the same decimals within each response, whose unit they have."""
+    cells: list[Text] = []
+    for _, own in rows.groupby("response", sort=False):
+        cells += aligned([*own[name], *own["rmse"], *own["rmse"]], 3)[: len(own)]
+    return cells
+
+
+def _scheme_note(inputs: ReportInputs) -> str:
+    return f"Runs were held out by {listing(dict.fromkeys(inputs.run.validation.values()))}."

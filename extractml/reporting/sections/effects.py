@@ -1,112 +1,48 @@
 """The report's section on what the factors do."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-import numpy as np
+import pandas as pd
 
-from extractml.errors import listing
-from extractml.figures import fits
-from extractml.figures.contours import contours
-from extractml.figures.profiles import profiles
-from extractml.figures.slices import Slices
-from extractml.figures.surfaces import surfaces
-from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Table
+from extractml.plots.plot import Request
+from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
 from extractml.results.importance import METHOD, importance_summary
-from extractml.text import file_stem
+from extractml.typeset.blocks import Block, Place, Sheet, Table
+from extractml.typeset.frames import columns_of
 
-_MOST_PROFILES = 8  # of one response, which then fill two rows
-_FIRST_PAGE_PANELS = 9  # where a response's pairs of factors need two figures
+_FACTORS_WITH_THREE_PAIRS = 3
 
 
 def effects(inputs: ReportInputs) -> Iterator[Block]:
     """Draws the predictions over pairs of factors and along each one, and ranks the factors by importance."""
-    held = _held_factors_note(inputs.slices)
-    yield from _surfaces_and_contours(inputs, held)
-    yield _profiles(inputs, held)
-    yield from _importance(inputs)
-
-
-def _held_factors_note(slices: Slices) -> str:
-    """Says, for a caption, where the factors are that a panel does not show."""
-    spans = np.ptp(slices.x, axis=0)
-    settings = [
-        f"{factor.name} {factor.written(slices.point[column], spans[column])}"
-        for column, factor in enumerate(slices.factors)
-        if column not in slices.blend
-    ]
-    note = ""
-    if settings and len(slices.factors) > 2:
-        note = f"Factors that are not shown are held at {listing(settings)}."
-    if len(slices.blend):
-        note += " The blend keeps its total."
-    return note
-
-
-def _surfaces_and_contours(inputs: ReportInputs, held: str) -> Iterator[Figure]:
-    """Draws each response over every pair of factors; in a brief report, over its first pair only."""
-    if not inputs.ranked_pairs():
+    if inputs.design.is_screening:
         return
-    if inputs.brief:
-        panels = [(plotted, inputs.ranked_pairs(response)[0]) for response, plotted in inputs.plotted.items()]
-        caption = f"Each response over its two most important numeric factors. {held}"
-        yield Figure("contours", caption, contours, (inputs.slices, panels[:MOST_PANELS]))
-        return
-    for number, (response, plotted) in enumerate(inputs.plotted.items(), 1):
-        panels = [(plotted, pair) for pair in sorted(inputs.ranked_pairs(response))]
-        pages = {"": panels}
-        if len(panels) > MOST_PANELS:
-            pages = {"": panels[:_FIRST_PAGE_PANELS], "-continued": panels[_FIRST_PAGE_PANELS:]}
-        for kind, draw in {"surfaces": surfaces, "contours": contours}.items():
-            caption = f"{kind.capitalize()} of {response}, by the model {inputs.choice.labels[response]}. {held}"
-            for ending, page in pages.items():
-                yield Figure(f"{kind}-{number}-{file_stem(response)}{ending}", caption, draw, (inputs.slices, page))
+    useful = tuple(response for response in inputs.responses if response not in inputs.useless)
+    if useful:
+        yield from _surfaces(inputs, Request(responses=useful))
+    yield Sheet("Importance", inputs.importance)
+    yield _importance_table(inputs, inputs.importance)
+    yield from figures(inputs, "importance", Place.PAPER, 7)
 
 
-def _profiles(inputs: ReportInputs, held: str) -> Figure:
-    """Draws each response along its most important factors."""
-    count = _profiles_per_response(inputs)
-    panels = []
-    for response, plotted in inputs.plotted.items():
-        columns = sorted(inputs.ranked_columns(response)[:count])
-        panels += [(plotted, column) for column in columns]
-    if count == len(inputs.slices.factors):
-        which = "each factor"
-    elif count == 1:
-        which = "the most important factor"
+def _surfaces(inputs: ReportInputs, each: Request) -> Iterator[Block]:
+    """Draws every pair of factors for a lone response. Several responses share one figure of each kind."""
+    is_lone = len(each.responses) == 1
+    main = replace(each, summary=not is_lone)
+    yield from figures(inputs, "surface", Place.PAPER, 1, main)
+    # A shared figure has room for three pairs of factors, so beyond three factors it leaves some pairs out.
+    numeric_count = sum(not factor.categorical for factor in inputs.run.dataset.factors)
+    if is_lone or inputs.brief or numeric_count <= _FACTORS_WITH_THREE_PAIRS:
+        yield from figures(inputs, "contour", Place.PAPER, 2, main)
     else:
-        which = "the most important factors"
-    caption = f"Predictions along {which}, with 95% prediction intervals; dotted outside the explored region. {held}"
-    return Figure("profiles", caption, profiles, (inputs.slices, panels, _panels_per_row(count)))
+        yield from figures(inputs, "contour", Place.SUPPLEMENT, request=each)
+    yield from figures(inputs, "profiles", Place.PAPER, 5, main)
 
 
-def _profiles_per_response(inputs: ReportInputs) -> int:
-    """Counts the profiles for which a page has room."""
-    if inputs.brief:
-        return 1
-    most = _MOST_PROFILES if len(inputs.plotted) <= 2 else _MOST_PROFILES // 2
-    return min(len(inputs.slices.factors), most)
-
-
-def _panels_per_row(per_response: int) -> int:
-    """Picks the row length that a response's profiles fill best."""
-    if per_response == 2:
-        return 2
-    if per_response in (3, 5, 6):
-        return 3
-    return 4
-
-
-def _importance(inputs: ReportInputs) -> Iterator[Block]:
-    table = inputs.importance
-    yield Table(
-        "Importance", f"Importance of the factors. {METHOD}", importance_summary(table), table, appendix=inputs.brief
-    )
-    panels = {}
-    for response in table["response"].unique():
-        rows = table[table["response"] == response]
-        if rows[["vsr", "sobol_total"]].notna().any(axis=None):
-            panels[inputs.with_unit(response)] = rows
-    if panels:
-        caption = "Importance of the factors. Above the dashed line, the model predicts worse without the factor."
-        yield Figure("importance", caption, fits.importance, (panels,))
+def _importance_table(inputs: ReportInputs, importance: pd.DataFrame) -> Table:
+    columns = columns_of(importance_summary(importance), inputs.shown)
+    caption = "Importance of the factors to each model."
+    notes = [METHOD.replace("VSR is", "The variable sensitivity ratio (VSR) is", 1)]
+    return Table("importance", caption, columns, notes, Place.SUPPLEMENT, stub=3)

@@ -1,90 +1,167 @@
 """The report's section on the optimum."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from extractml.arrays import seed_of
-from extractml.figures import fits, training
-from extractml.figures.contours import overlay
-from extractml.optimization.pareto import pareto_front
-from extractml.reporting.blocks import Block, Figure, Table
+from extractml.optimization.certainty import COVERAGE
+from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.wording import models_note, responses_named, symbols_note
 from extractml.results import optimum_tables
 from extractml.results.optimum import Recommendation
+from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.frames import columns_of
+from extractml.typeset.numbers import MINUS, fixed
+from extractml.typeset.spans import Rich, Text, rich
 
-_MOST_OVERLAYS = 3  # one row of panels
-_MOST_PARETO_AIMS = 5  # with more, nearly every point is on the front
-_FRONT_POINTS = 25  # enough to show the front's shape
+_TRUE_BEST = f"true best ({COVERAGE:.0%} sure)"  # a column of `optimum_tables.conditions`
+_GOALS = {"maximize": "maximum", "minimize": "minimum", "none": ""}
 
 
 def optimum(inputs: ReportInputs) -> Iterator[Block]:
-    """Shows the alternatives to the best conditions, each model's own optimum, and how the goals trade off."""
+    """Sets each method's optimum side by side, and shows the alternatives and how the goals trade off."""
     found = inputs.optimum
     if not found:
         return
-    caption = "The best conditions, and distinct alternatives."
-    if inputs.run.config.optimize.combine == "pareto":
-        caption = "The Pareto front."
-    yield Table("Alternatives", caption, optimum_tables.alternatives(found), found.table, appendix=inputs.brief)
-    if len(inputs.rival_optima) > 1:
-        caption = "Each model's optimum, and what every model predicts there."
-        is_wide = len(found.landscape.goals.aims) > 2  # it has a column for each response and model
-        yield Table("Each model's optimum", caption, optimum_tables.side_by_side(inputs.rival_optima), appendix=is_wide)
-    yield from _search_progress(inputs, found)
-    yield from _desirability(inputs, found)
-    yield from _pareto_front(inputs, found)
-
-
-def _aimed_responses(found: Recommendation) -> list[str]:
-    """The responses that are to be raised, lowered or brought to a target, and not just kept within limits."""
+    place = Place.SUPPLEMENT if inputs.screening else Place.PAPER
+    yield _optima_table(inputs, found, place)
+    yield Sheet("Alternatives", found.table)
+    if len(found.x) > 1:
+        yield _alternatives_table(inputs, found)
+    if len(inputs.compared_rivals) > 1:
+        yield Sheet("Each model's optimum", optimum_tables.side_by_side(inputs.compared_rivals))
+    if inputs.design.is_screening:
+        return
     goals = found.landscape.goals
-    return [goals.goals[index].name for index in goals.aims]
+    if any(goal.limited for goal in goals.goals):
+        yield from figures(inputs, "overlay", Place.PAPER, 3)
+    if len(goals.aims) > 1:
+        yield from figures(inputs, "desirability", Place.PAPER, 4)
+        is_asked_for = inputs.run.config.optimize.combine == "pareto"
+        yield from figures(inputs, "pareto-front", Place.PAPER if is_asked_for else Place.SUPPLEMENT, 3)
+    if len(found.convergence):
+        yield from figures(inputs, "optimum-search", Place.PAPER, 6)
 
 
-def _search_progress(inputs: ReportInputs, found: Recommendation) -> Iterator[Figure]:
-    """Draws the convergence of each search that went by generations."""
-    searched = [optimum for optimum in inputs.rival_optima or [found] if len(optimum.convergence)]
-    if not searched:
-        return
-    aims = _aimed_responses(found)
-    column = measure = "desirability"
-    if len(aims) == 1:
-        column = f"{aims[0]}_predicted"
-        measure = inputs.with_unit(aims[0])
-    panels = {optimum.choice.name: (optimum.convergence[column], measure) for optimum in searched}
-    method = inputs.run.config.optimize.method.upper()
-    caption = f"The {method} search for the best conditions: the best point after each generation."
-    yield Figure("optimum-search", caption, training.convergence, (panels,))
+def settings_of(found: Recommendation, rank: int = 0) -> list[str]:
+    """Writes each factor's value at a recommended point."""
+    region = found.landscape.region
+    texts = []
+    for factor, text in zip(region.factors, region.written(found.x[rank]), strict=True):
+        if not factor.categorical:
+            text = text.removesuffix(" (coded)").replace("-", MINUS)
+        texts.append(text)
+    return texts
 
 
-def _desirability(inputs: ReportInputs, found: Recommendation) -> Iterator[Figure]:
-    """Draws the desirability, where it says more than the contours of one response do."""
-    goals = found.landscape.goals
-    if len(goals.aims) <= 1 and not any(goal.limited for goal in goals.goals):
-        return
-    pairs = inputs.ranked_pairs()[:_MOST_OVERLAYS]
-    if pairs:
-        caption = "Desirability, with the other factors at the best conditions."
-        yield Figure("desirability", caption, overlay, (inputs.slices, found.landscape, pairs))
+def prediction_at(inputs: ReportInputs, found: Recommendation, response: str) -> tuple[Text, Text]:
+    """Writes what a response is predicted to be at the best point, and its 95% interval if the model has one."""
+    ends = found.landscape.models[response].forecast(found.x[:1])
+    predicted, low, high = (inputs.written(response, ends[end][0]) for end in ("predicted", "low", "high"))
+    if not low:
+        return predicted, ""
+    return predicted, rich(low, " to ", high)
 
 
-def _pareto_front(inputs: ReportInputs, found: Recommendation) -> Iterator[Figure]:
-    """Draws how the aims trade off, if they do."""
-    aims = _aimed_responses(found)
-    if not 1 < len(aims) <= _MOST_PARETO_AIMS:
-        return
-    landscape = found.landscape
-    config = inputs.run.config
-    if config.optimize.combine == "pareto":
-        front = found.x
+def _optima_table(inputs: ReportInputs, found: Recommendation, place: Place) -> Table:
+    """Gives each method a column: the conditions, and below them what it predicts there."""
+    shown = inputs.shown
+    factors = inputs.run.dataset.factors
+    goals = {goal.name: goal for goal in found.landscape.goals.goals}
+    responses = list(found.landscape.models)
+    has_desirability = len(found.landscape.goals.aims) > 1
+    # A lone response has room for its interval on a line of its own.
+    is_lone = len(responses) == 1
+    names = [*(factor.name for factor in factors), *responses]
+    below = ["95% prediction interval"] * is_lone + ["Desirability"] * has_desirability
+    columns = [Column("Variable", [*map(shown.with_unit, names), *below], "left")]
+    if len(goals) > 1:
+        wanted = [optimum_tables.describe(goals.get(name)).replace("-", MINUS) for name in names]
+        columns.append(Column("Goal", [_GOALS.get(text, text) for text in wanted] + [""] * len(below), "left"))
+    for each in inputs.optima:
+        cells: list[Text] = [*settings_of(each)]
+        if is_lone:
+            cells += prediction_at(inputs, each, responses[0])
+        else:
+            cells += [_with_interval(inputs, each, response) for response in responses]
+        if has_desirability:
+            cells.append(fixed(_desirability(each)[0], 3))
+        columns.append(Column(inputs.models_named(each.choice.labels), cells, "centre", "Optimum by"))
+    true_best = optimum_tables.conditions(found).get(_TRUE_BEST)
+    if true_best is not None:
+        ranges = [
+            text if factor.categorical else text.replace("-", MINUS)
+            for factor, text in zip(factors, true_best, strict=True)
+        ]
+        padding = [""] * (len(responses) + len(below))
+        columns.append(Column(f"True optimum ({COVERAGE:.0%}\u00a0range)", ranges + padding, "centre"))
+    caption = "Optimal conditions, and the responses predicted there."
+    if len(responses) == 1:
+        caption = f"Optimal conditions, and the {shown.in_sentence(responses[0])} predicted there."
+    notes = list(_notes(inputs, found, has_range=true_best is not None))
+    return Table("optimum", caption, columns, notes, place, rules=[len(factors)], priority=1)
+
+
+def _with_interval(inputs: ReportInputs, found: Recommendation, response: str) -> Text:
+    if response not in found.landscape.models:
+        return "–"
+    predicted, interval = prediction_at(inputs, found, response)
+    if not interval:
+        return predicted
+    return rich(predicted, " (", interval, ")")
+
+
+def _desirability(found: Recommendation) -> np.ndarray:
+    return found.landscape.goals.desirability(found.landscape.values(found.x))
+
+
+def _notes(inputs: ReportInputs, found: Recommendation, has_range: bool) -> Iterator[Text]:
+    name = inputs.models_named(found.choice.labels)
+    if len(found.landscape.models) > 1:
+        yield "Brackets hold the 95% prediction interval for one new run."
     else:
-        rng = np.random.default_rng(seed_of(config.seed, "front"))
-        front = pareto_front(landscape, replace(found.best, points=found.x), _FRONT_POINTS, rng)
-    if len(front) > 1:
-        predicted = landscape.values(front)[:, landscape.goals.aims]
-        values = pd.DataFrame(predicted, columns=[inputs.with_unit(name) for name in aims])
-        caption = "The Pareto front: no goal can gain there without another losing."
-        yield Figure("pareto-front", caption, fits.pareto, (values,))
+        yield "The interval is for one new run."
+    if len(inputs.optima) > 1:
+        yield f"The optimum by {name} is the recommended one."
+    if len(set(found.choice.labels.values())) > 1:
+        yield _models_by_response(inputs, found)
+    if has_range:
+        by_whom = "a Gaussian process" if found.sureness.stand_ins else name
+        yield f"By {by_whom}, each factor’s true optimum lies in its range with a probability of {COVERAGE:.0%}."
+    covariates = [factor.name for factor in inputs.run.dataset.factors if factor.covariate]
+    if covariates:
+        yield "Held, and not optimized: " + responses_named(inputs, covariates) + "."
+    if inputs.useless:
+        yield "For " + responses_named(inputs, inputs.useless) + f", {name} predicts little or no better than the mean."
+    yield models_note(inputs, [label for each in inputs.optima for label in each.choice.labels.values()])
+
+
+def _models_by_response(inputs: ReportInputs, found: Recommendation) -> Rich:
+    sharing: dict[str, list[str]] = {}
+    for response, label in found.choice.labels.items():
+        sharing.setdefault(label, []).append(response)
+    text = rich(f"{inputs.models_named(found.choice.labels)}: ")
+    for index, (label, responses) in enumerate(sharing.items()):
+        text += rich("; " * bool(index), inputs.shown.model(label), " for ", responses_named(inputs, responses))
+    return text + "."
+
+
+def _alternatives_table(inputs: ReportInputs, found: Recommendation) -> Table:
+    shown = inputs.shown
+    count = len(found.x)
+    settings = [settings_of(found, rank) for rank in range(count)]
+    columns = [Column("Rank", [str(rank + 1) for rank in range(count)])]
+    for position, factor in enumerate(inputs.run.dataset.factors):
+        header = shown.symbol(factor.name) + shown.bracketed_unit(factor.name)
+        columns.append(Column(header, [row[position] for row in settings], "left" if factor.categorical else "decimal"))
+    for response, model in found.landscape.models.items():
+        columns.append(Column(shown.with_unit(response), [inputs.written(response, y) for y in model.predict(found.x)]))
+    # The desirability and the chances come after the factors that can be set, and the responses.
+    settable = sum(not factor.covariate for factor in inputs.run.dataset.factors)
+    columns += columns_of(optimum_tables.alternatives(found).iloc[:, 1 + settable + len(found.landscape.models) :])
+    what = "The best conditions and distinct alternatives"
+    if inputs.run.config.optimize.combine == "pareto":
+        what = "The Pareto front"
+    caption = f"{what}, by {inputs.models_named(found.choice.labels)}."
+    return Table("alternatives", caption, columns, [symbols_note(inputs)], Place.SUPPLEMENT)

@@ -1,90 +1,86 @@
-"""The report's section on the polynomials: their ANOVA, coefficients and residuals."""
+"""The report's section on the polynomials: their equations, ANOVA, coefficients and residuals."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from extractml.figures import fits
-from extractml.reporting.blocks import LONG_TABLE, MOST_PANELS, Block, Figure, Paragraph, Table
+from extractml.plots.plot import Request
+from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
-from extractml.results.anova_tables import STATISTICS, surface_notes, surface_tables
+from extractml.reporting.sections.anova import anova_table, coefficients_table, model_of
+from extractml.reporting.sections.equations import coded_texts, equations
+from extractml.results.anova_tables import STATISTICS, TitledTable, surface_tables
 from extractml.results.model_choice import polynomials_of
+from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.frames import columns_of, header_text
+from extractml.typeset.numbers import MINUS, STARS_NOTE, fixed, p_text, stars
+from extractml.typeset.spans import rich
 
-# The keys of the tables that stand in the text, and not in the appendix.
-_MAIN_FOR_A_FEW_RESPONSES = ("anova", "equations", "coefficients")
-_MAIN_FOR_ONE_RESPONSE = (*_MAIN_FOR_A_FEW_RESPONSES, "fit_summary", "stationary_point", "steps")
-_LONG_EQUATION = 1500  # characters; about half a page
-_SHOWN_STATISTICS = ["r2", "adjusted_r2", "predicted_r2", "press", "sd", "cv_pct", "adequate_precision"]
+_MOST_PAPER_ROWS = 70  # a longer table would break up the text
+_IN_THE_SUPPLEMENT = ("fit_summary", "steps", "stationary_point")  # the other details are for the author
+_IN_A_LAYOUT_OF_ITS_OWN = ("coding", "equations", "anova", "coefficients")
+_TITLES = {"fit_summary": "Sequential tests of the polynomial’s order", "steps": "Steps in the selection of terms"}
 
 
 def response_surface(inputs: ReportInputs) -> Iterator[Block]:
-    """Shows the analysis of each response's main polynomial. That of the others goes to the appendix."""
-    run = inputs.run
+    """Shows the equations with one ANOVA, or with one table of coefficients. The supplement has the details."""
     pairs = list(inputs.polynomials.items())
     if not pairs:
         return
-    notes = dict.fromkeys(note for pair in pairs for note in surface_notes(run, *pair))
-    yield Paragraph(" ".join(notes))
-    coding = surface_tables(run, *pairs[0]).get("coding")  # the same for every polynomial
-    if coding:
-        yield Table("Coding", "The coding of the factors.", coding.rows)
-    statistics = pd.concat(
-        [run.rows_of("statistics", response, label).assign(response=response, model=label) for response, label in pairs]
-    )
-    yield _fit_statistics(statistics)
-    details = list(_details(inputs))
-    yield from (table for table in details if not table.appendix)
-    yield from _residuals(inputs, statistics["outlier_limit"])
-    yield from (table for table in details if table.appendix)
-
-
-def _fit_statistics(statistics: pd.DataFrame) -> Table:
-    shown = statistics[["response", "model", *_SHOWN_STATISTICS]]
-    shown = shown.rename(columns={name: STATISTICS[name] for name in ("press", "cv_pct")})
-    caption = "Fit statistics. Predicted R² is the textbook one, from PRESS."
-    return Table("Fit statistics", caption, shown, statistics[["response", "model", *STATISTICS]])
-
-
-def _details(inputs: ReportInputs) -> Iterator[Table]:
-    """Gives every polynomial's tables. All but the main ones of the main polynomials go to the appendix."""
-    main_keys = _main_keys(inputs)
-    for response, main_label in inputs.polynomials.items():
-        others = [label for label in polynomials_of(inputs.run, response) if label in inputs.labels(response)]
+    run = inputs.run
+    place = Place.SUPPLEMENT if inputs.screening else Place.PAPER
+    yield from equations(inputs, place)
+    if max(len(run.rows_of("coefficients", *pair)) for pair in pairs) > _MOST_PAPER_ROWS:
+        place = Place.SUPPLEMENT
+    if len(pairs) == 1:
+        response, label = pairs[0]
+        yield anova_table(inputs, response, label, "anova", place)
+    else:
+        yield coefficients_table(inputs, place)
+    statistics = [run.rows_of("statistics", *pair).assign(response=pair[0], model=pair[1]) for pair in pairs]
+    yield Sheet("Fit statistics", pd.concat(statistics)[["response", "model", *STATISTICS]])
+    for response, main_label in pairs:
+        others = [label for label in polynomials_of(run, response) if label in inputs.labels(response)]
         for label in dict.fromkeys([main_label, *others]):
-            for key, table in surface_tables(inputs.run, response, label).items():
-                if key == "coding":
-                    continue
-                is_main = label == main_label and key in main_keys and not _is_long(key, table.rows)
-                caption = f"{table.title}: {response}, model {label}."
-                keys = {"response": response, "model": label}
-                yield Table(table.heading, caption, table.rows, keys=keys, appendix=not is_main)
+            yield from _details(inputs, response, label)
+    request = Request(models=tuple(pairs), summary=True)
+    yield from figures(inputs, "residuals", place if len(pairs) == 1 else Place.SUPPLEMENT, 6, request)
 
 
-def _main_keys(inputs: ReportInputs) -> tuple[str, ...]:
-    if inputs.brief:
-        return ()
-    if len(inputs.polynomials) == 1:
-        return _MAIN_FOR_ONE_RESPONSE
-    return _MAIN_FOR_A_FEW_RESPONSES
+def _details(inputs: ReportInputs, response: str, label: str) -> Iterator[Block]:
+    """Gives one polynomial's tables, for Excel and for reading."""
+    tables = surface_tables(inputs.run, response, label)
+    is_first = (response, label) == next(iter(inputs.polynomials.items()))
+    if len(inputs.polynomials) > 1 or not is_first:
+        yield anova_table(inputs, response, label, f"anova-{response}", Place.SUPPLEMENT)
+    yield _coefficients(inputs, response, label, tables["coefficients"].rows)
+    for key, table in tables.items():
+        if key != "coding":
+            yield Sheet(table.heading, table.rows, {"response": response, "model": label})
+        elif is_first:  # it is the same for every polynomial
+            yield Sheet(table.heading, table.rows)
+        if key not in _IN_A_LAYOUT_OF_ITS_OWN:
+            yield _detail(inputs, response, label, key, table)
 
 
-def _is_long(key: str, rows: pd.DataFrame) -> bool:
-    if key == "equations" and len(rows["equation"][0]) > _LONG_EQUATION:
-        return True
-    return len(rows) > LONG_TABLE
+def _detail(inputs: ReportInputs, response: str, label: str, key: str, table: TitledTable) -> Table:
+    title = _TITLES.get(key, table.title.replace(" -", f" {MINUS}"))
+    caption = rich(title, " for ", model_of(inputs, response, label), ".")
+    place = Place.SUPPLEMENT if key in _IN_THE_SUPPLEMENT and not inputs.brief else Place.HTML
+    return Table(f"{key}-{response}", caption, columns_of(table.rows, inputs.shown), place=place, folded=True)
 
 
-def _residuals(inputs: ReportInputs, outlier_limits: pd.Series) -> Iterator[Figure]:
-    """Draws the residuals of the main polynomials, but for those that fit exactly."""
-    diagnostics = {
-        inputs.with_unit(response): inputs.run.rows_of("diagnostics", response, label)
-        for response, label in inputs.polynomials.items()
-    }
-    limits = dict(zip(diagnostics, outlier_limits, strict=True))
-    panels = {title: rows for title, rows in list(diagnostics.items())[:MOST_PANELS] if rows["residual"].any()}
-    if not panels:
-        return
-    caption = "Residuals of the polynomials: normal Q-Q plots"
-    if not inputs.brief:
-        caption += ", and against the prediction and the row. Dashed lines are the outlier limits"
-    yield Figure("residuals", f"{caption}.", fits.residuals, (panels, limits, inputs.brief))
+def _coefficients(inputs: ReportInputs, response: str, label: str, rows: pd.DataFrame) -> Table:
+    rows = rows.dropna(subset="coded")
+    columns = [
+        Column("Term", [inputs.shown.term(term) for term in rows["term"]], "left"),
+        Column("Coefficient", coded_texts(rows)),
+        Column("SE", coded_texts(rows, "se")),
+        Column("Lower", coded_texts(rows, "low"), group="95% confidence limits"),
+        Column("Upper", coded_texts(rows, "high"), group="95% confidence limits"),
+        Column(header_text("p"), [p_text(p) + stars(p) for p in rows["p"]]),
+        Column("VIF", [fixed(vif, 2) for vif in rows["vif"]]),
+    ]
+    caption = rich("Coefficients, in coded factors, of ", model_of(inputs, response, label), ".")
+    notes = ["SE, standard error; VIF, variance inflation factor.", STARS_NOTE]
+    return Table(f"coefficients-{response}", caption, columns, notes, Place.SUPPLEMENT)

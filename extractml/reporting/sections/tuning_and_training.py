@@ -1,37 +1,56 @@
 """The report's section on how the models were tuned and trained, and on the networks' weights."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
-from extractml.figures import training
-from extractml.figures.networks import NetworkDiagram, network_diagrams
-from extractml.reporting.blocks import MOST_PANELS, Block, Figure, Table
+from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.model_wording import is_kernel_machine, tuner_score
-from extractml.text import significant
+from extractml.reporting.wording import symbols_note
+from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.frames import columns_of, header_text
+from extractml.typeset.labels import as_heading
+from extractml.typeset.numbers import number
+from extractml.typeset.spans import Text, italic, sup
 
 _TablesByModel = dict[tuple[str, str], pd.DataFrame]  # by response and label
 
 _SHOWN_TOPOLOGIES = 10  # the best; Excel has them all
-_MOST_DIAGRAMS = 4  # two rows of two
-_MOST_MAIN_WEIGHTS = 100  # more would not be printed in a paper
+_MOST_PRINTED_WEIGHTS = 150  # more would not be printed; Excel has them all
 _MOST_WEIGHT_COLUMNS = 12  # more would not fit across the page
+_PARAMETERS: dict[str, Text] = {
+    "gamma": italic("γ"),
+    "sigma2": italic("σ") + sup("2"),
+    "c": italic("C"),
+    "epsilon": italic("ε"),
+    "log_scale": "Logarithmic scale (1 = yes)",
+    "noise_sd": "Noise SD",
+    "block_sd": "Block SD",
+    "exact_quadratic_probability": "Probability of an exact quadratic",
+    "stray_setting_probability": "Probability of a stray setting",
+}
+_WORDS = {
+    "wiring": {"feedforward": "feed-forward", "cascade": "cascade-forward"},
+    "training": {"lm": "Levenberg–Marquardt", "br": "Bayesian regularization", "gdm": "gradient descent"},
+}
 _NETWORK_COLUMNS = ["networks", "wiring", "training", "topology", "functions", "epochs", "stopped", "effective_weights"]
 
 
 def tuning_and_training(inputs: ReportInputs) -> Iterator[Block]:
     """Shows whichever tables of tuning and training the models have."""
     yield from _tuned_values(inputs)
-    yield from _convergence(inputs)
     yield from _topologies(inputs)
     trained = _tables(inputs, "training")
     if trained:
-        yield _networks_table(trained)
-        yield _learning_curves(inputs)
-        yield _network_diagrams(inputs, trained)
-        yield from _weights_and_scaling(inputs, is_only_network=len(trained) == 1)
+        yield Sheet("Networks", _stacked(trained))
+        yield _networks_table(inputs, trained)
+        yield from _weights_and_scaling(inputs)
+    for kind in ("convergence", "hidden-sizes"):
+        yield from figures(inputs, kind)
+    # Among the default models, a network that was not chosen is only a yardstick.
+    if trained and (len(inputs.responses) == 1 or trained.keys() & inputs.choice.labels.items()):
+        yield from figures(inputs, "learning-curves")
+        yield from figures(inputs, "networks")
 
 
 def _tables(inputs: ReportInputs, name: str) -> _TablesByModel:
@@ -45,88 +64,73 @@ def _stacked(tables: _TablesByModel) -> pd.DataFrame:
     return pd.concat(tables, names=["response", "model"]).reset_index(level=[0, 1]).reset_index(drop=True)
 
 
-def _tuned_values(inputs: ReportInputs) -> Iterator[Table]:
-    specs = inputs.run.config.models
-    tuned = {}
-    rows = []
-    for (response, label), table in _tables(inputs, "tuning").items():
-        if is_kernel_machine(specs[label]):
-            tuned[response, label] = table
-            values = [f"{name} {significant(float(value))}" for name, value in table[["parameter", "value"]].to_numpy()]
-            rows.append({"response": response, "model": label, "values": "; ".join(values)})
+def _tuned_values(inputs: ReportInputs) -> Iterator[Block]:
+    tuned = _tables(inputs, "tuning")
     if not tuned:
         return
-    numbers = _stacked(tuned)
-    numbers["value"] = pd.to_numeric(numbers["value"])
-    caption = "The kernel machines' values, for the fit to all runs."
-    yield Table("Tuning", caption, pd.DataFrame(rows), numbers, appendix=inputs.brief)
+    rows = _stacked(tuned)
+    numbers = pd.to_numeric(rows["value"], errors="coerce")
+    is_word = numbers.isna()
+    yield Sheet("Tuning", rows.assign(value=numbers.astype(object).mask(is_word, rows["value"])))
+    written = [
+        text if word else number(value) for text, value, word in zip(rows["value"], numbers, is_word, strict=True)
+    ]
+    columns = columns_of(rows[["response", "model"]], inputs.shown)
+    columns.append(Column("Parameter", [_parameter(inputs, name) for name in rows["parameter"]], "left"))
+    columns.append(Column("Value", written))
+    caption = "What the models’ tuning arrived at, in the fit to all runs."
+    yield Table("tuning", caption, columns, place=Place.SUPPLEMENT, stub=2)
 
 
-def _convergence(inputs: ReportInputs) -> Iterator[Figure]:
-    panels: dict[str, tuple[pd.Series, str]] = {}
-    for (response, label), table in _tables(inputs, "convergence").items():
-        score = tuner_score(inputs.run.config.models[label])
-        if score and len(panels) < MOST_PANELS:
-            panels[f"{label}: {response}"] = (table["best"], score)
-    if panels:
-        caption = "Convergence of the tuners: the best score so far, which is flat if the first generation held it."
-        yield Figure("convergence", caption, training.convergence, (panels,))
+def _parameter(inputs: ReportInputs, name: str) -> Text:
+    """Names a parameter of the table `tuning`, which may be about a factor, as `relevance[time]` is."""
+    kind, _, factor = name.removesuffix("]").partition("[")
+    if inputs.shown.has(factor):
+        return f"{header_text(kind)} of {inputs.shown.in_sentence(factor)}"
+    return _PARAMETERS.get(name) or as_heading(name)
 
 
-def _topologies(inputs: ReportInputs) -> Iterator[Table]:
+def _topologies(inputs: ReportInputs) -> Iterator[Block]:
     for (response, label), table in _tables(inputs, "topologies").items():
-        caption = f"The best of the {len(table)} topologies tried for {response}, model {label}, on inner splits."
-        keys = {"response": response, "model": label}
-        yield Table("Topologies", caption, table[:_SHOWN_TOPOLOGIES], table, keys, appendix=inputs.brief)
+        yield Sheet("Topologies", table, {"response": response, "model": label})
+        caption = (
+            f"The best of the {len(table)} topologies tried for {_named(inputs, response, label)}, on inner splits."
+        )
+        yield Table(
+            "topologies", caption, columns_of(table[:_SHOWN_TOPOLOGIES].replace(_WORDS)), place=Place.SUPPLEMENT
+        )
 
 
-def _networks_table(trained: _TablesByModel) -> Table:
+def _named(inputs: ReportInputs, response: str, label: str) -> str:
+    return f"the {inputs.shown.model(label)} model of {inputs.shown.in_sentence(response)}"
+
+
+def _networks_table(inputs: ReportInputs, trained: _TablesByModel) -> Table:
     first_kept = {}
     for pair, table in trained.items():
         kept = table[table["kept"].astype(bool)]
         first_kept[pair] = kept[:1].assign(networks=table["kept"].sum())
-    shown = _stacked(first_kept)[["response", "model", *_NETWORK_COLUMNS]].dropna(axis=1, how="all")
+    columns = columns_of(_stacked(first_kept)[["response", "model", *_NETWORK_COLUMNS]].replace(_WORDS), inputs.shown)
     caption = "The networks fitted to all runs, and why training stopped; of an average of networks, the first."
-    return Table("Networks", caption, shown, _stacked(trained))
+    return Table("networks-table", caption, columns, place=Place.SUPPLEMENT, stub=2)
 
 
-def _learning_curves(inputs: ReportInputs) -> Figure:
-    curves = list(_tables(inputs, "learning_curves").items())[:MOST_PANELS]
-    panels = {f"{label}: {response}": table for (response, label), table in curves}
-    return Figure("learning-curves", "Learning curves of the networks.", training.learning_curves, (panels,))
-
-
-def _network_diagrams(inputs: ReportInputs, trained: _TablesByModel) -> Figure:
-    """Draws each model's layers, once for all the responses that gave it the same sizes."""
-    input_names = []
-    for factor in inputs.run.dataset.factors:
-        if factor.categorical:
-            input_names.append(f"{factor.name} ({len(factor.levels)} levels)")
-        else:
-            input_names.append(factor.name)
-    diagrams: dict[str, NetworkDiagram] = {}
-    for response, label in trained:
-        network: Any = inputs.run.model(response, label).predictor
-        title = f"{label}: {'-'.join(map(str, network.sizes))}"
-        if title not in diagrams and len(diagrams) < _MOST_DIAGRAMS:
-            is_cascade = network.wiring == "cascade"
-            diagrams[title] = NetworkDiagram(input_names, network.sizes[1:], network.activations, is_cascade, response)
-    caption = "The networks' layers. A cascade's links that skip a layer are orange."
-    return Figure("networks", caption, network_diagrams, (diagrams,))
-
-
-def _weights_and_scaling(inputs: ReportInputs, is_only_network: bool) -> Iterator[Table]:
-    """Gives what a reader needs to compute a network's predictions. Only a lone, small network stands in the text."""
-    weights = _tables(inputs, "weights")
-    is_main = is_only_network and all(len(table) <= _MOST_MAIN_WEIGHTS for table in weights.values())
-    for (response, label), table in weights.items():
-        caption = f"Weights and biases of {label} for {response}."
-        keys = {"response": response, "model": label}
-        yield Table("Weights", caption, _weights_by_neuron(table), table, keys, appendix=not is_main)
-    for (response, label), table in _tables(inputs, "scaling").items():
-        caption = f"Scaling, as (actual − offset) / scale, of {label} for {response}."
-        keys = {"response": response, "model": label}
-        yield Table("Scaling", caption, table, table, keys, appendix=not is_main)
+def _weights_and_scaling(inputs: ReportInputs) -> Iterator[Block]:
+    """Gives what a reader needs to compute a network's predictions. Only a small network is printed."""
+    scalings = _tables(inputs, "scaling")
+    for (response, label), table in _tables(inputs, "weights").items():
+        yield Sheet("Weights", table, {"response": response, "model": label})
+        if len(table) > _MOST_PRINTED_WEIGHTS:
+            continue
+        named = _named(inputs, response, label)
+        columns = columns_of(_weights_by_neuron(table), inputs.shown, with_units=False)
+        yield Table("weights", f"Weights and biases of {named}.", columns, [symbols_note(inputs)], Place.SUPPLEMENT)
+        if (response, label) in scalings:
+            caption = f"Scaling, as (actual − offset)/scale, of {named}."
+            columns = columns_of(scalings[response, label], inputs.shown)
+            yield Table("scaling", caption, columns, place=Place.SUPPLEMENT)
+    for (response, label), table in scalings.items():
+        yield Sheet("Scaling", table, {"response": response, "model": label})
 
 
 def _weights_by_neuron(weights: pd.DataFrame) -> pd.DataFrame:
@@ -145,5 +149,5 @@ def _weights_by_neuron(weights: pd.DataFrame) -> pd.DataFrame:
     table = table.reindex(range(neurons + 1))  # the last row is the output neuron, which shows only its bias
     table["to the output"] = [*output["weight"][1:], None]
     table.loc[neurons, sources[0]] = output["weight"].iloc[0]
-    names = pd.DataFrame({"neuron": [*map(str, range(1, neurons + 1)), "output"]})
+    names = pd.DataFrame({"neuron": [*map(str, range(1, neurons + 1)), "Output"]})
     return pd.concat([names, table.astype(float)], axis=1)

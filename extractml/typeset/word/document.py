@@ -79,7 +79,8 @@ def _block_xml(block: Block, following: Block | None, text: TextWriter) -> Itera
         case Figure() if number:
             yield text.caption(number, block.caption, _BELOW_A_FIGURE)
         case Equation() if number:
-            yield paragraph_xml("Equation", _TAB + equation_xml(block) + _TAB + text.number(number))
+            content = _TAB + equation_xml(block) + _TAB + text.number(number)
+            yield paragraph_xml("Equation", content, KEEP_WITH_NEXT * isinstance(following, Paragraph))
 
 
 def _append(document: Document, xml: str) -> None:
@@ -91,9 +92,8 @@ def _append(document: Document, xml: str) -> None:
 
 def _add_picture(document: Document, picture: Picture, description: str) -> None:
     """Adds a picture on a line of its own, made smaller if it is too large for the page."""
-    shape = (
-        document.add_paragraph(style="Figure").add_run().add_picture(io.BytesIO(picture.png), Inches(picture.inches))
-    )
+    paragraph = document.add_paragraph(style="Figure")
+    shape = paragraph.add_run().add_picture(io.BytesIO(picture.png), Inches(picture.inches))
     shrink = min(Mm(_TALLEST_MM) / shape.height, Mm(TEXT_WIDTH_MM) / shape.width, 1)
     shape.width = Emu(int(shape.width * shrink))
     shape.height = Emu(int(shape.height * shrink))

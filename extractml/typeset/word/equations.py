@@ -8,7 +8,7 @@ from extractml.typeset.blocks import Equation, Fraction, Maths, Root, Sum
 from extractml.typeset.maths import Atom, Node, lines_of, nodes_of
 
 # Of the page's 45 ems, the rest is for the equation's number, and as much on the other side.
-_LINE_EMS = 38
+_LINE_EMS = 40
 _MATHS_FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
 
 

@@ -46,7 +46,7 @@ class TextWriter:
         """Writes "Table 2" or "(3)" with a field for the count, and the bookmark that references point to."""
         is_bold = number.kind != "Equation"
         before, _, after = str(number).rpartition(str(number.count))
-        counter = _field(rf"SEQ {number.kind} \* ARABIC", run_xml(Span(str(number.count), bold=is_bold)))
+        counter = _field(rf"SEQ {number.kind} \* ARABIC", run_xml(Span(str(number.count), bold=is_bold)), is_bold)
         content = run_xml(Span(before, bold=is_bold)) + counter + run_xml(Span(after))
         mark = next(self.bookmarks)
         return f'<w:bookmarkStart w:id="{mark}" w:name="{number.anchor}"/>{content}<w:bookmarkEnd w:id="{mark}"/>'
@@ -71,9 +71,11 @@ def run_xml(span: Span, points: float | None = None) -> str:
     return f'<w:r>{style}<w:t xml:space="preserve">{escape(printable(span.text))}</w:t></w:r>'
 
 
-def _field(instruction: str, shown: str) -> str:
-    def mark(kind: str) -> str:
-        return f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>'
+def _field(instruction: str, shown: str, is_bold: bool = False) -> str:
+    style = "<w:rPr><w:b/></w:rPr>" * is_bold
 
-    code = f'<w:r><w:instrText xml:space="preserve"> {instruction} </w:instrText></w:r>'
+    def mark(kind: str) -> str:
+        return f'<w:r>{style}<w:fldChar w:fldCharType="{kind}"/></w:r>'
+
+    code = f'<w:r>{style}<w:instrText xml:space="preserve"> {instruction} </w:instrText></w:r>'
     return mark("begin") + code + mark("separate") + shown + mark("end")

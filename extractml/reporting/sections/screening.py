@@ -1,0 +1,123 @@
+"""The answer to a screening design: which factors matter."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from extractml.reporting.figure_blocks import figures
+from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.sections.anova import squares
+from extractml.reporting.wording import symbols_note
+from extractml.results.anova_tables import screening_tables
+from extractml.results.screening_answer import ScreeningAnswer
+from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.frames import columns_of, header_text
+from extractml.typeset.numbers import STARS_NOTE, fixed, number, p_phrase, p_text, stars
+from extractml.typeset.spans import R2, F, Rich, Text, joined, rich
+
+_MOST_TABLES_OF_EFFECTS = 2  # in the paper; more responses share one table
+_LENTH = "The runs leave too little for an error term, so effects are tested by Lenth’s method."
+
+
+def screening(inputs: ReportInputs) -> Iterator[Block]:
+    """Ranks the effects. Those of a design that also maps a surface go to the supplement."""
+    answers = inputs.screening
+    is_summarized = len(answers) > _MOST_TABLES_OF_EFFECTS
+    if is_summarized:
+        yield _effects_side_by_side(inputs)
+    for response in inputs.responses:
+        tables = screening_tables(inputs.run, response)
+        for table in tables.values():
+            yield Sheet(table.heading, table.rows, {"response": response})
+        answer = answers.get(response)
+        if "effects" in tables:
+            place = Place.PAPER if answer and not is_summarized else Place.SUPPLEMENT
+            yield _ranked_effects(inputs, response, tables["effects"].rows, answer, place)
+        if "level_means" in tables:
+            # Range analysis is what a paper on an orthogonal array prints.
+            is_main = bool(answer) and not is_summarized and not inputs.design.is_two_level
+            caption = f"Range analysis: the sum and mean of {inputs.shown.in_sentence(response)} at each level."
+            columns = columns_of(tables["level_means"].rows, inputs.shown)
+            yield Table("level-means", caption, columns, place=Place.PAPER if is_main else Place.SUPPLEMENT)
+        if answer:
+            yield Sheet("Screening", answer.model, {"response": response})
+            yield Sheet("Next ranges", answer.factors, {"response": response})
+    if answers:
+        yield from figures(inputs, "pareto", Place.PAPER, 1)
+        yield from figures(inputs, "half-normal", Place.PAPER, 2)
+
+
+def _ranked_effects(
+    inputs: ReportInputs, response: str, effects: pd.DataFrame, answer: ScreeningAnswer | None, place: Place
+) -> Table:
+    shown = inputs.shown
+    columns = [
+        Column("Rank", list(map(str, effects["rank"]))),
+        Column("Term", [_term_with_label(inputs, term) for term in effects["term"]], "left"),
+        Column("Effect", [inputs.written(response, effect, 1) for effect in effects["effect"]]),
+    ]
+    columns.append(Column(header_text("ss"), squares(effects, "ss")))
+    columns.append(Column("df", list(map(str, effects["df"]))))
+    columns.append(Column(header_text("contribution_pct"), [fixed(share, 1) for share in effects["contribution_pct"]]))
+    if "p" in effects:
+        columns.append(Column(header_text("f"), [fixed(f, 2) for f in effects["f"]]))
+        columns.append(Column(header_text("p"), [p_text(p) + stars(p) for p in effects["p"]]))
+    aliases = effects.get("aliases", pd.Series()).fillna("")
+    if aliases.any():
+        columns.append(
+            Column("Aliases", [joined(", ", map(shown.term, names.split(", "))) for names in aliases], "left")
+        )
+    notes: list[Text] = [_meaning_of_effect(inputs)]
+    if answer:
+        notes.append(_model_note(answer.model.iloc[0], response))
+    if (effects["error"] == "Lenth").any():
+        notes.append(_LENTH)
+    caption = f"Effects of the factors on {shown.in_sentence(response)}" + shown.bracketed_unit(response) + ", ranked."
+    return Table("screening", caption, columns, [*notes, STARS_NOTE], place, stub=2, priority=1)
+
+
+def _term_with_label(inputs: ReportInputs, term: str) -> Rich:
+    shown = inputs.shown
+    if shown.has(term):
+        return shown.symbol(term) + ", " + shown.in_sentence(term)
+    return shown.term(term)
+
+
+def _meaning_of_effect(inputs: ReportInputs) -> str:
+    if inputs.design.kind == "orthogonal-array" or max(inputs.design.levels, default=2) > 2:
+        return "The effect of a factor with more than two levels is the range of its level means."
+    return "An effect is the change in the mean response from the low level to the high one."
+
+
+def _model_note(model: pd.Series, response: str) -> Rich:
+    figures: list[Text] = []
+    if pd.notna(model["p"]):
+        figures += [F + f"({model['df']}, {model['error_df']}) = " + number(model["f"]), p_phrase(model["p"])]
+    figures.append(R2 + f" = {fixed(model['r2'], 4)}")
+    if pd.notna(model["adjusted_r2"]):
+        figures.append("adjusted " + R2 + f" = {fixed(model['adjusted_r2'], 4)}")
+    scale = "" if model["scale"] == response else f", on the scale {model['scale'].replace(response, 'Y')}"
+    return rich(f"Model of {model['terms']}{scale}: ", joined(", ", figures), ".")
+
+
+def _effects_side_by_side(inputs: ReportInputs) -> Table:
+    """Gives each response a column of effects with stars, above the test of them all."""
+    answers = inputs.screening
+    terms = list(dict.fromkeys(term for answer in answers.values() for term in answer.effects["term"]))
+    order = {factor.name: position for position, factor in enumerate(inputs.run.dataset.factors)}
+    terms.sort(key=lambda term: order.get(term, len(order)))
+    stub = [*map(inputs.shown.term, terms), R2, "Model " + header_text("f"), "Model " + header_text("p")]
+    columns = [Column("Term", stub, "left")]
+    for response, answer in answers.items():
+        written = {
+            row["term"]: inputs.written(response, row["effect"], 1) + stars(row["p"])
+            for row in answer.effects.to_dict("records")
+        }
+        model = answer.model.iloc[0]
+        cells = [written.get(term, "–") for term in terms]
+        cells += [fixed(model["r2"], 4), fixed(model["f"], 2), p_text(model["p"])]
+        columns.append(Column(inputs.shown.with_unit(response), cells))
+    notes = [symbols_note(inputs), _meaning_of_effect(inputs), STARS_NOTE]
+    return Table(
+        "screening", "Effects of the factors on each response.", columns, notes, rules=[len(terms)], priority=1
+    )

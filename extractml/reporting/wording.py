@@ -1,0 +1,54 @@
+"""Phrases that several tables share."""
+
+from collections.abc import Iterable
+
+from extractml.reporting.inputs import ReportInputs
+from extractml.typeset.numbers import MINUS, fixed
+from extractml.typeset.spans import Rich, Text, joined, listed, rich, sub, sup
+
+_ABBREVIATIONS = {
+    "RSM": "response surface methodology",
+    "GP": "Gaussian process",
+    "ANN": "artificial neural network",
+    "LS-SVM": "least-squares support vector machine",
+    "SVR": "support vector regression",
+}
+
+
+def symbols_note(inputs: ReportInputs) -> Rich:
+    """Says what each factor's symbol stands for."""
+    shown = inputs.shown
+    names = [factor.name for factor in inputs.run.dataset.factors]
+    return joined("; ", (shown.symbol(name) + ", " + shown.in_sentence(name) for name in names)) + "."
+
+
+def models_note(inputs: ReportInputs, labels: Iterable[str]) -> Text:
+    """Spells out the usual abbreviations among the names of these models."""
+    names = dict.fromkeys(map(inputs.shown.model, labels))
+    spelt = [f"{name}, {_ABBREVIATIONS[name]}" for name in names if name in _ABBREVIATIONS]
+    return "; ".join(spelt) + "." * bool(spelt)
+
+
+def responses_named(inputs: ReportInputs, responses: Iterable[str]) -> Rich:
+    """Lists responses for a sentence."""
+    return listed(map(inputs.shown.in_sentence, responses))
+
+
+def on_fitted_scale(inputs: ReportInputs, response: str, label: str, name: Text) -> Rich:
+    """Writes a response's name or symbol on the scale on which a model was fitted, as in ln(Y)."""
+    if inputs.run.rows_of("statistics", response, label)["scale"].iloc[0] == response:
+        return rich(name)
+    transform = inputs.run.model(response, label).transform
+    if transform.power == 0 and transform.base == 10:
+        return rich("log", sub("10"), "(", name, ")")
+    if transform.power == 0:
+        return rich("ln(", name, ")")
+    return rich("(", name, ")", sup(f"{transform.power:g}".replace("-", MINUS)))
+
+
+def signed(value: float, decimals: int = 2) -> str:
+    """Writes a coded level: −1.68, 0 or +1."""
+    text = fixed(value, decimals).rstrip("0").rstrip(".")
+    if text == "0" or text.startswith(MINUS):
+        return text
+    return f"+{text}"
