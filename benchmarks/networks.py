@@ -142,8 +142,8 @@ def stack():
         for method in ("trf", "dogbox", "lm")
     )
     rivals = {
-        "least_squares (trf or dogbox)": (min(trf, dogbox), 15),
-        "least_squares (lm, which needs the rows padded with zeros)": (padded, 15),
+        "least_squares (trf or dogbox)": (min(trf, dogbox), 30),
+        "least_squares (lm, which needs the rows padded with zeros)": (padded, 20),
         "MLPRegressor": (timed("MLPRegressor", partial(reached_by_sklearn, x, y), 1), 40),
     }
     for setting, seconds in ours.items():

@@ -17,20 +17,19 @@ def activate(activation: str, net: Floats) -> Floats:
     """Applies a layer's activation function to its net inputs, in place."""
     if activation == "tansig":
         # MATLAB's own form of tanh, 2 / (1 + exp(−2·net)) − 1, takes half the time of numpy's.
-        _logistic(net, 2)
-        net -= 1
+        _logistic(net, 2.0)
+        net -= 1.0
     elif activation == "logsig":
-        _logistic(net, 1)
+        _logistic(net, 1.0)
     return net
 
 
+@np.errstate(over="ignore")
 def _logistic(net: Floats, scale: float) -> None:
-    """Overwrites `net` with scale / (1 + exp(−scale·net))."""
-    # An overflow to ∞ gives the right limit, 0.
-    with np.errstate(over="ignore"):
-        net *= -scale
-        np.exp(net, out=net)
-    net += 1
+    """Overwrites `net` with scale / (1 + exp(−scale·net)). An overflow to ∞ gives the right limit, 0."""
+    net *= -scale
+    np.exp(net, out=net)
+    net += 1.0
     np.divide(scale, net, out=net)
 
 
