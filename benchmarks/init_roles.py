@@ -44,7 +44,7 @@ def with_added_columns(table: pd.DataFrame, factors: list[str], response: str, r
         terms = x
     y = table[response].to_numpy(float)
     known = ~np.isnan(y)
-    decimals = 2 - int(np.floor(np.log10(np.nanstd(y))))
+    decimals = max(0, 2 - int(np.floor(np.log10(np.nanstd(y)))))
     noise = rng.normal(0, 0.1 * np.nanstd(y), (3, len(y)))
     assays = {f"assay {number}": (y + each).round(decimals) for number, each in enumerate(noise - noise.mean(axis=0))}
     added = {

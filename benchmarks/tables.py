@@ -1,7 +1,6 @@
-"""The table reader against pandas.read_csv, its growth with size, and how often `init` guesses right.
+"""The table reader against pandas.read_csv, and its growth with size.
 
-Usage: python benchmarks/tables.py [STUDIES]
-STUDIES holds one folder per study, with data.csv and a meta.json that lists its factors and responses by name.
+Usage: python benchmarks/tables.py
 """
 
 import tempfile

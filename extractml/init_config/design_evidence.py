@@ -1,6 +1,7 @@
 """Finds the columns that together make a design: each reuses a few levels evenly, and none depends on the others."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,9 @@ _MOST_CORRELATION = 0.3  # planned factors are all but uncorrelated, even with a
 # A factor's misfit is 0, and a lost or misprinted row adds about 0.1. A measurement's is mostly near 1 or above.
 _MOST_MISFIT = 0.5
 _LEAST_MISFIT = 0.15
-_MOST_REPLICATES = 12
+_MISFIT_OF_A_FLAWED_FACTOR = 0.3
+_MOST_SHARED_IN_AN_ARRAY = 0.1  # R² between two columns of an L9 that lost a row is below this
+_MOST_REPLICATES = 12  # of a planned design
 _SURFACES = ("box-behnken", "central-composite")
 
 
@@ -34,7 +37,7 @@ def may_be_planned(column: Column) -> bool:
     rows = len(column.known)
     if column.categorical or _has_name_of_setting(column):
         return column.levels <= _LEVEL_SHARE_IF_LIKELY * rows and (column.categorical or column.levels <= _MOST_LEVELS)
-    return column.levels <= min(max(3, rows * _LEVEL_SHARE), _MOST_LEVELS)
+    return column.levels <= min(max(3, rows * _LEVEL_SHARE), rows - 1, _MOST_LEVELS)
 
 
 def design_columns(candidates: Sequence[Column], certain: Sequence[Column]) -> list[Column]:
@@ -64,7 +67,13 @@ def imbalance(column: Column) -> float:
     counts = column.counts
     if column.categorical:
         counts = np.sort(counts)
-    return float(np.abs(counts - counts[::-1]).sum() / counts.sum())
+    unmatched = np.abs(counts - counts[::-1]).sum()
+    if not column.categorical and len(counts) > 3:
+        # A lost axial run, or a misprint, leaves a lone level at one end, which shifts the mirror.
+        for end, rest in ((counts[0], counts[1:]), (counts[-1], counts[:-1])):
+            if end == 1:
+                unmatched = min(unmatched, 1 + np.abs(rest - rest[::-1]).sum())
+    return float(unmatched / counts.sum())
 
 
 def _complete_rows(columns: Sequence[Column]) -> Floats:
@@ -107,7 +116,9 @@ def _classical_core(candidates: Sequence[Column], certain: Sequence[Column]) -> 
 def _misfit(column: Column, columns: Sequence[Column]) -> float:
     """How unlike a factor a column is: it depends on the others, uses its levels unevenly, or has too many."""
     others = [other for other in columns if other is not column]
-    dependence = explained_share(main_effects([column], squares=False), main_effects(others))
+    # Ranks, so that a misprinted level weighs no more than any other.
+    ranked = replace(column, values=pd.Series(column.values).rank().to_numpy())
+    dependence = explained_share(main_effects([ranked], squares=False), main_effects(others))
     if column.categorical:
         return round(dependence + imbalance(column), 6)
     spare_levels = max(0, column.levels - _COMPOSITE_LEVELS) / len(column.known)
@@ -134,11 +145,35 @@ def _surface_without_a_label(columns: list[Column], certain: Sequence[Column]) -
 
 def _was_set_too(column: Column, core: Sequence[Column]) -> bool:
     """Whether a column outside a classical design is still a factor, such as one whose range differs by solvent."""
-    if column.categorical or column.named_as_outcome or determines(core, column) or column.counts.min() < 2:
+    if column.named_as_outcome:
+        return False
+    if _fills_up(column, core):
+        return True
+    if column.categorical or determines(core, column):
+        return False
+    if column.levels > 2 and _misfit(column, core) <= _MISFIT_OF_A_FLAWED_FACTOR:
+        return True
+    if column.counts.min() < 2:
         return False
     if column.named_as_setting and column.levels <= _DOEHLERT_LEVELS:
         return True
     return column.levels > 2 and not column.is_numbering and _is_independent_of_any(column, core)
+
+
+def _fills_up(column: Column, core: Sequence[Column]) -> bool:
+    """Whether a column is one more of a crowded array that lost a row: together the others explain it, but none alone."""
+    rows = len(column.known)
+    is_crowded = main_effects(core).shape[1] >= rows / 2
+    is_like_others = any(other.levels == column.levels for other in core) and imbalance(column) <= 2 / rows
+    if not is_crowded or not is_like_others:
+        return False
+    own = main_effects([column], squares=False)
+    return all(explained_share(own, main_effects([other])) <= _MOST_SHARED_IN_AN_ARRAY for other in core)
+
+
+def fits_badly(column: Column, factors: Sequence[Column]) -> bool:
+    """Whether a column depends on the other factors, or uses its levels unevenly, far more than a factor does."""
+    return _misfit(column, factors) > _MOST_MISFIT
 
 
 def _is_independent_of_any(column: Column, others: Sequence[Column]) -> bool:

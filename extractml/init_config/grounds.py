@@ -63,3 +63,11 @@ class Guess:
         """The grounds, in words for the user."""
         sources = listing(self.sources) if self.sources else ""
         return self.grounds.value.format(levels=self.column.levels, sources=sources, statistic=self.statistic)
+
+
+Guesses: TypeAlias = dict[Column, Guess]
+
+
+def with_role(guesses: Guesses, role: Role) -> list[Column]:
+    """The columns that were given a role so far."""
+    return [column for column, guess in guesses.items() if guess.role == role]

@@ -13,6 +13,7 @@ from extractml.tables.derived_columns import find_summaries, is_copy, rounding_s
 
 _FEWEST_SPARE_ROWS = 2  # beyond a model's terms, or beyond the distinct settings, to see that a column has no noise
 _MOST_NOISE = 0.1  # of a predicted column's SD, which its rounding leaves
+_ROUNDING_NOISE = 0.75  # of the last digit: usually 0.3, but more where few rows are spare
 _MOST_OFFSET = 0.1  # of the observed SD: how far the mean prediction lies from the mean observation
 _MOST_ERROR = 0.5  # of the observed SD, for a prediction that no polynomial reproduces
 _MOST_FACTORS = 15  # whose polynomials are tried
@@ -22,20 +23,21 @@ _STATISTICS = {"sd": "SD", "se": "standard error", "cv": "CV", "signal-to-noise"
 
 def guess_measurements(measured: Sequence[Column], factors: Sequence[Column], aside: Sequence[Column]) -> list[Guess]:
     """The guesses for the columns that are assays or were calculated. Those `aside` are calculated by their names."""
-    guesses = list(_summaries(measured))
-    decided = {guess.column for guess in guesses}
-    if len(measured) <= _MOST_COLUMNS:
-        predictions = list(_predictions([column for column in measured if column not in decided], measured, factors))
-        guesses += predictions
-        decided |= {guess.column for guess in predictions}
-        predicted = [*aside, *(guess.column for guess in predictions)]
-        guesses += _residuals([column for column in measured if column not in decided], measured, predicted)
+    is_narrow = len(measured) <= _MOST_COLUMNS
+    guesses: list[Guess] = []
+
+    def left() -> list[Column]:
         decided = {guess.column for guess in guesses}
-    for members in find_assays([column for column in measured if column not in decided]):
+        return [column for column in measured if column not in decided]
+
+    if is_narrow:
+        guesses += _predictions(measured, factors)
+        guesses += _residuals(left(), measured, [*aside, *(guess.column for guess in guesses)])
+    guesses += _summaries(left())
+    for members in find_assays(left()):
         guesses += as_assays(members)
-        decided.update(members)
-    if len(measured) <= _MOST_COLUMNS:
-        guesses += _copies([column for column in measured if column not in decided])
+    if is_narrow:
+        guesses += _copies(left())
     return guesses
 
 
@@ -55,7 +57,7 @@ def _summaries(measured: Sequence[Column]) -> Iterator[Guess]:
             yield from as_assays(members)
 
 
-def _predictions(columns: Sequence[Column], measured: Sequence[Column], factors: Sequence[Column]) -> Iterator[Guess]:
+def _predictions(measured: Sequence[Column], factors: Sequence[Column]) -> Iterator[Guess]:
     """The columns that follow from the factors without noise, beside a noisy one of like values."""
     if not 0 < len(factors) <= _MOST_FACTORS or len(measured) < 2:
         return
@@ -65,7 +67,7 @@ def _predictions(columns: Sequence[Column], measured: Sequence[Column], factors:
     steady = set()
     if len(settings) - (settings.max() + 1) >= _FEWEST_SPARE_ROWS:
         steady = {column for column in measured if determines(factors, column)}
-    for column in columns:
+    for column in measured:
         errors = {}
         if column in exact:
             errors = {other: _error(column, other) for other in measured if other not in exact}
@@ -80,7 +82,9 @@ def _predictions(columns: Sequence[Column], measured: Sequence[Column], factors:
 def _is_polynomial(values: Floats, models: Sequence[Floats]) -> bool:
     """Whether one of the models gives the values to within their rounding."""
     known = ~np.isnan(values)
-    most_noise = min(rounding_step(values) / 2 + 1e-9 * values[known].std(), _MOST_NOISE * values[known].std())
+    most_noise = min(
+        _ROUNDING_NOISE * rounding_step(values) + 1e-9 * values[known].std(), _MOST_NOISE * values[known].std()
+    )
     for terms in models:
         left, spare_rows = residuals(values[known], terms[known])
         if spare_rows >= _FEWEST_SPARE_ROWS and np.sqrt(left @ left / spare_rows) <= most_noise:

@@ -173,3 +173,17 @@ def test_cells_and_a_table_of_levels(init):
 )
 def test_a_table_that_is_no_study_is_pointed_to_its_command(init, columns, command):
     assert any(f"extractml {command} " in note for note in init(pd.DataFrame(columns)).notes)
+
+
+@pytest.mark.parametrize("lost", [0, 4, 8])
+def test_a_saturated_array_that_lost_a_run_keeps_every_factor(init, lost):
+    table = pd.DataFrame([(a, b, (a + b) % 3, (a + 2 * b) % 3) for a, b in product(range(3), repeat=2)])
+    table = (10 + 5 * table).set_axis(list("pqvw"), axis=1).assign(u=np.random.default_rng(0).normal(20, 2, 9).round(2))
+    assert having(init(table.drop(index=lost)), "factor") == set("pqvw")
+
+
+def test_a_lost_axial_run_or_a_misprint_drops_no_factor(init):
+    table = pd.read_csv(FILES / "day-column.csv").drop(columns="Day").set_axis(list("pqvu"), axis=1)
+    table.loc[14, "p"] = 600
+    assert having(init(table[list("upqv")]), "factor") == set("pqv")
+    assert having(init(composite().drop(index=4)), "factor") == set("pq")
