@@ -25,6 +25,8 @@ def other_readings(guesses: Sequence[Guess]) -> list[str]:
     factors = [guess.column for guess in guesses if guess.role == "factor"]
     all_numbered = all(factor.is_numbering or factor.categorical for factor in factors)
     notes = []
+    if len(factors) == 1 and sum(guess.grounds is Grounds.MANY_VALUES for guess in guesses) > 1:
+        notes.append(f"Only '{factors[0].name}' is taken for a factor. If you varied other columns too, {as_factor}.")
     for guess in guesses:
         column = guess.column
         name = f"'{column.name}'"

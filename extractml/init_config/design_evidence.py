@@ -161,7 +161,7 @@ def _was_set_too(column: Column, core: Sequence[Column]) -> bool:
 
 
 def _fills_up(column: Column, core: Sequence[Column]) -> bool:
-    """Whether a column is one more of a crowded array that lost a row: together the others explain it, but none alone."""
+    """Whether a column is part of a crowded array that lost a row: the others explain it, but none alone."""
     rows = len(column.known)
     is_crowded = main_effects(core).shape[1] >= rows / 2
     is_like_others = any(other.levels == column.levels for other in core) and imbalance(column) <= 2 / rows

@@ -48,7 +48,7 @@ def table_draft(
     has_factor = ~np.isnan(x).all(axis=1)
     incomplete = np.isnan(x).any(axis=1) & (has_response | has_factor)
     if incomplete.mean() > _MOST_INCOMPLETE_SHARE:
-        incomplete[:] = False
+        incomplete = np.zeros(len(x), bool)
     _exclude(draft, {"summaries, not runs": summaries, "a factor has no value": table.rows[incomplete]})
     _read_marks_as_missing(draft, [*varied, *measured])
     for guess in guesses:
