@@ -11,19 +11,19 @@ factors:
   trc: {label: TRC, unit: mg GAE/kg, role: covariate}   # these three were measured, and cannot be set
   tfc: {label: TFC, unit: mg QE/kg, role: covariate}
   taa: {label: TAA, unit: mg AAE/kg, role: covariate}
-responses:
-  gal: {label: Gallic acid, unit: mg/kg}
-  cat: {label: Catechin, unit: mg/kg}
-  pc: {label: p-Coumaric acid, unit: mg/kg}
-  rut: {label: Rutin, unit: mg/kg}
-  iq: {label: Isoquercitrin, unit: mg/kg}
-  mc: {label: m-Coumaric acid, unit: mg/kg}
-  oc: {label: o-Coumaric acid, unit: mg/kg}
-  com: {label: Coumarin, unit: mg/kg}
-  res: {label: Resveratrol, unit: mg/kg}
-  que: {label: Quercetin, unit: mg/kg}
-  nar: {label: Naringenin, unit: mg/kg}
-  kae: {label: Kaempferol, unit: mg/kg}
+responses:                                            # as in the paper, these are predicted and not optimized
+  gal: {label: Gallic acid, unit: mg/kg, goal: none}
+  cat: {label: Catechin, unit: mg/kg, goal: none}
+  pc: {label: p-Coumaric acid, unit: mg/kg, goal: none}
+  rut: {label: Rutin, unit: mg/kg, goal: none}
+  iq: {label: Isoquercitrin, unit: mg/kg, goal: none}
+  mc: {label: m-Coumaric acid, unit: mg/kg, goal: none}
+  oc: {label: o-Coumaric acid, unit: mg/kg, goal: none}
+  com: {label: Coumarin, unit: mg/kg, goal: none}
+  res: {label: Resveratrol, unit: mg/kg, goal: none}
+  que: {label: Quercetin, unit: mg/kg, goal: none}
+  nar: {label: Naringenin, unit: mg/kg, goal: none}
+  kae: {label: Kaempferol, unit: mg/kg, goal: none}
 normalization: minmax
 validation: {scheme: holdout, test_size: 0.35}
 models:
@@ -43,3 +43,4 @@ models:
       crossover: 0.85
       mutation: 0.01
       folds: 1                                        # sizes are scored on one split of the training rows
+optimize: {model: ann-ga}                             # the report follows the networks for every response

@@ -40,8 +40,10 @@ def evolve_weights(sample: Sample, topologies: Sequence[Topology], count: int) -
         reach = np.full(topology.architecture.weight_count, tuner.weight_range)
         search = minimize(tuner, fitness, -reach, reach, rng)
         assert fitness.fittest is not None
-        best = fitness.fittest.take(np.array([0]))
-        measures = measures_of(sample, topology, best, fitness.fitted[None], test[None])
+        measures = {}
+        if test.any():  # a table of one or two rows has none to spare
+            best = fitness.fittest.take(np.array([0]))
+            measures = measures_of(sample, topology, best, fitness.fitted[None], test[None])
         evolved.append(EvolvedNetworks(topology, fitness.fittest, search, fitness.fittest_errors[0], measures))
     return sorted(evolved, key=lambda found: found.fitness)
 
