@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from extractml.api.init import init
     from extractml.api.kinetics import kinetics
     from extractml.api.optimize import optimize
+    from extractml.api.plot import plot
     from extractml.api.predict import predict
     from extractml.api.report import report
     from extractml.api.runs import runs
@@ -43,6 +44,7 @@ __all__ = [
     "init",
     "kinetics",
     "optimize",
+    "plot",
     "predict",
     "report",
     "runs",

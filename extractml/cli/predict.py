@@ -12,9 +12,9 @@ from typer import Argument, Option
 
 import extractml
 from extractml.cli import options
+from extractml.cli.assignments import factor_values
 from extractml.cli.output import default_format, explain_result, show
 from extractml.cli.shared import on_study
-from extractml.errors import InputError
 from extractml.outputs import writing
 
 _MOST_BYTES_IN_MEMORY = 16_000_000  # a longer table waits in a temporary file
@@ -39,7 +39,7 @@ def predict(
     **study: Any,
 ) -> None:
     """Predict new conditions, with 95% prediction intervals."""
-    setting = _setting(at)
+    setting = factor_values(at, "at")
     if not _writes_csv(format, output):
         show(extractml.predict(path, table, model, sheet, setting, cells, **study), format, output, quiet)
         return
@@ -57,21 +57,6 @@ def predict(
             else:
                 file.write(text.encode())
     explain_result(result_of(parts, part), output, quiet)
-
-
-def _setting(assignments: list[str] | None) -> dict[str, str] | None:
-    """Each factor's value, from texts such as time=30."""
-    if not assignments:
-        return None
-    setting = {}
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"write FACTOR=VALUE, as in time=30, not '{assignment}'.", argument="at")
-        if name in setting:
-            raise InputError(f"{name} is given twice.", argument="at")
-        setting[name] = value
-    return setting
 
 
 def _writes_csv(format: str | None, output: Path | None) -> bool:

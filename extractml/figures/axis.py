@@ -84,9 +84,9 @@ def round_values(low: float, high: float, most_steps: int, whole: bool = False) 
     slack = 1e-6 * (high - low)
     values = values[(values >= low - slack) & (values <= high + slack)]
     if whole:
-        return values[values % 1 == 0]
+        values = values[values % 1 == 0]
     if len(values) < 3 and most_steps < 8:
-        return round_values(low, high, most_steps + 1)
+        return round_values(low, high, most_steps + 1, whole)
     return values
 
 
@@ -144,6 +144,11 @@ class Frame:
             return 0
         return self.canvas.width_of(max(self.x.ticks[1], key=len, default=""), SMALL_SIZE) / 2
 
+    @property
+    def height(self) -> float:
+        """The least height of the box, which the upright label may overhang a little."""
+        return self._widest(self._y_label, LABEL_SIZE) - 2 * GAP
+
     def draw(self, box: Box) -> None:
         """Draws the box with its ticks, numbers and labels."""
         canvas = self.canvas
@@ -151,7 +156,7 @@ class Frame:
         upward = box.at(np.outer(self.y.ticks[0], (0, 1)))
         canvas.draw(box.outline, Ink())
         canvas.draw(np.vstack([pieces(along, along - (0, TICK)), pieces(upward, upward - (TICK, 0))]), Ink())
-        for place, text in zip(along - (0, TICK + GAP), self._x_texts, strict=True):
+        for place, text in zip(along - (0, TICK + GAP), self._spaced(box.width), strict=True):
             if self._is_slanted:
                 canvas.write(text, place, SMALL_SIZE, (1, 0.7), angle=_SLANT)
             else:
@@ -159,6 +164,7 @@ class Frame:
         for place, text in zip(upward - (TICK + GAP, 0), self._y_texts, strict=True):
             canvas.write(text, place, SMALL_SIZE, (1, 0.5))
         middle_x, middle_y = box.at((0.5, 0.5))
+        middle_x = min(middle_x, box.right + self.right - self._widest(self._x_label, LABEL_SIZE) / 2)
         canvas.write(self._x_label, (middle_x, box.bottom - self._below_ticks - GAP), align=(0.5, 1))
         canvas.write(self._y_label, (box.left - self._beside_ticks - 2 * GAP, middle_y), align=(0.5, 0), angle=90)
 
@@ -181,12 +187,20 @@ class Frame:
     def _y_texts(self) -> list[str]:
         return self._cut(self.y)
 
+    def _spaced(self, width: float) -> list[str]:
+        """The level axis's texts, with every other number left out if they would touch."""
+        texts = self._x_texts
+        closest = width * np.abs(np.diff(self.x.ticks[0])).min(initial=1)
+        if self.x.names or self._widest(texts) + GAP < closest:
+            return texts
+        return ["" if index % 2 else text for index, text in enumerate(texts)]
+
     def _cut(self, axis: Axis) -> list[str]:
         room = _NAME_ROOM * self.room
         return ["".join(self.canvas.lines(text, room, SMALL_SIZE, most=1)) for text in axis.ticks[1]]
 
-    def _widest(self, texts: list[str]) -> float:
-        return max((self.canvas.width_of(text, SMALL_SIZE) for text in texts), default=0)
+    def _widest(self, texts: list[str], size: float = SMALL_SIZE) -> float:
+        return max((self.canvas.width_of(text, size) for text in texts), default=0)
 
     @cached_property
     def _is_slanted(self) -> bool:

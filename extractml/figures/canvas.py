@@ -4,7 +4,7 @@ It speaks to matplotlib's renderers directly. A report has a hundred panels, and
 """
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -20,7 +20,7 @@ from extractml.figures.lettering import CAPITAL_HEIGHT, LABEL_SIZE, LINE_HEIGHT,
 from extractml.figures.palette import BLACK
 from extractml.text import printable
 
-Colour = str | tuple[float, ...]
+Colour = str | tuple[float, float, float]
 
 DASHED = (3.0, 2.0)
 DOTTED = (0.6, 1.8)
@@ -170,8 +170,9 @@ class Canvas:
 def solid(colour: Colour | Floats, seam: float = 0.25) -> Ink:
     """The ink of an area. Its outline in the same colour hides the seam between it and its neighbours."""
     if not isinstance(colour, str):
-        colour = tuple(map(float, colour))
-    return replace(Ink(colour, seam), fill=colour)
+        red, green, blue = map(float, colour)
+        colour = (red, green, blue)
+    return Ink(colour, seam, fill=colour)
 
 
 def pieces(starts: ArrayLike, ends: ArrayLike) -> Floats:

@@ -86,7 +86,7 @@ class Chart:
         frame = self._frame(canvas, width)
         if self.y.names:
             return Room(frame.left, frame.right, frame.bottom, 0.3, _HEIGHT_PER_NAME * (len(self.y.names) + 1))
-        return Room(frame.left, frame.right, frame.bottom, self.aspect)
+        return Room(frame.left, frame.right, frame.bottom, self.aspect, frame.height)
 
     def draw(self, canvas: Canvas, box: Box, width: float) -> None:
         frame = self._frame(canvas, width)

@@ -17,7 +17,7 @@ from extractml.figures.canvas import Canvas
 from extractml.figures.fonts import quiet_fonts
 from extractml.figures.lettering import POINTS_PER_INCH
 
-RASTER_FORMATS = ("png", "tif")
+_RASTER_FORMATS = ("png", "tif")
 
 _MOST_PIXELS = 150_000_000  # a full page at 1200 dpi; each takes ten bytes of memory
 _METRES_PER_INCH = 0.0254
@@ -31,7 +31,7 @@ def encoded(canvas: Canvas, formats: Collection[str], dpi: int) -> dict[str, byt
     """Makes a file's content for each format. The raster formats share one rendering."""
     files = {}
     with quiet_fonts():
-        if any(name in RASTER_FORMATS for name in formats):
+        if any(name in _RASTER_FORMATS for name in formats):
             picture = _picture(canvas, dpi)
         for name in formats:
             if name == "png":
@@ -95,7 +95,8 @@ def _vector(canvas: Canvas, name: str) -> bytes:
     stream = io.BytesIO()
     # A user's own settings, such as a tight bounding box, must not change the size.
     with matplotlib.rc_context(_VECTOR_SETTINGS | {"savefig.bbox": None, "text.usetex": False}):
-        figure = Figure((canvas.width / POINTS_PER_INCH, canvas.height / POINTS_PER_INCH), layout="none")
+        figure = Figure((canvas.width / POINTS_PER_INCH, canvas.height / POINTS_PER_INCH))
+        figure.set_layout_engine("none")
         figure.add_artist(_CanvasArtist(canvas))
         figure.savefig(stream, format=name, dpi=POINTS_PER_INCH, facecolor="white", metadata=_METADATA[name])
     return stream.getvalue()

@@ -46,6 +46,10 @@ class Ground:
         return len(self.axes) == 3
 
     @property
+    def is_mostly_unexplored(self) -> bool:
+        return self.unexplored is not None and bool((self.unexplored > 0).mean() > 0.3)
+
+    @property
     def legend(self) -> dict[str, Ink]:
         inks = {}
         if len(self.rows):
@@ -66,7 +70,7 @@ class Ground:
             lines = max(len(self._side_label(canvas, axis, width)) for axis in self.axes)
             return Room(12, 12, TICK + 2 * GAP + SMALL_SIZE + lines * LINE_HEIGHT * LABEL_SIZE, 0.75**0.5)
         frame = Frame(canvas, self.axes[0], self.axes[1], width)
-        return Room(frame.left, frame.right, frame.bottom, 0.9)
+        return Room(frame.left, frame.right, frame.bottom, 0.9, frame.height)
 
     def draw_frame(self, canvas: Canvas, box: Box, width: float) -> None:
         """Draws the axes, and the marks that lie above all else."""
@@ -98,7 +102,7 @@ class Ground:
             shares, texts = axis.ticks
             places = start + np.outer(shares, side)
             canvas.draw(pieces(places, places + TICK * lean), Ink())
-            for place, text in zip(places + (TICK + 1) * lean, texts, strict=True):
+            for place, text in zip(places + (TICK + 1) * lean + outward, texts, strict=True):
                 canvas.write(text, place, SMALL_SIZE, tuple(0.5 - 0.55 * np.sign(outward.round(1)) * (1, corner == 1)))
             reach = SMALL_SIZE if corner == 1 else canvas.width_of(max(texts, key=len), SMALL_SIZE) + GAP
             middle = start + side / 2 + (TICK + 2 * GAP + reach) * outward
@@ -152,7 +156,7 @@ class ContourMap:
         numbers = _LineNumbers(canvas, box, self.ground)
         luminance = height_colours(levels, *self.colour_range) @ (0.3, 0.59, 0.11)
         for level, text, lightness in zip(levels, numerals(levels), luminance, strict=True):
-            is_dark = lightness < _DARK and self.ground.unexplored is None
+            is_dark = lightness < _DARK and not self.ground.is_mostly_unexplored
             ink = Ink(WHITE if is_dark else BLACK, 0.4)
             numbers.draw([box.at(line) for line in tracer.lines(level)], text, ink)
         self.ground.draw_frame(canvas, box, width)

@@ -6,6 +6,7 @@ height, from the lowest up: they hide each other rightly, and have smooth edges 
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from contourpy import contour_generator
@@ -21,9 +22,12 @@ from extractml.figures.maps import TRIANGLE, ContourMap, area, contour_levels, j
 from extractml.figures.page import Room
 from extractml.figures.palette import GREY, LIGHT_GREY, height_colours
 
-USUAL_VIEW = (26.0, -130.0)  # elevation and azimuth, in degrees
+# In degrees. From each azimuth, another corner of the floor is in front.
+_ELEVATION = 26
+_SQUARE_AZIMUTHS = (-130, -40, 50, 140)
+_TRIANGLE_AZIMUTHS = (-150, -30, 90)
 
-_BANDS = 32
+_BANDS = 24
 _MESH_STEPS = 10
 _MESH = Ink("#33414A", 0.22)
 _WALL = Ink(LIGHT_GREY, 0.4)
@@ -41,10 +45,12 @@ class _Camera:
     box: Box
 
     def __call__(self, places: ArrayLike, heights: ArrayLike = 0) -> Floats:
-        floor = self._seen(self.corners, 0)
-        low = floor.min(axis=0)
-        high = self._seen(self.corners, 1).max(axis=0)
+        low, high = self._extent
         return self.box.at((self._seen(places, heights) - low) / (high - low))
+
+    @cached_property
+    def _extent(self) -> tuple[Floats, Floats]:
+        return self._seen(self.corners, 0).min(axis=0), self._seen(self.corners, 1).max(axis=0)
 
     def _seen(self, places: ArrayLike, heights: ArrayLike) -> Floats:
         elevation, azimuth = np.radians(self.view)
@@ -98,11 +104,10 @@ class Relief:
 
     def _best_view(self) -> tuple[float, float]:
         """Looks from the lowest corner, from where the surface rises like a hillside and hides the least."""
-        elevation, azimuth = USUAL_VIEW
-        if self.floor.ground.is_triangle:
-            return elevation + 6, 90
         corners = np.nan_to_num(self.floor.heights[[0, 0, -1, -1], [0, -1, -1, 0]], nan=np.inf)
-        return elevation, azimuth + 90 * int(corners.argmin())
+        if self.floor.ground.is_triangle:
+            return _ELEVATION, _TRIANGLE_AZIMUTHS[corners[:3].argmin()]
+        return _ELEVATION, _SQUARE_AZIMUTHS[corners.argmin()]
 
     def _upright_axis(self) -> Axis:
         snug = Axis().covering(self.floor.heights)
@@ -146,14 +151,14 @@ class Relief:
                 axis = ground.axes[int(start[0] == end[0])]
                 edge = camera(np.sort([start, end], axis=0))
             shares, texts = axis.ticks
-            if len(texts) > 4 and math.hypot(across, up) < 14 * len(texts):
+            if len(texts) > 3 and math.hypot(across, up) < 13 * len(texts):
                 shares = shares[::2]
                 texts = texts[::2]
             places = edge[0] + np.outer(shares, edge[1] - edge[0])
             canvas.draw(np.vstack([pieces(edge[:1], edge[1:]), pieces(places, places + TICK * outward)]), Ink())
             for place, text in zip(places + (TICK + 1) * outward, texts, strict=True):
                 side = np.clip(3 * outward[0], -1, 1)  # so that the two numbers at the near corner stay apart
-                canvas.write(text, np.add(place, (side, 0)), SMALL_SIZE - 0.5, (0.5 - 0.5 * side, 0.9))
+                canvas.write(text, np.add(place, (1.5 * side, 0)), SMALL_SIZE - 0.5, (0.5 - 0.5 * side, 0.9))
             numbers = canvas.width_of(max(texts, key=len), SMALL_SIZE) * abs(outward[0]) + SMALL_SIZE
             middle = edge.mean(axis=0) + (TICK + GAP + numbers) * outward + (3 * outward[0], 0)
             angle = round(math.degrees(math.atan2(up, across)))

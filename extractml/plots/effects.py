@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from extractml.experiment.design_structure import blend_columns
 from extractml.figures.axis import Axis
 from extractml.figures.canvas import DASHED, Ink, solid
 from extractml.figures.chart import GUIDE, LIMIT, POINT, Chart, bars, listed, series, strokes, upright_line
@@ -156,7 +157,10 @@ def _effects(inputs: PlotInputs, request: Request) -> tuple[dict[str, pd.DataFra
 def _terms(inputs: PlotInputs, response: str, label: str) -> pd.DataFrame:
     """A polynomial's terms as effects. Each one's limit follows from its own confidence interval."""
     rows = inputs.run.rows_of("coefficients", response, label)
-    is_effect = [bool(inputs.shown.term_parts(term)) for term in rows["term"]]
+    dataset = inputs.run.dataset
+    # A component's own coefficient is the response to that component alone, and no effect.
+    components = [dataset.factors[column].name for column in blend_columns(dataset.factors, dataset.x)]
+    is_effect = [bool(inputs.shown.term_parts(term)) and term not in components for term in rows["term"]]
     rows = rows[np.array(is_effect, bool) & rows["p"].notna()]
     limits = (rows["high"] - rows["low"]) / (2 * rows["se"])
     return rows.assign(effect=rows["coded"], abs_t=rows["t"].abs(), t_limit=limits)

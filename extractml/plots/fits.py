@@ -70,8 +70,10 @@ def regression(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     """For each model, a panel for each split and one for all the rows, with R and the fitted line."""
     models = inputs.chosen_for(request)
     models = [model for model in models if not inputs.family(model[1]).is_baseline]
+    if not models:
+        raise NothingToPlot("the model is the mean, the same at every setting. Name another.")
     groups = [[model] for model in models]
-    if request.summary and models:
+    if request.summary:
         groups = [models[: MOST_PANELS // 3]]
     for group in groups:
         tables = [_named_splits(inputs.run, *model) for model in group]
@@ -154,28 +156,25 @@ def _but_for_baselines(inputs: PlotInputs, models: list[tuple[str, str]]) -> lis
 
 
 def _named_splits(run: Run, response: str, label: str) -> pd.DataFrame:
-    """One fit's predictions, and those from cross-validation, which a run may have stored as `test`."""
+    """One fit's predictions and, unless it held some rows out, those from cross-validation."""
     fitted = one_fit(run, response, label)
+    if fitted["split"].nunique() > 1:
+        return fitted
     predictions = run.rows_of("predictions", response, label)
-    crossed = predictions[~predictions["split"].isin([*fitted["split"], "train", "validation"])]
+    crossed = predictions[predictions["split"].isin(["test", "cross-validation"])]
     return pd.concat([fitted, crossed[fitted.columns].assign(split="cross-validation")], ignore_index=True)
 
 
 def _by_split(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The rows of each panel: each split of one fit and all of them, or else training and cross-validation."""
-    fitted = rows[rows["split"] != "cross-validation"]
-    is_holdout = fitted["split"].nunique() > 1
-    shown = fitted if is_holdout else rows
-    parts = {name: shown[shown["split"] == split] for split, (name, _) in _SPLITS.items()}
-    if is_holdout:
-        parts["All"] = fitted
+    parts = {name: rows[rows["split"] == split] for split, (name, _) in _SPLITS.items()}
+    if rows["split"].isin(["validation", "test"]).any():
+        parts["All"] = rows
     return {name: part for name, part in parts.items() if len(part)}
 
 
 def _parity(inputs: PlotInputs, response: str, title: str, rows: pd.DataFrame, all_rows: pd.DataFrame) -> Chart:
     """Draws some rows on axes that both cover all of them."""
-    if rows["split"].isin(["test", "validation"]).any():
-        rows = rows[rows["split"] != "cross-validation"]
     axis = Axis().covering(all_rows[["observed", "predicted"]].to_numpy(float))
     drawn = [series([axis.low, axis.high], [axis.low, axis.high], _DIAGONAL)]
     for split, (name, ink) in _SPLITS.items():

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from extractml.arrays import Floats, seed_of
+from extractml.config.figures import Hold
+from extractml.errors import InputError
 from extractml.experiment.dataset import factor_frame
 from extractml.figures.axis import Axis
 from extractml.figures.canvas import Ink
@@ -51,7 +53,7 @@ def overlay(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     for plane in planes:
         predicted = {response: plane.predicted(response, labels[response]) for response in responses}
         values = {name: plane.on_grid(column) for name, column in zip(factor_names, plane.x.T, strict=True)} | predicted
-        boundaries = []
+        boundaries: list[Boundary] = []
         for goal, ink in zip(goals, cycle(_LINE_INKS)):
             boundaries += _boundaries(inputs, goal, values[goal.name], ink)
         panels.append(OverlayMap("", plane.ground, tuple(boundaries)))
@@ -102,12 +104,13 @@ def trade_offs(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     if len(front) < 2:
         raise NothingToPlot("the goals do not conflict: one setting is the best for all of them.")
     values = found.landscape.values(front)[:, found.landscape.goals.aims]
+    axes = [Axis(inputs.axis_label(name)) for name in aims]
     panels = []
     for up in range(len(aims)):
         for across in range(up):
             points = series(values[:, across], values[:, up], POINT, "Pareto front")
             best = series(values[0, across], values[0, up], BEST, "Most desirable")
-            panels.append(Chart("", *(Axis(inputs.axis_label(aims[each])) for each in (across, up)), (points, best)))
+            panels.append(Chart("", axes[across], axes[up], (points, best)))
     table = factor_frame(inputs.run.dataset.factors, front)
     for name, column in zip(aims, values.T, strict=True):
         if name in config.responses:
@@ -161,8 +164,18 @@ def _planes(inputs: PlotInputs, request: Request) -> tuple[Holding, list[Plane]]
     """Slices through the optimum unless told otherwise, as one through the centre may well miss every good setting."""
     refuse_screening(inputs)
     is_configured = not isinstance(inputs.figure_spec.hold, str)
-    holding = Holding.of(inputs, request, usual=None if is_configured else "optimum")
+    usual: Hold | None = None
+    if not request.hold and not is_configured and _has_optimum(inputs):
+        usual = "optimum"
+    holding = Holding.of(inputs, request, usual)
     return holding, [Plane.of(holding, columns) for columns in factor_groups(holding, request, None, _MOST_MAPS)]
+
+
+def _has_optimum(inputs: PlotInputs) -> bool:
+    try:
+        return inputs.optimum is not None
+    except InputError:  # the limits cannot be met, and the overlay shows why
+        return False
 
 
 def _boundaries(inputs: PlotInputs, goal: Goal, values: Floats, ink: Ink) -> Iterator[Boundary]:

@@ -102,15 +102,16 @@ class Holding:
         settings = [self._setting(column) for column in range(len(factors)) if column not in always_drawn]
         if not settings:
             return ""
+        opening = " The other factor is" if len(settings) == 1 else " Other factors are"
         if self.place:
-            return f" Other factors are held at {_PLACES[self.place]}: {in_words(settings)}."
-        return f" Other factors are held as follows: {in_words(settings)}."
+            return f"{opening} held at {_PLACES[self.place]}: {in_words(settings)}."
+        return f"{opening} held as follows: {in_words(settings)}."
 
     def _setting(self, column: int) -> str:
         factor = self.slices.factors[column]
         shown = self.inputs.shown
         held = self.slices.point[column]
-        value = factor.written(held, np.ptp(self.slices.x[:, column]) or abs(held) or 1)
+        value = factor.written(held, float(np.ptp(self.slices.x[:, column])) or abs(held) or 1)
         if column in self.fixed and not factor.categorical:
             value = f"{held:.10g}"
         if factor.categorical:

@@ -1,70 +1,23 @@
-"""Draws planned figures. Their pictures are kept with the run, so that only those that have changed are drawn again."""
+"""Draws planned figures. Their files are kept with the run, so that only those that have changed are drawn again."""
 
-import hashlib
-import io
-import pickle
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-
-import matplotlib
+from dataclasses import replace
 
 from extractml.config.figures import FiguresSpec
 from extractml.errors import InputError
-from extractml.figures.encoding import RASTER_FORMATS, encoded
-from extractml.figures.fonts import font_chain, installed_fonts, letters_without_font, quiet_fonts
-from extractml.figures.page import MM_PER_INCH, Page
+from extractml.figures.drawing import DrawingJob, Image
 from extractml.plots.inputs import PlotInputs
 from extractml.plots.plot import Plot
 from extractml.storage.identity import digest
 from extractml.storage.kept_files import keep_file, kept_file
-from extractml.storage.run import Run
-from extractml.version import __version__
 from extractml.workers import Workers
 
-
-@dataclass(frozen=True)
-class Image:
-    """A figure that has been drawn."""
-
-    files: dict[str, bytes]  # by format
-    inches: float  # its width
-    missing_letters: str = ""  # those that no font could draw
+__all__ = ["Image", "job_of", "render"]
 
 
-@dataclass(frozen=True)
-class DrawingJob:
-    """The drawing of one figure, which any process can do."""
-
-    page: Page
-    spec: FiguresSpec
-    formats: tuple[str, ...]
-
-    # What `Workers` asks of a piece of work.
-    kind = "figure"
-    heavy = False
-
-    @property
-    def size(self) -> int:
-        return len(self.page.panels)
-
-    @property
-    def millimetres(self) -> float:
-        return self.spec.width or self.page.usual_width
-
-    def __call__(self) -> Image:
-        with quiet_fonts():
-            canvas = self.page.drawn(self.millimetres, self.spec.font)
-            missing = letters_without_font(canvas.text, self.spec.font)
-        return Image(encoded(canvas, self.formats, self.spec.dpi), self.millimetres / MM_PER_INCH, missing)
-
-    def key(self) -> bytes:
-        """A digest of all that decides its pixels."""
-        stream = io.BytesIO()
-        pickler = pickle.Pickler(stream, protocol=4)  # only hashed, and never loaded
-        pickler.fast = True  # equal values give equal bytes, whether or not they are the same object
-        fonts = installed_fonts(font_chain(self.spec.font))
-        pickler.dump((__version__, matplotlib.__version__, fonts, self.spec.dpi, self.millimetres, self.page))
-        return hashlib.sha256(stream.getvalue()).digest()
+def job_of(plot: Plot, spec: FiguresSpec, formats: Collection[str]) -> DrawingJob:
+    """The job of drawing a figure with this look, in these formats."""
+    return DrawingJob(plot.drawing, tuple(dict.fromkeys(formats)), spec.font, spec.dpi, spec.width)
 
 
 def render(plots: Sequence[Plot], inputs: PlotInputs, formats: Collection[str]) -> dict[str, Image]:
@@ -72,15 +25,14 @@ def render(plots: Sequence[Plot], inputs: PlotInputs, formats: Collection[str]) 
 
     Args:
         plots: The figures, each with a name of its own.
-        inputs: The run that keeps the pictures, and the workers.
+        inputs: The run that keeps the files, and the workers.
         formats: Out of png, tif, svg, pdf and eps.
 
     Returns:
         The images by name.
     """
-    spec = inputs.figure_spec
     try:
-        return _rendered(plots, inputs, DrawingJob(Page(()), spec, tuple(dict.fromkeys(formats))))
+        return _rendered({plot.name: job_of(plot, inputs.figure_spec, formats) for plot in plots}, inputs)
     except InputError as error:
         if error.argument not in ("font", "dpi"):
             raise
@@ -88,36 +40,25 @@ def render(plots: Sequence[Plot], inputs: PlotInputs, formats: Collection[str]) 
         raise InputError(f"{key}: {str(error).partition(': ')[2]}", key=key) from None
 
 
-def _rendered(plots: Sequence[Plot], inputs: PlotInputs, blank: DrawingJob) -> dict[str, Image]:
+def _rendered(jobs: dict[str, DrawingJob], inputs: PlotInputs) -> dict[str, Image]:
+    keys = {name: job.key() for name, job in jobs.items()}
     images = {}
-    pending = []
-    for plot in plots:
-        job = replace(blank, page=plot.drawing)
-        key = job.key()
-        kept = _kept_pictures(inputs.run, plot.name, key, job.formats)
-        images[plot.name] = Image(kept, job.millimetres / MM_PER_INCH)
-        lacking = tuple(name for name in job.formats if name not in kept)
-        if lacking:
-            pending.append((plot.name, key, replace(job, formats=lacking)))
+    pending = {}
+    for name, job in jobs.items():
+        found = {each: kept_file(inputs.run, _stored_name(name, each), keys[name]) for each in job.formats}
+        kept = {each: content for each, content in found.items() if content is not None}
+        images[name] = Image(kept, job.inches)
+        if len(kept) < len(found):
+            pending[name] = replace(job, formats=tuple(each for each in found if each not in kept))
     workers = Workers(inputs.workers.jobs, None, inputs.workers.progress)
-    for index, image in workers.run([job for _, _, job in pending]):
-        name, key, _ = pending[index]
+    for index, image in workers.run(list(pending.values())):
+        name = list(pending)[index]
         images[name] = replace(image, files=images[name].files | image.files)
-        if not image.missing_letters:  # or the finding about them would be lost
-            _keep_pictures(inputs.run, name, key, image)
+        if image.missing_letters:  # it is drawn again each time, or the finding about them would be lost
+            continue
+        for each, content in image.files.items():
+            keep_file(inputs.run, _stored_name(name, each), keys[name], content)
     return images
-
-
-def _kept_pictures(run: Run, name: str, key: bytes, formats: Collection[str]) -> dict[str, bytes]:
-    """Only pictures are taken from a run. It may be someone else's, and the other formats can hold programs."""
-    kept = {each: kept_file(run, _stored_name(name, each), key) for each in formats if each in RASTER_FORMATS}
-    return {each: content for each, content in kept.items() if content is not None}
-
-
-def _keep_pictures(run: Run, name: str, key: bytes, image: Image) -> None:
-    for each, content in image.files.items():
-        if each in RASTER_FORMATS:
-            keep_file(run, _stored_name(name, each), key, content)
 
 
 def _stored_name(name: str, file_format: str) -> str:

@@ -53,6 +53,13 @@ def _network_score(spec: AnnSpec) -> str | None:
     return "Inner held-out MSE"
 
 
+def _size_measure(spec: Any) -> tuple[str, str]:
+    """The column of the `topologies` table by which a network's sizes were ranked, and its name."""
+    if spec.tuner.each_size:
+        return "max_error", "Maximum error"
+    return "mse", "Inner held-out MSE"
+
+
 def progress_chart(title: str, best: pd.Series, measure: str) -> Chart:
     """The best score after each generation of a search."""
     scores = best.replace([np.inf, -np.inf], np.nan).to_numpy(float)
@@ -104,17 +111,18 @@ def hidden_sizes(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     if not tables:
         raise NothingToPlot("it takes a network whose size was searched, as with `hidden: {min: 3, max: 9}`.")
     panels = []
-    for title, rows in zip(titles(inputs, list(tables)), tables.values(), strict=True):
-        errors = rows["mse"].replace(np.inf, np.nan)
+    for title, ((_, label), rows) in zip(titles(inputs, list(tables)), tables.items(), strict=True):
+        column, measure = _size_measure(inputs.run.config.models[label])
+        errors = rows[column].replace(np.inf, np.nan)
         chosen = rows.loc[rows["rank"].idxmin()]
         drawn = (
             series(rows["neurons"], errors, replace(CURVE, width=0.7)),
             series(rows["neurons"], errors, POINT),
-            series(chosen["neurons"], chosen["mse"], BEST, "Lowest error"),
+            series(chosen["neurons"], chosen[column], BEST, "Lowest error"),
         )
-        upright = _error_axis("Inner held-out MSE", errors.to_numpy())
+        upright = _error_axis(measure, errors.to_numpy())
         panels.append(Chart(title, Axis("Hidden neurons", whole=True), upright, drawn, aspect=0.7))
-    caption = "The lowest mean squared error (MSE) on inner splits at each number of hidden neurons, for {}."
+    caption = "The error by which the size of the network was chosen, at each number of hidden neurons, for {}."
     yield _plot("hidden-sizes", inputs, tables, panels, caption)
 
 

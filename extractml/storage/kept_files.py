@@ -12,7 +12,7 @@ _MOST_BYTES = 20_000_000  # a larger file is not worth its room
 def keep_file(run: Run, name: str, key: bytes, content: bytes) -> None:
     """Keeps content that was made from what `key` stands for, in place of any earlier content of that name."""
     if len(content) + _SEAL_LENGTH <= _MOST_BYTES:
-        write_if_allowed(run.path, name, _seal(key, content) + content)
+        write_if_allowed(run.path, name, _seal(run, key, content) + content)
 
 
 def kept_file(run: Run, name: str, key: bytes) -> bytes | None:
@@ -25,10 +25,12 @@ def kept_file(run: Run, name: str, key: bytes) -> bytes | None:
     except OSError:
         return None
     content = stored[_SEAL_LENGTH:]
-    if stored[:_SEAL_LENGTH] != _seal(key, content):
+    if stored[:_SEAL_LENGTH] != _seal(run, key, content):
         return None
     return content
 
 
-def _seal(key: bytes, content: bytes) -> bytes:
-    return hashlib.sha256(key + content).digest()
+def _seal(run: Run, key: bytes, content: bytes) -> bytes:
+    """Binds content to this very folder. Whoever sends a run cannot know where and when it will be unpacked."""
+    manifest = (run.path / "run.json").stat()
+    return hashlib.sha256(f"{manifest.st_ino} {manifest.st_ctime_ns} ".encode() + key + content).digest()
