@@ -51,7 +51,9 @@ def comparison(inputs: ReportInputs) -> Iterator[Block]:
     if len(inputs.responses) == 1 and not inputs.screening:
         networks = tuple(pair for pair in inputs.shown_models if len(run.rows_of("training", *pair)))
         if networks:
-            yield from figures(inputs, "regression", place, 4, Request(models=networks))
+            # With folds, it mostly repeats a panel of the figure above.
+            is_main = is_holdout or any(pair in inputs.choice.labels.items() for pair in networks)
+            yield from figures(inputs, "regression", place if is_main else Place.SUPPLEMENT, 4, Request(models=networks))
         yield from figures(inputs, "comparison")
 
 

@@ -38,8 +38,10 @@ def optimum(inputs: ReportInputs) -> Iterator[Block]:
         yield from figures(inputs, "overlay", Place.PAPER, 3)
     if len(goals.aims) > 1:
         yield from figures(inputs, "desirability", Place.PAPER, 4)
-        is_asked_for = inputs.run.config.optimize.combine == "pareto"
-        yield from figures(inputs, "pareto-front", Place.PAPER if is_asked_for else Place.SUPPLEMENT, 3)
+    if inputs.run.config.optimize.combine == "pareto":
+        yield from figures(inputs, "pareto-front", Place.PAPER, 3)
+    elif len(goals.aims) == 2:  # of more goals, the front is slow to find and hard to read
+        yield from figures(inputs, "pareto-front")
     if len(found.convergence):
         yield from figures(inputs, "optimum-search", Place.PAPER, 6)
 
