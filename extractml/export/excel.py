@@ -12,6 +12,7 @@ import xlsxwriter
 from extractml.errors import InputError
 
 _MOST_ROWS = 1_048_575  # Excel's limit, less the header
+_MEASURED_ROWS = 200  # for the widths of the columns; measuring all would take as long as writing them
 _WIDEST_COLUMN = 400  # pixels; an equation would otherwise fill the screen
 
 
@@ -30,17 +31,26 @@ def workbook(tables: Mapping[str, pd.DataFrame]) -> bytes:
 
 def _fill_sheet(sheet: Any, table: pd.DataFrame, header_format: Any) -> None:
     """Writes the table below a frozen header. Missing values leave their cells empty."""
-    for column, (name, values) in enumerate(table.items()):
+    for column, name in enumerate(table.columns):
         sheet.write_string(0, column, str(name), header_format)
-        for row, (value, known) in enumerate(zip(values.tolist(), values.notna(), strict=True), start=1):
+    rows = np.where(table.notna(), table.astype(object), None).tolist()
+    _write_rows(sheet, rows[:_MEASURED_ROWS], 1)
+    sheet.autofit(_WIDEST_COLUMN)
+    _write_rows(sheet, rows[_MEASURED_ROWS:], 1 + _MEASURED_ROWS)
+    sheet.freeze_panes(1, 0)
+
+
+def _write_rows(sheet: Any, rows: list[list[Any]], first_row: int) -> None:
+    for row, values in enumerate(rows, first_row):
+        for column, value in enumerate(values):
             if isinstance(value, str):
                 sheet.write_string(row, column, value)  # plain `write` would run "=1+1" and "{=1+1}"
+            elif isinstance(value, float):
+                sheet.write_number(row, column, value)
             elif isinstance(value, np.bool_):
                 sheet.write_boolean(row, column, bool(value))
-            elif known:
+            elif value is not None:
                 sheet.write(row, column, value)
-    sheet.freeze_panes(1, 0)
-    sheet.autofit(_WIDEST_COLUMN)
 
 
 def _sheet_name(title: str, taken: list[str]) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from extractml.export.joining import join_columns
 from extractml.plots.rendering import Image
 from extractml.reporting.contents import Report
 from extractml.text import unused_name
@@ -50,10 +49,11 @@ def _to_excel(report: Report, images: Images) -> list[bytes]:
 
 def _sheet_rows(sheet: Sheet) -> pd.DataFrame:
     """Gives a table's numbers, led by the keys that tell it from the others on its sheet."""
-    keys = {key: [value] * len(sheet.rows) for key, value in sheet.keys.items()}
-    table = join_columns(sheet.rows.reset_index(drop=True), dict(keys))
     # Stacking needs distinct names, and a factor may be called `distance`, as a column of ours is.
     names: list[str] = []
-    for name in table.columns:
+    for name in sheet.rows.columns:
         names.append(unused_name(str(name), names))
-    return table.set_axis(names, axis=1)
+    table = sheet.rows.set_axis(names, axis=1)
+    for position, (key, value) in enumerate(sheet.keys.items()):
+        table.insert(position, unused_name(key, names), value)
+    return table

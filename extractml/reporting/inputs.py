@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from extractml.config.study import DEFAULT_MODELS
 from extractml.errors import InputError
@@ -12,6 +13,7 @@ from extractml.experiment.recognition import RecognizedDesign, recognize_design
 from extractml.export.joining import join_columns
 from extractml.plots.inputs import PlotInputs
 from extractml.results.confirmation import Confirmation, confirm_with
+from extractml.results.importance import importance_without_refits
 from extractml.results.model_choice import ModelChoice
 from extractml.results.optimum import Recommendation, recommend
 from extractml.results.optimum_certainty import sureness_of
@@ -34,6 +36,18 @@ class ReportInputs(PlotInputs):
     def brief(self) -> bool:
         """Whether the responses are so many that the report only summarizes them."""
         return len(self.responses) > _FEW_RESPONSES
+
+    @property
+    def goes_into_each_model(self) -> bool:
+        """Whether to work out the slow details of the models: for a lone response, or where the config names them."""
+        return len(self.responses) == 1 or self.run.config.models.keys() != DEFAULT_MODELS.keys()
+
+    @cached_property
+    def importance(self) -> pd.DataFrame:
+        """Each factor's importance to each chosen model. The sensitivity ratios take many refits."""
+        if self.goes_into_each_model:
+            return super().importance
+        return importance_without_refits(self.run, list(self.choice.labels.items()))
 
     @cached_property
     def design(self) -> RecognizedDesign:
@@ -100,8 +114,7 @@ class ReportInputs(PlotInputs):
     @cached_property
     def compared_rivals(self) -> list[Recommendation]:
         """Each model's own optimum, for a lone response, or for a few whose models the config sets side by side."""
-        has_default_models = self.run.config.models.keys() == DEFAULT_MODELS.keys()
-        if self.brief or self.screening or (has_default_models and len(self.responses) > 1):
+        if self.brief or self.screening or not self.goes_into_each_model:
             return []
         return self.rival_optima
 

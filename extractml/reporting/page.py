@@ -80,7 +80,7 @@ def _span(span: Span | Number) -> Markup:
 
 
 def _element(tag: str, *content: str) -> Markup:
-    return Markup("<{0}>{1}</{0}>").format(tag, Markup().join(content))
+    return Markup(f"<{tag}>{''.join(map(escape, content))}</{tag}>")
 
 
 def _piece(maths: Maths) -> Markup:

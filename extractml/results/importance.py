@@ -34,7 +34,7 @@ _NO_RATIO = dict.fromkeys(("vsr", "vsr_sd", "vsr_low", "vsr_high"), np.nan)
 
 def importance_summary(table: pd.DataFrame) -> pd.DataFrame:
     """The importance table without its standard deviations and its empty columns."""
-    return table.drop(columns=["vsr_sd", "garson_sd", "olden_sd"]).dropna(axis=1, how="all")
+    return table.drop(columns=["vsr_sd", "garson_sd", "olden_sd"], errors="ignore").dropna(axis=1, how="all")
 
 
 def importance(run: Run, pairs: list[tuple[str, str]], workers: Workers) -> pd.DataFrame:
@@ -62,6 +62,17 @@ def importance(run: Run, pairs: list[tuple[str, str]], workers: Workers) -> pd.D
             tables[pair] = refits.table(outcomes)
             remember(run, names[pair], tables[pair])
     return pd.concat(tables.values(), ignore_index=True).astype({"rank": "Int64"})
+
+
+def importance_without_refits(run: Run, pairs: list[tuple[str, str]]) -> pd.DataFrame:
+    """The table of `importance` with the Sobol indices alone, which take a moment."""
+    tables = []
+    for response, label in pairs:
+        first_order, total = sobol_indices(run.model(response, label), run.dataset.data(response))
+        keys = {"response": response, "model": label, "factor": list(run.config.factors)}
+        table = pd.DataFrame({**keys, **_NO_RATIO, "rank": np.nan, "sobol_first": first_order, "sobol_total": total})
+        tables.append(table.sort_values("sobol_total", ascending=False))
+    return pd.concat(tables, ignore_index=True)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from extractml.config.study import Config
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import Dataset, Response
 from extractml.experiment.factor_scale import LINEAR, LOG
+from extractml.tables.layout.header_names import Header
 from extractml.typeset.numbers import MINUS
 from extractml.typeset.spans import Rich, Text, italic, rich, sub, sup
 
@@ -89,7 +90,12 @@ class Labels:
         is_written_for_readers = not re.fullmatch(r"[a-z0-9_]+", name)
         if spec.column and is_written_for_readers:
             return name
-        return as_heading(self._columns[name].label or name)
+        column = self._columns[name]
+        if column.label:
+            return as_heading(column.label)
+        # Older runs have no labels. A name such as time_min ends in its unit, which is shown apart.
+        header = Header(name)
+        return as_heading(header.label if column.unit and header.unit else name)
 
     def in_sentence(self, name: str) -> str:
         """The label as it stands inside a sentence: "extraction time", but "TPC"."""

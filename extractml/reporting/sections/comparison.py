@@ -53,7 +53,9 @@ def comparison(inputs: ReportInputs) -> Iterator[Block]:
         if networks:
             # With folds, it mostly repeats a panel of the figure above.
             is_main = is_holdout or any(pair in inputs.choice.labels.items() for pair in networks)
-            yield from figures(inputs, "regression", place if is_main else Place.SUPPLEMENT, 4, Request(models=networks))
+            yield from figures(
+                inputs, "regression", place if is_main else Place.SUPPLEMENT, 4, Request(models=networks)
+            )
         yield from figures(inputs, "comparison")
 
 

@@ -23,8 +23,10 @@ def effects(inputs: ReportInputs) -> Iterator[Block]:
     if useful:
         yield from _surfaces(inputs, Request(responses=useful))
     yield Sheet("Importance", inputs.importance)
-    yield _importance_table(inputs, inputs.importance)
-    yield from figures(inputs, "importance", Place.PAPER, 7)
+    if inputs.importance[["vsr", "sobol_total"]].notna().any(axis=None):
+        yield _importance_table(inputs, inputs.importance)
+    if inputs.goes_into_each_model:
+        yield from figures(inputs, "importance", Place.PAPER, 7)
 
 
 def _surfaces(inputs: ReportInputs, each: Request) -> Iterator[Block]:
@@ -45,4 +47,6 @@ def _importance_table(inputs: ReportInputs, importance: pd.DataFrame) -> Table:
     columns = columns_of(importance_summary(importance), inputs.shown)
     caption = "Importance of the factors to each model."
     notes = [METHOD.replace("VSR is", "The variable sensitivity ratio (VSR) is", 1)]
+    if importance["vsr"].isna().all():
+        notes = ["Sobol indices are shares of the predicted variance from coded −1 to +1."]
     return Table("importance", caption, columns, notes, Place.SUPPLEMENT, stub=3)

@@ -47,8 +47,7 @@ def tuning_and_training(inputs: ReportInputs) -> Iterator[Block]:
         yield from _weights_and_scaling(inputs)
     for kind in ("convergence", "hidden-sizes"):
         yield from figures(inputs, kind)
-    # Among the default models, a network that was not chosen is only a yardstick.
-    if trained and (len(inputs.responses) == 1 or trained.keys() & inputs.choice.labels.items()):
+    if trained and inputs.goes_into_each_model:
         yield from figures(inputs, "learning-curves")
         yield from figures(inputs, "networks")
 
