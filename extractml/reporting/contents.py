@@ -4,17 +4,24 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from extractml.reporting.included.section import later_steps, preliminary_steps
 from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.prose import draft
+from extractml.reporting.prose.methods import methods, references
 from extractml.reporting.sections.answer import answer
 from extractml.reporting.sections.comparison import comparison
 from extractml.reporting.sections.confirmation import confirmation
 from extractml.reporting.sections.correlations import correlations
+from extractml.reporting.sections.descriptive_statistics import descriptive_statistics
 from extractml.reporting.sections.design import design
 from extractml.reporting.sections.effects import effects
-from extractml.reporting.sections.levels import levels
+from extractml.reporting.sections.model_checks import model_checks
 from extractml.reporting.sections.optimum import optimum
 from extractml.reporting.sections.response_surface import response_surface
 from extractml.reporting.sections.screening import screening
+from extractml.reporting.sections.sensitivity import sensitivity
+from extractml.reporting.sections.topologies import topologies
+from extractml.reporting.sections.training_times import training_times
 from extractml.reporting.sections.tuning_and_training import tuning_and_training
 from extractml.typeset.blocks import Block, Heading
 from extractml.typeset.labels import as_heading
@@ -28,16 +35,17 @@ _MOST_IN_A_PAPER = 8  # tables, and as many figures
 # A section on how the study grew, such as the progress of an adaptive one, belongs after "Experimental results".
 _CONTENTS: list[tuple[Heading, list[Section]]] = [
     (Heading("The answer", 1), [answer]),
-    (Heading("Materials and methods", 1), [levels]),
-    (Heading("Results and discussion", 1), []),
-    (Heading("Experimental results"), [design, correlations]),
-    (Heading("Screening of the factors"), [screening]),
-    (Heading("Model fitting"), [response_surface]),
-    (Heading("Comparison of the models"), [comparison]),
-    (Heading("Tuning and training"), [tuning_and_training]),
-    (Heading("Effects of the factors"), [effects]),
-    (Heading("Optimization"), [optimum]),
-    (Heading("Confirmation"), [confirmation]),
+    (Heading("Materials and methods", 1), [methods]),
+    (Heading("Results and discussion", 1), [preliminary_steps]),
+    (Heading("Experimental results"), [draft.observed, design, descriptive_statistics, correlations]),
+    (Heading("Screening of the factors"), [draft.screening, screening]),
+    (Heading("Model fitting"), [draft.fit, response_surface]),
+    (Heading("Comparison of the models"), [draft.comparison, comparison, training_times, model_checks]),
+    (Heading("Tuning and training"), [topologies, tuning_and_training]),
+    (Heading("Effects of the factors"), [draft.effects, effects, sensitivity]),
+    (Heading("Optimization"), [draft.optimum, optimum]),
+    (Heading("Confirmation"), [draft.confirmation, confirmation, later_steps]),
+    (Heading("References", 1), [references]),
 ]
 
 

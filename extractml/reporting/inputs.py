@@ -12,6 +12,7 @@ from extractml.experiment.design_structure import blend_columns
 from extractml.experiment.recognition import RecognizedDesign, recognize_design
 from extractml.export.joining import join_columns
 from extractml.plots.inputs import PlotInputs
+from extractml.reporting.included.step import IncludedStep
 from extractml.results.confirmation import Confirmation, confirm_with
 from extractml.results.importance import importance_without_refits
 from extractml.results.model_choice import ModelChoice
@@ -31,6 +32,8 @@ _LARGEST_WRITTEN_OUT = 1e7
 @dataclass(frozen=True)
 class ReportInputs(PlotInputs):
     """A run, the models that the report follows, and the results that several sections need."""
+
+    included: tuple[IncludedStep, ...] = ()
 
     @property
     def brief(self) -> bool:

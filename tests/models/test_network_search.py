@@ -99,7 +99,7 @@ def test_the_bundled_grapevine_table_is_the_simulations(root):
 @pytest.mark.parametrize(
     ("name", "smaller", "networks"),
     [
-        ("licorice-ga-bpnn", "validation.folds=2", {"bpnn", "ga-bpnn"}),
+        ("licorice-ga-bpnn", "validation.folds=3", {"bpnn", "ga-bpnn"}),
         ("strawberry-cascade-ann", "responses=[tpc]", {"feedforward", "cascade"}),
         ("grapevine-ann-ga", "responses=[gal]", {"ann-ga"}),
     ],

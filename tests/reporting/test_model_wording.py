@@ -1,7 +1,7 @@
 import pytest
 
 from extractml.config.models.base import FamilySpec
-from extractml.reporting.model_wording import describe_model
+from extractml.reporting.prose.families import describe_model
 
 
 @pytest.mark.parametrize(
@@ -16,4 +16,4 @@ def test_a_new_family_is_described_by_its_docstring(docstring, words):
     class NewSpec(FamilySpec):
         __doc__ = docstring
 
-    assert describe_model(NewSpec(family="new"), None, "label") == words
+    assert list(describe_model(NewSpec(family="new"), None, "label", "New")) == [f"The New model was {words}."]

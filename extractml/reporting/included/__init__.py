@@ -1,0 +1,1 @@
+"""The lab steps that `report.include` brings into the paper, and the lab commands' own Word files."""

@@ -1,0 +1,145 @@
+"""The results' account of how the models did on runs that they had not seen."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.prose import digits
+from extractml.reporting.prose.wording import (
+    agreeing,
+    grouped,
+    in_series,
+    names,
+    opening,
+    paragraph,
+    responses_named,
+    see_also,
+    the_model,
+)
+from extractml.typeset.blocks import Paragraph
+from extractml.typeset.numbers import fixed
+from extractml.typeset.spans import R2, Text, listed, rich, see
+from extractml.validation.alarms import beats_the_mean
+from extractml.validation.verdicts import TIED, TOO_FEW, WORSE
+
+
+def comparison(inputs: ReportInputs) -> Iterator[Paragraph]:
+    """Ranks the models by their errors on unseen rows, and says plainly which are weak."""
+    rankings = {}
+    for response in inputs.responses:
+        rows = inputs.run.rows_of("comparison", response).dropna(subset="rank").sort_values("rank")
+        fitted = rows.loc[[not inputs.family(label).is_baseline for label in rows["model"]]]
+        if len(fitted):
+            rankings[response] = fitted.set_index("model")
+    if len(inputs.responses) == 1 and rankings:
+        yield from paragraph([*_one_response(inputs, *rankings.popitem()), *_weakness(inputs)])
+    elif rankings:
+        yield from paragraph([*_several_responses(inputs, rankings), *_weakness(inputs)])
+
+
+def _one_response(inputs: ReportInputs, response: str, ranking: pd.DataFrame) -> Iterator[Text]:
+    shown = inputs.shown
+    leader = str(ranking.index[0])
+    best = ranking.iloc[0]
+    errors = digits.rmse(inputs, response)
+    rmse = shown.quantity(response, errors[leader])
+    r2 = R2 + " = " + digits.r2(best["r2"]) if pd.notna(best["r2"]) else rich()
+    figures = " (" + rmse + (", " + r2 if r2 else "") + see_also("comparison") + ")"
+    if len(ranking) == 1:
+        yield (
+            "On runs left out of the fit, "
+            + the_model(inputs, leader)
+            + " had an RMSE of "
+            + rmse
+            + see("comparison")
+            + "."
+        )
+    else:
+        yield "On runs left out of the fit, " + the_model(inputs, leader) + " had the lowest RMSE" + figures + "."
+    if pd.notna(best.get("ratio_to_mean_low")):
+        ratio, low, high = (fixed(best[f"ratio_to_mean{end}"], 2) for end in ("", "_low", "_high"))
+        yield f"This is {ratio} times the RMSE of simply predicting the mean (95% confidence interval {low} to {high})."
+    rivals = ranking.iloc[1:]
+    endings = {
+        TIED: "did not differ significantly from it",
+        WORSE: "{} significantly less accurate",
+        TOO_FEW: "could not be tested against it on so few runs",
+    }
+    for verdict, ending in endings.items():
+        alike = rivals[rivals["verdict"] == verdict]
+        if len(alike):
+            theirs = listed(errors[label] for label in alike.index)
+            ending = ending.format(agreeing(alike, "was", "were"))
+            yield (
+                opening(the_model(inputs, *alike.index)) + " (RMSE " + shown.quantity(response, theirs) + f") {ending}."
+            )
+    overfitted = ranking[ranking["remark"].str.contains("overfits")]
+    if len(overfitted):
+        fits = listed(map(digits.r2, overfitted["train_r2"]))
+        yield rich(
+            opening(the_model(inputs, *overfitted.index)),
+            " fitted the training runs ("
+            + R2
+            + " = "
+            + fits
+            + ") far better than the unseen ones, a sign of overfitting.",
+        )
+    chosen = inputs.choice.labels[response]
+    if len(ranking) > 1 and not inputs.family(chosen).is_baseline:
+        subject = the_model(inputs, chosen)
+        if chosen != leader and not inputs.follows_one_model and ranking["verdict"].get(chosen) == TIED:
+            yield (
+                "As it was not significantly less accurate than the best, " + subject + " was retained for prediction."
+            )
+        else:
+            yield opening(subject) + " was used for the predictions that follow."
+
+
+def _several_responses(inputs: ReportInputs, rankings: dict[str, pd.DataFrame]) -> Iterator[Text]:
+    if any(len(ranking) > 1 for ranking in rankings.values()):
+        leaders = grouped((str(ranking.index[0]), response) for response, ranking in rankings.items())
+        wins = [the_model(inputs, label) + " for " + responses_named(inputs, won) for label, won in leaders.items()]
+        yield "On runs left out of the fit, the lowest RMSE was that of " + in_series(wins) + see("comparison") + "."
+        used = grouped((label, response) for response, label in inputs.choice.labels.items())
+        if used == leaders:
+            yield agreeing(used, "This model was", "These models were") + " used for the predictions that follow."
+        else:
+            uses = [the_model(inputs, label) + " for " + responses_named(inputs, its) for label, its in used.items()]
+            tied = all(
+                label in rankings[response].index and rankings[response].loc[label, "verdict"] != WORSE
+                for response, label in inputs.choice.labels.items()
+                if response in rankings
+            )
+            yield "The predictions that follow use " + in_series(uses) + "."
+            if tied:
+                yield "In no case was another model significantly more accurate."
+    scores = {}
+    for response, ranking in rankings.items():
+        r2 = ranking["r2"].get(inputs.choice.labels[response])
+        if pd.notna(r2):
+            scores[response] = r2
+    if len(scores) > 1:
+        lowest, *_, highest = sorted(scores, key=scores.__getitem__)
+        ends = [digits.r2(scores[response]) + " for " + names(inputs, [response]) for response in (lowest, highest)]
+        yield "On the unseen runs, " + R2 + " ranged from " + ends[0] + " to " + ends[1] + "."
+
+
+def _weakness(inputs: ReportInputs) -> Iterator[Text]:
+    """States without softening which responses cannot be predicted."""
+    cases: list[tuple[tuple[str | None, str], str]] = []
+    for response in inputs.useless:
+        label = inputs.choice.labels[response]
+        ratio = inputs.run.rows_of("comparison", response, label).iloc[0].get("ratio_to_mean", 1)
+        if inputs.family(label).is_baseline:
+            cases.append(((None, "no model predicted the unseen runs better than their mean"), response))
+        elif beats_the_mean(ratio):
+            cases.append(((label, "was not clearly better than the mean"), response))
+        else:
+            cases.append(((label, "predicted the unseen runs no better than the mean"), response))
+    for (model, verdict), responses in grouped(cases).items():
+        subject = the_model(inputs, model) + " " if model else rich()
+        yield "For " + responses_named(inputs, responses) + ", " + subject + verdict + "."
+    if cases:
+        which = agreeing(cases, "this response", "these responses")
+        yield f"The data therefore do not support reliable predictions of {which}."
