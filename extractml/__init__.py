@@ -1,4 +1,4 @@
-"""Design, model and optimize the extraction of natural products. Each command is a function here."""
+"""Design, model and optimize the extraction of natural products. Each command but `app` is a function here."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,9 +12,13 @@ if TYPE_CHECKING:
     from extractml.api.compare import compare
     from extractml.api.confirm import confirm
     from extractml.api.confirmations import confirmations
+    from extractml.api.copy_table import copy_table
     from extractml.api.design import design
+    from extractml.api.edit_config import edit_config
+    from extractml.api.enter_results import enter_results
     from extractml.api.example import example
     from extractml.api.explain import explain
+    from extractml.api.explore import explore
     from extractml.api.fit import fit
     from extractml.api.init import init
     from extractml.api.kinetics import kinetics
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
     from extractml.api.schema import schema
     from extractml.api.single_factor import single_factor
     from extractml.api.suggest import suggest
+    from extractml.api.view_table import view_table
     from extractml.fitting.study import Study
 
 __all__ = [
@@ -37,9 +42,13 @@ __all__ = [
     "compare",
     "confirm",
     "confirmations",
+    "copy_table",
     "design",
+    "edit_config",
+    "enter_results",
     "example",
     "explain",
+    "explore",
     "fit",
     "init",
     "kinetics",
@@ -51,6 +60,7 @@ __all__ = [
     "schema",
     "single_factor",
     "suggest",
+    "view_table",
 ]
 
 

@@ -17,7 +17,7 @@ from extractml.errors import InputError, SystemFault
 from extractml.version import __version__
 
 COMMANDS = {
-    "From a table to an answer": ["init", "report", "plot", "example"],
+    "From a table to an answer": ["init", "report", "plot", "example", "app"],
     "Step by step": ["fit", "compare", "anova", "explain", "optimize", "predict", "confirm", "suggest"],
     "Before the model": ["design", "single_factor", "calibrate", "kinetics"],
     "Housekeeping": ["runs", "confirmations", "schema"],

@@ -16,9 +16,9 @@ NAMES = [name for names in COMMANDS.values() for name in names]
 
 
 def test_every_command_is_a_function_with_help(cli):
-    assert sorted(NAMES) == sorted(name for name in extractml.__all__ if name[0].islower())
     for name in NAMES:
-        assert callable(getattr(extractml, name)) and "Usage" in cli(name.replace("_", "-"), "--help").out
+        assert "Usage" in cli(name.replace("_", "-"), "--help").out
+        assert name == "app" or (name in extractml.__all__ and callable(getattr(extractml, name)))
 
 
 @pytest.mark.parametrize("option", ["--help", "--version"])

@@ -1,0 +1,36 @@
+"""What a program needs to show or save results as the commands do."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from extractml.export.cells import are_numeric, readable
+from extractml.export.headers import header_of
+from extractml.export.saving import save_tables
+from extractml.outputs import guarding
+
+
+def as_text(table: pd.DataFrame, names: Mapping[str, str]) -> tuple[list[str], list[list[str]], list[bool]]:
+    """Writes a table for people, with the digits that the commands print.
+
+    Args:
+        table: Any table of a result.
+        names: What to show for each factor and response, where its name is a header or a cell.
+
+    Returns:
+        The headers, the rows, and for each column whether it holds numbers.
+    """
+    headers = [names.get(column) or header_of(column.replace("\n", " "), names) for column in map(str, table.columns)]
+    naming = [column in ("factor", "response") for column in table.columns]
+    rows = []
+    for row in readable(table):
+        rows.append([names.get(cell, cell) if is_name else cell for cell, is_name in zip(row, naming, strict=True)])
+    return headers, rows, are_numeric(table)
+
+
+def save(tables: Mapping[str, pd.DataFrame], output: str | os.PathLike[str], command: str) -> None:
+    """Saves tables by title, as `-o` does: only an unedited, earlier result of the same `command` is replaced."""
+    with guarding(command, [output]):
+        save_tables(tables, Path(output))

@@ -1,0 +1,1 @@
+"""The study in a browser: a thin view over the public API."""

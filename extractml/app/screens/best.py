@@ -1,0 +1,85 @@
+"""The best conditions for the goals, the trade-offs between them, and the way to the next runs."""
+
+from htmltools import Tag, TagChild, tags
+
+from extractml.app import charts, edits, tasks
+from extractml.app import widgets as w
+from extractml.app.opened import OpenedStudy
+from extractml.app.screens.confirm import confirmation
+from extractml.app.screens.goals import goals_form
+from extractml.app.screens.next_runs import next_runs
+from extractml.app.visit import Visit, choose
+
+_PARTS = {"answer": "The answer", "trade-offs": "Trade-offs", "next": "Next runs", "confirm": "Confirm in the lab"}
+
+
+def render(visit: Visit) -> TagChild:
+    tasks.require_readable_table(visit)
+    opened = visit.opened()
+    part = visit.chosen_among("part", _PARTS)
+    draw = {"answer": _answer, "trade-offs": _trade_offs, "next": next_runs, "confirm": confirmation}[part]
+    result = w.when_ready(visit, f"best-{part}", lambda: draw(visit, opened), opened.labels)
+    right = tags.div(w.tabs("part", _PARTS, part), result, class_="stack")
+    return [
+        w.heading("Best conditions", "Say what you want, and the answer follows.", w.next_step("Report", "report")),
+        tags.div(goals_form(opened, list(opened.config.models)), right, class_="with-side"),
+    ]
+
+
+def _tile(title: str, value: str, unit: str) -> Tag:
+    return tags.div(tags.h3(title), tags.b(value), f" {unit}", class_="tile")
+
+
+def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
+    optimum = tasks.best_conditions(visit)
+    conditions, expected, alternatives = optimum.details.values()
+    settings = [
+        _tile(opened.labels[line["factor"]], line["setting"], opened.units[line["factor"]])
+        for line in conditions.to_dict("records")
+    ]
+    leeway = conditions.drop(columns="unit", errors="ignore")
+    return [
+        w.card(
+            "Set these",
+            tags.div(settings, class_="tiles"),
+            w.folded("How far each may move", w.data_table(leeway, _with_units(opened))),
+        ),
+        w.card("Expect this", w.data_table(expected, opened.labels), w.notes_list(visit, optimum.notes)),
+        w.findings_list(visit, optimum.findings, opened.labels),
+        w.card("Other good conditions", w.data_table(alternatives, opened.labels)) if len(alternatives) > 1 else None,
+        w.command_line(["optimize", w.as_argument(opened.name)]),
+    ]
+
+
+def _with_units(opened: OpenedStudy) -> dict[str, str]:
+    return {name: opened.with_unit(name) for name in opened.labels}
+
+
+def _trade_offs(visit: Visit, opened: OpenedStudy) -> TagChild:
+    config = opened.config
+    aims = [name for name in config.responses if edits.goal_of(config, name) != "none"]
+    for name, goal in config.optimize.goals.items():
+        if name in config.factors and (goal.goal in ("maximize", "minimize") or goal.target is not None):
+            aims.append(name)
+    if len(aims) < 2:
+        advice = "Give a second response a goal, or ask for a factor to be as low as possible, such as the time."
+        return w.empty_state("A trade-off takes two goals", advice)
+    tasks.fitted(visit)
+    front = visit.result("Working out the trade-offs", tasks.trade_offs)
+    *_, listed = front.details.values()
+    titles = {name: opened.labels[name] for name in aims}
+    x = visit.chosen_among("trade x", titles)
+    others = {name: title for name, title in titles.items() if name != x}
+    y = visit.chosen_among("trade y", others)
+    across, up = (front.table[name if name in config.factors else f"{name}_predicted"] for name in (x, y))
+    menus = [w.menu("Across", titles, x, choose, "trade x"), w.menu("Against", others, y, choose, "trade y")]
+    return [
+        w.card(
+            "What one goal costs another",
+            w.chart("front", charts.trade_off(across, up, (opened.with_unit(x), opened.with_unit(y))), "Trade-offs"),
+            w.hint("At each point, no goal can gain unless another loses. The orange one ranks first."),
+            aside=tags.div(w.row([w.labelled(menu) for menu in menus]), class_="toolbar"),
+        ),
+        w.card("The conditions behind the points", w.data_table(listed, opened.labels)),
+        w.command_line(["optimize", w.as_argument(opened.name), "--set", "optimize.combine=pareto"]),
+    ]
