@@ -46,7 +46,7 @@ def plot(
     font: Annotated[str | None, Option("--font", help="The typeface. Default: Arial.")] = None,
     dpi: Annotated[int | None, Option("--dpi", help="Of a PNG or TIFF file. Default: 300.")] = None,
     width: Annotated[
-        float | None, Option("--width", metavar="MM", help="Default: 85 for one panel, and 175 for more.")
+        float | None, Option("--width", metavar="MM", help="Default: 85, 130 or 175, by the panels in a row.")
     ] = None,
     force: options.Force = False,
     quiet: bool = False,

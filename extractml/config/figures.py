@@ -18,7 +18,7 @@ class FiguresSpec(Spec):
     dpi: int = Field(300, ge=50, le=1200)
     """The resolution of PNG and TIFF files."""
     width: float | None = Field(None, ge=50, le=400)
-    """In millimetres. Default: 85 for one panel, and 175 for more."""
+    """In millimetres. Default: 85, 130 or 175, by the panels in a row."""
     formats: Annotated[tuple[FigureFormat, ...], one_or_more(FigureFormat)] = ("png", "svg")
     """The files that are written for each figure."""
     hold: Hold = "centre"

@@ -75,6 +75,7 @@ class Chart:
     y: Axis
     series: tuple[Series, ...]
     note: tuple[str, ...] = ()  # lines in the upper left corner
+    footnote: str = ""  # in the lower right corner
     tags: tuple[tuple[float, float, str], ...] = ()  # words to the left of points
     aspect: float = 0.85
 
@@ -100,6 +101,7 @@ class Chart:
         for x, y, text in self.tags:
             canvas.write(text, placed(np.array([[x, y]]))[0] - (4, 0), SMALL_SIZE, (1, 0.5))
         canvas.write(list(self.note), (box.left + 4, box.top - 4), SMALL_SIZE, (0, 1))
+        canvas.write(self.footnote, (box.right - 3, box.bottom + 3.5), SMALL_SIZE - 0.5, (1, 0))
 
     def _frame(self, canvas: Canvas, width: float) -> Frame:
         points = np.vstack([np.zeros((0, 2)), *(each.points for each in self.series if each.sets_range)])

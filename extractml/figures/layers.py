@@ -36,7 +36,7 @@ class LayerDiagram:
 
     def room(self, canvas: Canvas, width: float) -> Room:
         widest = max(canvas.width_of(name, SMALL_SIZE) for name in self.inputs)
-        return Room(min(widest, _INPUT_ROOM * width) + 8, _OUTPUT_ROOM * width + 8, 20, 0.8, 110)
+        return Room(min(widest, _INPUT_ROOM * width) + 8, _OUTPUT_ROOM * width + 8, 20, 0.8, 100)
 
     def draw(self, canvas: Canvas, box: Box, width: float) -> None:
         layers = [box.at(shares) for shares in self._nodes()]

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
 
-from extractml.figures.fonts import font_chain
+from extractml.figures.fonts import font_chain, installed_fonts
 
 # Sizes, in points.
 LABEL_SIZE = 7.5
@@ -53,7 +53,8 @@ class Words:
         pen.set_foreground(self.colour)
         if renderer.flipy():
             y = renderer.get_canvas_width_height()[1] - y
-        renderer.draw_text(pen, x, y, self.text, _properties(self.font, self.size, self.bold), self.angle)
+        properties = _properties(self.font, self.size, self.bold, type(renderer).__name__ == "RendererSVG")
+        renderer.draw_text(pen, x, y, self.text, properties, self.angle)
         pen.restore()
 
 
@@ -68,8 +69,10 @@ def broken(text: str, font: str | None, size: float, room: float, most: int = _M
     name, bracket, unit = text.rpartition(" (")
     if name and most > 1:  # a unit is best kept whole, on a line of its own
         lines = [name, bracket.strip() + unit]
-        if all(Words(line, font, size).width <= room for line in lines):
-            return lines
+        if Words(lines[1], font, size).width <= room:
+            lines[:1] = broken(name, font, size, room, most - 1)
+            if not lines[-2].endswith("…"):
+                return lines
     letters = max(int(len(text) * room / width), 4)
     while True:
         if most == 1:
@@ -82,8 +85,10 @@ def broken(text: str, font: str | None, size: float, room: float, most: int = _M
 
 
 @cache
-def _properties(font: str | None, size: float, bold: bool) -> FontProperties:
-    return FontProperties(family=list(font_chain(font)), size=size, weight="bold" if bold else "normal")
+def _properties(font: str | None, size: float, bold: bool, for_svg: bool = False) -> FontProperties:
+    """An SVG names the fonts that are not installed too, for the reader's computer. Elsewhere they only cost time."""
+    families = list(font_chain(font)) if for_svg else installed_fonts(font_chain(font))
+    return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
 
 
 @lru_cache(_MOST_KEPT)

@@ -14,6 +14,7 @@ from extractml.figures.lettering import LABEL_SIZE, LINE_HEIGHT, POINTS_PER_INCH
 MM_PER_INCH = 25.4
 # A journal's columns, in millimetres.
 SINGLE_COLUMN_MM = 85
+COLUMN_AND_A_HALF_MM = 130
 DOUBLE_COLUMN_MM = 175
 
 # In points.
@@ -65,15 +66,19 @@ class Page:
 
     @property
     def usual_width(self) -> float:
-        """In millimetres: a single column for one panel, and a double one for more."""
+        """In millimetres: a single column for one panel, a column and a half for two in a row, else a double one."""
         if len(self.panels) == 1:
             return SINGLE_COLUMN_MM
+        if min(self._wanted_columns, len(self.panels)) == 2:
+            return COLUMN_AND_A_HALF_MM
         return DOUBLE_COLUMN_MM
 
     def drawn(self, millimetres: float, font: str | None = None) -> Canvas:
         """Draws the panels on a canvas of that width, which is as high as they need."""
         canvas = Canvas(millimetres / MM_PER_INCH * POINTS_PER_INCH, font)
         columns = min(self._wanted_columns, len(self.panels), max(int(canvas.width / _NARROWEST_PANEL), 1))
+        if len(self.panels) == 4 and columns == 3:
+            columns = 2  # so that no panel stands alone in its row
         cell = canvas.width / columns
         width = cell - 2 * _PADDING
         rooms = np.array([panel.room(canvas, width) for panel in self.panels])
@@ -98,9 +103,7 @@ class Page:
     def _wanted_columns(self) -> int:
         if self.columns:
             return self.columns
-        if len(self.panels) == 4:
-            return 2  # so that no panel stands alone in its row
-        if len(self.panels) in (7, 8) or len(self.panels) > 12:
+        if len(self.panels) in (4, 7, 8) or len(self.panels) > 12:
             return 4
         return 3
 

@@ -1,11 +1,9 @@
-"""The look that all figures share: journal column widths, colours that everyone can tell apart, text as typed."""
+"""The look of the lab steps' figures, which are drawn on matplotlib's own axes."""
 
 import io
-import logging
 import math
 import textwrap
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,27 +14,17 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from extractml.errors import InputError
-from extractml.figures.fonts import font_findings, font_settings, missing_letters
+from extractml.figures.fonts import font_findings, font_settings, missing_letters, quiet_fonts
+from extractml.figures.page import DOUBLE_COLUMN_MM, MM_PER_INCH, SINGLE_COLUMN_MM
+from extractml.figures.palette import COLOURS
 from extractml.findings import Finding
 from extractml.outputs import write
 from extractml.text import with_unit
 
-# Okabe and Ito's palette.
-BLUE = "#0072B2"
-VERMILION = "#D55E00"
-GREEN = "#009E73"
-PURPLE = "#CC79A7"
-ORANGE = "#E69F00"
-SKY_BLUE = "#56B4E9"
-COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY_BLUE, "#000000", "#999999")
-
 # A journal's columns, in inches.
-SINGLE_COLUMN = 85 / 25.4
-DOUBLE_COLUMN = 175 / 25.4
+SINGLE_COLUMN = SINGLE_COLUMN_MM / MM_PER_INCH
+DOUBLE_COLUMN = DOUBLE_COLUMN_MM / MM_PER_INCH
 DPI = 300
-
-_LEGEND_ROOM = 55  # characters across a single column
-_LEGEND_MARK = 6  # characters that a mark and its gaps take
 
 # Without dates, the same figure is the same file. Light compression halves the time of a PNG.
 _SAVING: dict[str, Any] = {
@@ -55,8 +43,6 @@ def _settings() -> dict[Any, Any]:
         "axes.titlesize": 7.5,
         "axes.titlelocation": "left",
         "axes.linewidth": 0.6,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
         "axes.prop_cycle": cycler(color=COLOURS),
         "axes.formatter.useoffset": False,
         "xtick.major.width": 0.6,
@@ -77,9 +63,7 @@ def _settings() -> dict[Any, Any]:
 @contextmanager
 def styled() -> Iterator[None]:
     """Applies the shared look. Figures must be both drawn and saved inside it."""
-    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-    with matplotlib.rc_context(_settings()), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    with matplotlib.rc_context(_settings()), quiet_fonts():
         yield
 
 
@@ -98,33 +82,6 @@ def new_figure(
     figure.get_layout_engine().set(wspace=0.05, hspace=0.05)  # type: ignore[union-attr, call-arg]
     grid = figure.add_gridspec(rows, columns)
     return figure, [figure.add_subplot(grid[index], projection=projection) for index in range(panels)]
-
-
-def add_legend(figure: Figure, handles: Mapping[str, Any]) -> None:
-    """Adds a legend below the panels, where it hides nothing."""
-    columns = len(handles)
-    height = 0.25
-    length = sum(len(name) + _LEGEND_MARK for name in handles)
-    if figure.get_figwidth() < DOUBLE_COLUMN and length > _LEGEND_ROOM:
-        columns = 2
-        height = 0.4
-    figure.set_figheight(figure.get_figheight() + height)
-    figure.legend(
-        handles.values(), handles, loc="outside lower center", ncols=columns, columnspacing=1.2, handletextpad=0.4
-    )
-
-
-def thin_ticks(panel: Any, most: int = 5) -> None:
-    """Sets fewer ticks where the numbers are long, so that they cannot run into each other."""
-    low, high = panel.get_xlim()
-    has_long_numbers = max(abs(low), abs(high)) >= 2000 or abs(high - low) < 0.02  # four digits or more
-    panel.locator_params(axis="x", nbins=3 if has_long_numbers else most)
-    panel.locator_params(axis="y", nbins=most)
-
-
-def columns_for(panels: int) -> int:
-    """Tells how many small panels go in a row: three, or four if they would need more than two rows."""
-    return 4 if panels > 6 else 3
 
 
 def shortened(name: str, most: int = 26) -> str:

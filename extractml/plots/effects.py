@@ -48,7 +48,7 @@ def pareto_chart(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     caption = f"Pareto chart of the standardized effects on {named}. Bars beyond the dashed line are significant."
     if max(map(len, effects.values())) > room:
         caption += f" The {room} largest are shown."
-    yield Plot("pareto", caption + _symbols(inputs), Page(tuple(panels)), _by_response(effects).copy)
+    yield Plot("pareto", caption + _symbols(inputs), Page(tuple(panels), 3), _by_response(effects).copy)
 
 
 def half_normal(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
@@ -101,7 +101,7 @@ def importance(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     yield Plot(
         name,
         caption,
-        Page(tuple(panels), 2 if len(panels) < 5 else 3),
+        Page(tuple(panels), 3),
         stacked(models, [tables[m] for m in models]).copy,
     )
 

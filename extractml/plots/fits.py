@@ -92,7 +92,8 @@ def regression(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
         )
         if request.summary:
             caption += first_of(len(group), len(models))
-        page = Page(tuple(panels), each if len(group) > 1 and each > 2 else None)
+        columns = each if each > 2 else 4
+        page = Page(tuple(panels), 2 if len(panels) == 4 else columns)
         yield Plot(figure_name("regression", inputs, request, group), caption, page, partial(stacked, group, tables))
 
 
@@ -123,7 +124,7 @@ def deviations(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
         f" in each run, for {in_words([inputs.shown.model(label) for label in labels])}.{cut_note}"
     )
     name = figure_name("deviations", inputs, replace(request, summary=not request.responses), models)
-    yield Plot(name, caption, Page(tuple(panels)), partial(stacked, models, tables))
+    yield Plot(name, caption, Page(tuple(panels), 2 if len(panels) == 4 else None), partial(stacked, models, tables))
 
 
 def comparison(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
@@ -200,5 +201,5 @@ def _with_fitted_line(chart: Chart, rows: pd.DataFrame) -> Chart:
     line = series(ends, intercept + slope * ends, Ink(BLACK, 0.8), "Fitted line", sets_range=False)
     (size,) = numerals(np.array([float(f"{abs(intercept):.3g}")]))
     equation = f"y = {slope:.3f}x {'−' if intercept < 0 else '+'} {size}"
-    note = tuple(text.replace("-", "−") for text in (f"R = {correlation:.4f}", equation, count))
-    return replace(chart, series=(line, *chart.series), note=note)
+    note = (f"R = {correlation:.4f}".replace("-", "−"), count)
+    return replace(chart, series=(line, *chart.series), note=note, footnote=equation.replace("-", "−"))

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from extractml.arrays import Floats
 from extractml.config.figures import FiguresSpec
 from extractml.config.models.families import Family, family_of
 from extractml.experiment.explored_region import ExploredRegion
 from extractml.plots.plot import Request
-from extractml.results.importance import importance
+from extractml.results.importance import importance, sobol_of
 from extractml.results.model_choice import ModelChoice, polynomials_of
 from extractml.results.optimum import Recommendation, recommend, recommend_all
 from extractml.storage.run import Run
@@ -104,12 +106,13 @@ class PlotInputs:
 
     def ranked_columns(self, response: str | None = None) -> list[int]:
         """Ranks the factors' columns, the most important first, for one response or over all."""
-        rows = self.importance
-        if response is not None:
-            rows = rows[rows["response"] == response]
-        total_index = rows["sobol_total"].fillna(0).groupby(rows["factor"]).sum()
-        names = list(self.run.config.factors)
-        return sorted(range(len(names)), key=lambda column: -total_index[names[column]])
+        responses = self.responses if response is None else [response]
+        total = np.nansum([self._total_indices[each] for each in responses], axis=0)
+        return np.argsort(-total, kind="stable").tolist()
+
+    @cached_property
+    def _total_indices(self) -> dict[str, Floats]:
+        return {response: sobol_of(self.run, response, label)[1] for response, label in self.choice.labels.items()}
 
     @cached_property
     def explored(self) -> ExploredRegion:

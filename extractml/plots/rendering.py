@@ -9,7 +9,7 @@ from extractml.figures.drawing import DrawingJob, Image
 from extractml.plots.inputs import PlotInputs
 from extractml.plots.plot import Plot
 from extractml.storage.identity import digest
-from extractml.storage.kept_files import keep_file, kept_file
+from extractml.storage.kept_files import KeptFiles
 from extractml.workers import Workers
 
 __all__ = ["Image", "job_of", "render"]
@@ -41,11 +41,12 @@ def render(plots: Sequence[Plot], inputs: PlotInputs, formats: Collection[str]) 
 
 
 def _rendered(jobs: dict[str, DrawingJob], inputs: PlotInputs) -> dict[str, Image]:
+    store = KeptFiles(inputs.run)
     keys = {name: job.key() for name, job in jobs.items()}
     images = {}
     pending = {}
     for name, job in jobs.items():
-        found = {each: kept_file(inputs.run, _stored_name(name, each), keys[name]) for each in job.formats}
+        found = {each: store.find(_stored_name(name, each), keys[name]) for each in job.formats}
         kept = {each: content for each, content in found.items() if content is not None}
         images[name] = Image(kept, job.inches)
         if len(kept) < len(found):
@@ -57,7 +58,7 @@ def _rendered(jobs: dict[str, DrawingJob], inputs: PlotInputs) -> dict[str, Imag
         if image.missing_letters:  # it is drawn again each time, or the finding about them would be lost
             continue
         for each, content in image.files.items():
-            keep_file(inputs.run, _stored_name(name, each), keys[name], content)
+            store.keep(_stored_name(name, each), keys[name], content)
     return images
 
 

@@ -68,9 +68,8 @@ def _figures(kind: str, inputs: PlotInputs, request: Request) -> Iterator[Plot]:
                 slices.append(_Slice(response, label, Plane.of(holding, columns)))
         if not all(np.isfinite(each.heights).any() for each in slices):
             raise NothingToPlot("the model has no finite prediction at the held values.")
-        each_count = len(slices) // len(group)
         panels = tuple(_panel(kind, inputs, request, each, slices) for each in slices)
-        page = Page(panels, 3 if each_count == 3 or 4 < len(panels) <= MOST_PANELS else None)
+        page = Page(panels, 3 if len(panels) <= MOST_PANELS else 4)
         planes = [each.plane for each in slices]
         caption = _opening(kind, inputs, group, planes) + notes_on(holding, planes) + flat_note + cut_note
         values = [(each.plane, {_column_name(each, group): each.heights}) for each in slices]

@@ -25,7 +25,7 @@ _TablesByModel = dict[tuple[str, str], pd.DataFrame]  # by response and label
 
 _POPULATION_SEARCHES = ("ga", "foa", "ifoa")  # they go by generations, so they have a curve of convergence
 _MOST_NETWORKS = 10  # whose curves can be told apart in one panel
-_MOST_DIAGRAMS = 6
+_MOST_DIAGRAMS = 4
 _LOG_SCALE_RATIO = 30  # errors that span less would get hardly a tick on a log scale
 _CURVES = {"train": ("Training", Ink(BLUE, 0.8)), "validation": ("Validation", Ink(VERMILION, 0.8, dashes=DASHED))}
 _KEPT_EPOCH = Ink(BLACK, 0.7, marker="o", size=4.5)

@@ -68,11 +68,23 @@ def importance_without_refits(run: Run, pairs: list[tuple[str, str]]) -> pd.Data
     """The table of `importance` with the Sobol indices alone, which take a moment."""
     tables = []
     for response, label in pairs:
-        first_order, total = sobol_indices(run.model(response, label), run.dataset.data(response))
+        first_order, total = sobol_of(run, response, label)
         keys = {"response": response, "model": label, "factor": list(run.config.factors)}
         table = pd.DataFrame({**keys, **_NO_RATIO, "rank": np.nan, "sobol_first": first_order, "sobol_total": total})
         tables.append(table.sort_values("sobol_total", ascending=False))
     return pd.concat(tables, ignore_index=True)
+
+
+def sobol_of(run: Run, response: str, label: str) -> tuple[Floats, Floats]:
+    """A model's first-order and total Sobol indices. They are kept with the run."""
+    name = f"explain/sobol-{digest(__version__, response, label)[:16]}"
+    table = recall(run, name)
+    if table is None or list(table) != ["first", "total"] or len(table) != len(run.config.factors):
+        first_order, total = sobol_indices(run.model(response, label), run.dataset.data(response))
+        table = pd.DataFrame({"first": first_order, "total": total})
+        remember(run, name, table)
+    first_order, total = table.apply(pd.to_numeric, errors="coerce").to_numpy(float).T
+    return first_order, total
 
 
 @dataclass(frozen=True)
@@ -112,7 +124,7 @@ class _Refits:
         model = self.run.model(data.response, self.label)
         names = [factor.name for factor in data.factors]
         keys = pd.DataFrame({"response": data.response, "model": self.label, "factor": names})
-        first_order, total = sobol_indices(model, data)
+        first_order, total = sobol_of(self.run, data.response, self.label)
         table = pd.concat([keys, self._ratios(outcomes, total)], axis=1)
         table = table.assign(sobol_first=first_order, sobol_total=total, **connection_weights(model))
         return table.sort_values(["rank", "sobol_total", "vsr"], ascending=[True, False, False])

@@ -1,6 +1,7 @@
 """What later commands add to a run. The fitted files never change."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from extractml.storage.folder import stored_file, write_if_allowed
 from extractml.storage.identity import digest
 from extractml.storage.records import from_json, to_json
 from extractml.storage.run import Run
-from extractml.storage.writing import EXCEL_ENCODING
+from extractml.storage.writing import EXCEL_ENCODING, with_the_same_fit
 from extractml.text import file_stem
 
 
@@ -35,13 +36,14 @@ def remember(run: Run, name: str, table: pd.DataFrame) -> None:
 
 
 def recall(run: Run, name: str) -> pd.DataFrame | None:
-    """The table that `remember` kept, if it can be read."""
-    try:
-        content = stored_file(run.path, f"{name}.json").read_bytes()
-        table = pd.DataFrame(from_json(content, dict[str, tuple[str | float | bool | None, ...]]))
-    except (OSError, ValueError):
-        return None
-    return None if table.empty else table
+    """The table that `remember` kept for these fitted models, under any goals, if it can be read."""
+    for folder in with_the_same_fit(run):
+        with suppress(OSError, ValueError):
+            content = stored_file(folder, f"{name}.json").read_bytes()
+            table = pd.DataFrame(from_json(content, dict[str, tuple[str | float | bool | None, ...]]))
+            if not table.empty:
+                return table
+    return None
 
 
 def confirmations(run: Run) -> list[tuple[str, Dataset]]:

@@ -100,6 +100,13 @@ def runs_with_the_same_fit(runs_dir: Path, identity: Identity) -> Iterator[Path]
                 yield path
 
 
+def with_the_same_fit(run: Run) -> list[Path]:
+    """A run's folder, and then those of the runs that differ from it only in their goals or display names."""
+    manifest = run.manifest
+    identity = Identity(file_stem(run.name), manifest["fingerprint"], manifest["fit_key"], run.data_hash)
+    return [run.path, *runs_with_the_same_fit(run.path.parent, identity)]
+
+
 def _publish(
     runs_dir: Path,
     identity: Identity,

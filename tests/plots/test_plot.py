@@ -252,3 +252,16 @@ def test_only_changed_figures_are_drawn_again(composite, tmp_path, monkeypatch):
     # Whoever sent a run could have put anything into its figures.
     images(shutil.copytree(composite.path, tmp_path / "received"))
     assert len(drawn) == 2
+
+
+def test_a_config_with_another_goal_reuses_the_figures_of_the_same_fit(study, monkeypatch):
+    def images(goal):
+        path = study(composite_table(), responses={"y": {"goal": goal}}, report={"figures": {"dpi": 50}})
+        inputs = inputs_of(open_study(path, jobs=1))
+        return inputs.run.path, render(plan(inputs, "surface"), inputs, ["png"])
+
+    first_run, first = images("maximize")
+    monkeypatch.setattr(DrawingJob, "__call__", None)
+    second_run, second = images("minimize")
+    assert second_run != first_run
+    assert second == first
