@@ -10,6 +10,7 @@ from extractml.experiment.design_structure import blend_columns, coding
 from extractml.reporting.inputs import ReportInputs
 from extractml.typeset.numbers import fixed, setting, typed_decimals
 
+SAME_CODE = 0.03  # levels are rounded to what can be set, which moves their codes by up to this share
 _COMPUTED_DIGITS = 4
 
 
@@ -37,6 +38,11 @@ class CodedFactor:
         """Codes actual values, on the factor's own scale."""
         low, high = self.factor.to_scale([self.low, self.high])
         return 2 * (self.factor.to_scale(values) - low) / (high - low) - 1
+
+    def nominal(self, values: Floats) -> Floats:
+        """Codes actual values, and gives a level that was only rounded the whole code that it was planned at."""
+        codes = self.coded(values)
+        return np.where(np.abs(codes - codes.round()) <= SAME_CODE, codes.round(), codes)
 
     def level(self, value: float) -> str:
         """Writes one of its levels."""

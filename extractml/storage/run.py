@@ -200,13 +200,16 @@ class Run:
 
     def rows_of(self, name: str, response: str, label: str | None = None) -> pd.DataFrame:
         """A table's rows for one response or one of its models, without the columns that say so."""
-        table = self.table(name)
-        chosen = table["response"] == response
-        keys = ["response"]
-        if label is not None:
-            chosen &= table["model"] == label
-            keys.append("model")
-        return table[chosen].drop(columns=keys).reset_index(drop=True)
+        # A report asks hundreds of times, so each answer is kept.
+        if (name, response, label) not in self._rows:
+            table = self.table(name)
+            chosen = table.pop("response").to_numpy() == response
+            if label is not None:
+                chosen &= table.pop("model").to_numpy() == label
+            rows = table.take(chosen.nonzero()[0])
+            rows.index = pd.RangeIndex(len(rows))
+            self._rows[name, response, label] = rows
+        return self._rows[name, response, label].copy()
 
     def held_out(self, response: str) -> pd.DataFrame:
         """The predictions by which a response's models are judged."""
@@ -216,6 +219,10 @@ class Run:
     @cached_property
     def loaded(self) -> dict[tuple[str, str], Model]:
         """The models that `load_model` has made ready, by response and label."""
+        return {}
+
+    @cached_property
+    def _rows(self) -> dict[tuple[str, str, str | None], pd.DataFrame]:
         return {}
 
     @cached_property

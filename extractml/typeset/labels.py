@@ -25,7 +25,7 @@ _SPELLINGS = {word.lower(): word for word in _CAPITALS.split()} | {"lssvm": "LS-
 _PROPER_NOUNS = ("Trolox", "Tween", "Span", "Folin", "Brix", "Soxhlet")
 _UNIT_SPELLINGS = {"ml": "mL", "ul": "µL", "uL": "µL", "ug": "µg", "um": "µm", "uM": "µM", "umol": "µmol"}
 _UNIT_SPELLINGS |= {"degC": "°C", "oC": "°C", "pct": "%", "μ": "µ"}
-_POWER = re.compile(r"\^\(?([-−]?\d+)\)?|(?<=[A-Za-z])([-−][123])(?![\w.])|(?:(?<=\bm)|(?<=\b[cdm]m))([23])\b")
+_POWER = re.compile(r"\^\(?([-−]?\d+)\)?|(?<=[A-Za-z])([-−][123])(?![\w.-])|(?:(?<=\bm)|(?<=\b[cdm]m))([23])\b")
 _NUMBERED_SYMBOL = re.compile(r"([^\W\d_])_?([0-9₀-₉]+)")
 _PLAIN_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _LETTERS = ascii_uppercase.replace("I", "")  # I is the identity in a design's defining relation
@@ -84,18 +84,7 @@ class Labels:
 
     def name(self, name: str) -> str:
         """The label without its unit, as it begins a heading: "Extraction time"."""
-        spec = self.config.factors.get(name) or self.config.responses[name]
-        if spec.label:
-            return spec.label
-        is_written_for_readers = not re.fullmatch(r"[a-z0-9_]+", name)
-        if spec.column and is_written_for_readers:
-            return name
-        column = self._columns[name]
-        if column.label:
-            return as_heading(column.label)
-        # Older runs have no labels. A name such as time_min ends in its unit, which is shown apart.
-        header = Header(name)
-        return as_heading(header.label if column.unit and header.unit else name)
+        return self._names[name]
 
     def in_sentence(self, name: str) -> str:
         """The label as it stands inside a sentence: "extraction time", but "TPC"."""
@@ -120,7 +109,8 @@ class Labels:
         column = self._columns[name]
         if isinstance(column, Factor) and column.only_coded:
             return rich(" (coded)")
-        if not column.unit or column.unit in re.split(r"[()\[\]]", self.name(name))[1:]:
+        in_brackets = re.split(r"[()\[\]]", self.name(name))[1:]
+        if not column.unit or column.unit in in_brackets or str(self.unit(name)) in in_brackets:
             return rich()
         return rich(" (", self.unit(name), ")")
 
@@ -174,6 +164,31 @@ class Labels:
             parts.append((*self._term_words[found[1]], int(found[2] or 1)))
             rest = rest[found.end() :]
         return parts
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """Where two columns have one label, their units tell them apart, or else their names in the config."""
+        names = {name: self._own_label(name) for name in self._columns}
+        uses = Counter(names.values())
+        for name, column in self._columns.items():
+            if uses[names[name]] > 1 and column.unit:
+                names[name] += f" ({unit_text(column.unit)})"
+        uses = Counter(names.values())
+        return {name: label if uses[label] == 1 else name for name, label in names.items()}
+
+    def _own_label(self, name: str) -> str:
+        spec = self.config.factors.get(name) or self.config.responses[name]
+        if spec.label:
+            return spec.label
+        is_written_for_readers = not re.fullmatch(r"[a-z0-9_]+", name)
+        if spec.column and is_written_for_readers:
+            return name
+        column = self._columns[name]
+        if column.label:
+            return as_heading(column.label)
+        # Older runs have no labels. A name such as time_min ends in its unit, which is shown apart.
+        header = Header(name)
+        return as_heading(header.label if column.unit and header.unit else name)
 
     def _on_scale(self, factor: Factor) -> Rich:
         symbol = self.symbol(factor.name)

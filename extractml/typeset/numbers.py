@@ -41,8 +41,16 @@ def number(value: float, digits: int = 4) -> Text:
     """Writes a number to so many significant digits, with a power of ten if it is very small or large."""
     if not math.isfinite(value) or value == 0 or _SMALLEST_PLAIN <= abs(value) < _LARGEST_PLAIN:
         return fixed(value, decimals_for(value, digits))
-    mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
-    return f"{mantissa.replace('-', MINUS)} × 10" + sup(fixed(int(exponent), 0))
+    return typeset(f"{value:.{digits - 1}e}")
+
+
+def typeset(written: str) -> Text:
+    """Gives a number that is already written, such as -1.2e-07, its minus signs and its power of ten."""
+    mantissa, _, exponent = written.partition("e")
+    mantissa = mantissa.replace("-", MINUS)
+    if not exponent:
+        return mantissa
+    return f"{mantissa} × 10" + sup(fixed(int(exponent), 0))
 
 
 def setting(value: float, digits: int = 4) -> Text:

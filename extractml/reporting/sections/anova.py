@@ -15,7 +15,7 @@ from extractml.typeset.spans import R2, P, Rich, Text, joined, listed, rich
 
 _ABSENT = "–"
 _SMALLER = 0.1  # the quantile of the mean squares at which, as a rule, the error's lies
-_MOST_DECIMALS = 6  # with more, powers of ten are easier to read
+_MOST_DECIMALS = 7  # with more, powers of ten are easier to read
 _LARGEST_WRITTEN_OUT = 1e9
 _SELECTED = rich(
     "The terms were selected on these runs; the model’s ", P, "-value allows for that, and those of the terms do not."
@@ -27,7 +27,7 @@ def anova_table(inputs: ReportInputs, response: str, label: str, key: str, place
     anova = inputs.run.rows_of("anova", response, label)
     statistics = inputs.run.rows_of("statistics", response, label).iloc[0]
     columns = [
-        Column("Source", [_source(inputs, source) for source in anova["source"]], "left"),
+        Column("Source", list(_sources(inputs, list(anova["source"]))), "left"),
         Column(header_text("ss"), squares(anova, "ss")),
         Column("df", [fixed(df, 0) for df in anova["df"]]),
         Column(header_text("ms"), squares(anova, "ms")),
@@ -120,14 +120,19 @@ def _summary(inputs: ReportInputs, response: str, label: str) -> dict[Text, Text
     return {heading: cell or _ABSENT for heading, cell in cells.items()}
 
 
-def _source(inputs: ReportInputs, source: str) -> Rich:
+def _sources(inputs: ReportInputs, sources: list[str]) -> Iterator[Text]:
+    """Names an ANOVA's lines. A factor may be called `block` or `total`, so the terms are known by their place."""
     shown = inputs.shown
-    parts = shown.term_parts(source)
-    if len(parts) == 1 and parts[0][2] == 1:
-        return shown.term(source) + ", " + shown.in_sentence(parts[0][0].name)
-    if source == "total":
-        return rich("Corrected total")
-    return shown.term(source)
+    residual = max(index for index, source in enumerate(sources) if source == "residual")
+    terms = range(sources.index("model") + 1, residual)
+    for index, source in enumerate(sources):
+        parts = shown.term_parts(source)
+        if index not in terms:
+            yield "Corrected total" if source == "total" else source.capitalize()
+        elif len(parts) == 1 and parts[0][2] == 1:
+            yield shown.term(source) + ", " + shown.in_sentence(parts[0][0].name)
+        else:
+            yield shown.term(source)
 
 
 def _statistics_note(statistics: pd.Series) -> Text:

@@ -160,4 +160,4 @@ def _errors(rows: pd.DataFrame, name: str) -> list[Text]:
 
 
 def _scheme_note(inputs: ReportInputs) -> str:
-    return f"Runs were held out by {listing(dict.fromkeys(inputs.run.validation.values()))}."
+    return f"Validation: {listing(dict.fromkeys(inputs.run.validation.values())).replace(' rows', ' runs')}."

@@ -15,7 +15,7 @@ from extractml.reporting.wording import models_note, signed, symbols_note
 from extractml.text import with_unit
 from extractml.typeset.blocks import Block, Column, Paragraph, Place, Sheet, Table
 from extractml.typeset.frames import number_cells
-from extractml.typeset.spans import Text, listed, rich, see
+from extractml.typeset.spans import Text, joined, listed, rich, see
 from extractml.typeset.table_layout import fits_the_page
 
 _MOST_PAPER_ROWS = 70  # a longer table would break up the text
@@ -48,9 +48,13 @@ def design(inputs: ReportInputs) -> Iterator[Block]:
     choices = [compared, list(dict.fromkeys(printed + chosen)), printed or chosen, []]
     if inputs.screening:
         choices = [[]]  # its answer is the effects, and no prediction
-    table = next(filter(fits_the_page, map(layout.table, choices)), None) or layout.table([])
-    everything = layout.table(compared)
-    if len(table.columns) >= len(everything.columns):
+    for pairs in choices:
+        table = layout.table(pairs)
+        if fits_the_page(table):
+            break
+    else:
+        table = replace(layout, uses_symbols=True).table([])
+    if set(pairs) >= set(compared):
         yield table
         return
     if not inputs.screening:
@@ -68,6 +72,7 @@ class _DesignTable:
     inputs: ReportInputs
     factors: list[CodedFactor]
     predictions: dict[_Pair, Floats]
+    uses_symbols: bool = False  # for the responses too, which makes their columns narrow
 
     def table(self, pairs: list[_Pair], with_settings: bool = True) -> Table:
         dataset = self.inputs.run.dataset
@@ -99,7 +104,7 @@ class _DesignTable:
                 continue
             cells = number_cells(each.values)
             if _shows_codes(each):
-                codes = each.coded(each.values)
+                codes = each.nominal(each.values)
                 cells = [f"{each.level(at)} ({signed(code)})" for at, code in zip(each.values, codes, strict=True)]
             yield Column(header, cells, "decimal", group)
 
@@ -114,6 +119,8 @@ class _DesignTable:
                 cell = cell + " ± " + inputs.written(response, sd)
             observed.append(cell)
         title = inputs.shown.with_unit(response)
+        if self.uses_symbols:
+            title = inputs.shown.symbol(response)
         if not labels:
             yield Column(title, observed)
             return
@@ -126,6 +133,14 @@ class _DesignTable:
         dataset = self.inputs.run.dataset
         if with_settings:
             yield symbols_note(self.inputs)
+            if self.uses_symbols:
+                shown = self.inputs.shown
+                names = [response.name for response in dataset.responses]
+                meanings = [
+                    rich(shown.symbol(name), ", ", shown.in_sentence(name), shown.bracketed_unit(name))
+                    for name in names
+                ]
+                yield joined("; ", meanings) + "."
             if any(map(_shows_codes, self.factors)):
                 yield "Coded levels are in brackets."
         if not np.isnan(dataset.sd).all():

@@ -26,7 +26,7 @@ def effects(inputs: ReportInputs) -> Iterator[Block]:
     if inputs.importance[["vsr", "sobol_total"]].notna().any(axis=None):
         yield _importance_table(inputs, inputs.importance)
     if inputs.goes_into_each_model:
-        yield from figures(inputs, "importance", Place.PAPER, 7)
+        yield from figures(inputs, "importance", Place.SUPPLEMENT if inputs.brief else Place.PAPER, 7)
 
 
 def _surfaces(inputs: ReportInputs, each: Request) -> Iterator[Block]:
@@ -40,7 +40,7 @@ def _surfaces(inputs: ReportInputs, each: Request) -> Iterator[Block]:
         yield from figures(inputs, "contour", Place.PAPER, 2, main)
     else:
         yield from figures(inputs, "contour", Place.SUPPLEMENT, request=each)
-    yield from figures(inputs, "profiles", Place.PAPER, 5, main)
+    yield from figures(inputs, "profiles", Place.PAPER if is_lone else Place.SUPPLEMENT, 5, main)
 
 
 def _importance_table(inputs: ReportInputs, importance: pd.DataFrame) -> Table:

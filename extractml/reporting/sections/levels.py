@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from extractml.experiment.factor_scale import LOG, RECIPROCAL
-from extractml.reporting.coding import CodedFactor, coded_factors
+from extractml.reporting.coding import SAME_CODE, CodedFactor, coded_factors
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import responses_named, signed
 from extractml.typeset.blocks import Block, Column, Table
@@ -13,7 +13,6 @@ from extractml.typeset.spans import Text
 
 # The places of a classical design's levels, from the lower axial one to the upper.
 _HEADERS = {-2: "−α", -1: "−1", 0: "0", 1: "+1", 2: "+α"}
-_SAME_CODE = 0.03  # levels are rounded to what can be set, which moves their codes by up to this share
 _MOST_LISTED_LEVELS = 7
 
 
@@ -30,7 +29,7 @@ def levels(inputs: ReportInputs) -> Iterator[Block]:
     columns += _coded_columns(inputs, factors, placed, notes)
     listed = [_listed_levels(each) * (not places) for each, places in zip(factors, placed, strict=True)]
     if any(listed):
-        columns.append(Column("Levels" if not any(placed) else "Other levels", listed, "left"))
+        columns.append(Column("Levels", listed, "left"))
     notes += _notes(inputs, factors, placed)
     caption = "Factors and their coded and actual levels." if any(placed) else "Factors and their levels."
     yield Table("levels", caption, columns, notes, priority=2)
@@ -68,7 +67,7 @@ def _coded_columns(
                 continue
             cells.append(each.level(places[place]))
             code = each.coded(np.array(places[place])).item()
-            if abs(code - usual) > _SAME_CODE * max(abs(code), 1):
+            if abs(code - usual) > SAME_CODE * max(abs(code), 1):
                 cells[-1] += f" ({signed(code)})"
                 is_uneven = True
         yield Column(header, cells, "centre", "Coded level")

@@ -13,7 +13,7 @@ from extractml.results.optimum import Recommendation
 from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
 from extractml.typeset.frames import columns_of
 from extractml.typeset.numbers import MINUS, fixed
-from extractml.typeset.spans import Rich, Text, rich
+from extractml.typeset.spans import Rich, Text, listed, rich
 
 _TRUE_BEST = f"true best ({COVERAGE:.0%} sure)"  # a column of `optimum_tables.conditions`
 _GOALS = {"maximize": "maximum", "minimize": "minimum", "none": ""}
@@ -135,7 +135,9 @@ def _notes(inputs: ReportInputs, found: Recommendation, has_range: bool) -> Iter
     if covariates:
         yield "Held, and not optimized: " + responses_named(inputs, covariates) + "."
     if inputs.useless:
-        yield "For " + responses_named(inputs, inputs.useless) + f", {name} predicts little or no better than the mean."
+        yield (
+            "For " + responses_named(inputs, inputs.useless) + ", the model predicts little or no better than the mean."
+        )
     yield models_note(inputs, [label for each in inputs.optima for label in each.choice.labels.values()])
 
 
@@ -143,10 +145,10 @@ def _models_by_response(inputs: ReportInputs, found: Recommendation) -> Rich:
     sharing: dict[str, list[str]] = {}
     for response, label in found.choice.labels.items():
         sharing.setdefault(label, []).append(response)
-    text = rich(f"{inputs.models_named(found.choice.labels)}: ")
-    for index, (label, responses) in enumerate(sharing.items()):
-        text += rich("; " * bool(index), inputs.shown.model(label), " for ", responses_named(inputs, responses))
-    return text + "."
+    *rarer, commonest = sorted(sharing, key=lambda label: len(sharing[label]))
+    clauses = [rich(inputs.shown.model(label), " for ", responses_named(inputs, sharing[label])) for label in rarer]
+    rest = "the other responses" if len(sharing[commonest]) > 1 else responses_named(inputs, sharing[commonest])
+    return rich("The models are ", listed([*clauses, rich(inputs.shown.model(commonest), " for ", rest)]), ".")
 
 
 def _alternatives_table(inputs: ReportInputs, found: Recommendation) -> Table:

@@ -11,9 +11,9 @@ from extractml.reporting.wording import symbols_note
 from extractml.results.anova_tables import screening_tables
 from extractml.results.screening_answer import ScreeningAnswer
 from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
-from extractml.typeset.frames import columns_of, header_text
+from extractml.typeset.frames import header_text
 from extractml.typeset.numbers import STARS_NOTE, fixed, number, p_phrase, p_text, stars
-from extractml.typeset.spans import R2, F, Rich, Text, joined, rich
+from extractml.typeset.spans import R2, F, Rich, Text, italic, joined, rich, sub
 
 _MOST_TABLES_OF_EFFECTS = 2  # in the paper; more responses share one table
 _LENTH = "The runs leave too little for an error term, so effects are tested by Lenth’s method."
@@ -36,9 +36,8 @@ def screening(inputs: ReportInputs) -> Iterator[Block]:
         if "level_means" in tables:
             # Range analysis is what a paper on an orthogonal array prints.
             is_main = bool(answer) and not is_summarized and not inputs.design.is_two_level
-            caption = f"Range analysis: the sum and mean of {inputs.shown.in_sentence(response)} at each level."
-            columns = columns_of(tables["level_means"].rows, inputs.shown)
-            yield Table("level-means", caption, columns, place=Place.PAPER if is_main else Place.SUPPLEMENT)
+            place = Place.PAPER if is_main else Place.SUPPLEMENT
+            yield _range_analysis(inputs, response, tables["level_means"].rows, place)
         if answer:
             yield Sheet("Screening", answer.model, {"response": response})
             yield Sheet("Next ranges", answer.factors, {"response": response})
@@ -74,6 +73,26 @@ def _ranked_effects(
         notes.append(_LENTH)
     caption = f"Effects of the factors on {shown.in_sentence(response)}" + shown.bracketed_unit(response) + ", ranked."
     return Table("screening", caption, columns, [*notes, STARS_NOTE], place, stub=2, priority=1)
+
+
+def _range_analysis(inputs: ReportInputs, response: str, level_means: pd.DataFrame, place: Place) -> Table:
+    """Gives each factor a row: the sums and means at its levels, and the range of the means."""
+    shown = inputs.shown
+    by_factor = {str(name): rows for name, rows in level_means.groupby("factor", sort=False)}
+    columns = [
+        Column("Factor", [shown.with_unit(name) for name in by_factor], "left"),
+        Column("Levels", [", ".join(map(str, rows["level"])) for rows in by_factor.values()], "left"),
+    ]
+    for name, letter, group in (("sum", "K", "Sum"), ("mean", "k", "Mean")):
+        for level in range(max(map(len, by_factor.values()))):
+            values = [rows[name].iloc[level] if level < len(rows) else float("nan") for rows in by_factor.values()]
+            cells = [inputs.written(response, value) for value in values]
+            columns.append(Column(italic(letter) + sub(str(level + 1)), cells, group=group))
+    ranges = [inputs.written(response, rows["range"].iloc[0]) for rows in by_factor.values()]
+    columns.append(Column("Range, " + italic("R"), ranges))
+    caption = f"Range analysis of {shown.in_sentence(response)}" + shown.bracketed_unit(response) + "."
+    notes = ["The sums and means are those at each factor’s levels, in the order given."]
+    return Table("level-means", caption, columns, notes, place, stub=2)
 
 
 def _term_with_label(inputs: ReportInputs, term: str) -> Rich:
