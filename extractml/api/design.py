@@ -12,11 +12,13 @@ from extractml.arrays import seed_of
 from extractml.designs.assess import assess
 from extractml.designs.checks import plan_findings
 from extractml.designs.plan import plan_runs
+from extractml.designs.power import describe_detectable, detectable_effects
 from extractml.designs.run_sheet import sheet_of_plan
-from extractml.designs.summary import describe_assessment, describe_levels, level_table
+from extractml.designs.summary import describe_assessment, describe_levels, describe_start, level_table
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.fitting.study import Study, as_study
+from extractml.tables.study.batches import WHY_BATCHES, batch_header
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,8 @@ class Design(Result):
     levels: pd.DataFrame  # factor, unit, coded, actual, runs
     degrees_of_freedom: dict[str, int]
     aliases: list[list[str]]  # chains of effects that cannot be told apart
+    # term, sds, and a column for each response with a `design.sd`: the smallest effect that is likely to be detected
+    detectable: pd.DataFrame
 
 
 def design(config: str | Path | Study, *, overrides: Sequence[str] = (), seed: int | None = None) -> Design:
@@ -52,14 +56,27 @@ def design(config: str | Path | Study, *, overrides: Sequence[str] = (), seed: i
         raise error.within(study.source) from None
     assessment = assess(plan, levels_as_categories=spec.design_type.uses_level_means)
     levels = level_table(plan)
+    try:
+        detectable = detectable_effects(study.config, spec, plan)
+    except InputError as error:
+        raise error.within(study.source) from None
+    notes = describe_levels(levels)
+    if study.config.budget:
+        notes += describe_start(plan, study.config.budget)
+    else:
+        notes += describe_assessment(spec, plan, assessment)
+        notes += describe_detectable(study.config, detectable)
+    if existing:
+        notes.append(f"Paste them under the table, with the column `{batch_header(study.config)}`: {WHY_BATCHES}")
     return Design(
         title=f"Run sheet ({spec.type}, {len(plan.x)} runs)",
         table=sheet_of_plan(study.config, spec, plan, existing),
-        notes=(*describe_levels(levels), *describe_assessment(spec, plan, assessment)),
+        notes=tuple(notes),
         findings=tuple(plan_findings(study.config, spec, plan, assessment)),
         levels=levels,
         degrees_of_freedom=assessment.freedom,
         aliases=assessment.chains,
+        detectable=detectable,
     )
 
 

@@ -52,6 +52,8 @@ def init(
     factors: Sequence[str] = (),
     responses: Sequence[str] = (),
     design: str | None = None,
+    runs: int | None = None,
+    batch: int | None = None,
     sheet: str | None = None,
     cells: str | None = None,
     output: str | Path | None = None,
@@ -65,6 +67,8 @@ def init(
             levels, as in `time=10:30` or `solvent=water,ethanol`.
         responses: The columns that were measured; guessed if not given. For a design, their names.
         design: In place of a table, a type of design such as `box-behnken`.
+        runs: The design's size; for an adaptive one, the whole budget.
+        batch: For an adaptive design, how many runs are made together.
         sheet: The sheet of a workbook.
         cells: The table's rectangle with its headers, such as `A1:F18`, where a sheet holds several.
         output: The config to write. Default: the table's name with `.yaml`, or `study.yaml`.
@@ -81,6 +85,9 @@ def init(
             "Give either a table, as in `extractml init runs.xlsx`, or a design, as in "
             "`extractml init --design box-behnken --factor time=10:30 --response tpc`."
         )
+    sizes = {key: size for key, size in (("runs", runs), ("batch", batch)) if size is not None}
+    if sizes and design is None:
+        raise InputError(f"it belongs to a design. Give {argument_named('design')} too.", argument=next(iter(sizes)))
     stem = "study"
     if table is not None and str(table) != "-":
         stem = Path(table).stem
@@ -91,7 +98,7 @@ def init(
         _unused(path)  # another study may have got the same default name
     with guarding("init", [path], force, [table] if table else []):
         if table is None:
-            return _for_design(design or "", factors, responses, path)
+            return _for_design(design or "", factors, responses, sizes, path)
         if str(table) == "-":
             return _for_standard_input(factors, responses, sheet, cells, path)
         return _for_table(Path(table), factors, responses, sheet, cells, path)
@@ -121,11 +128,15 @@ def _unused(path: Path) -> Path:
     return path
 
 
-def _for_design(design: str, factors: Sequence[str], responses: Sequence[str], path: Path) -> InitialConfig:
+def _for_design(
+    design: str, factors: Sequence[str], responses: Sequence[str], sizes: dict[str, int], path: Path
+) -> InitialConfig:
     """Writes the config of a study that is yet to be planned."""
     sheet = path.with_name(f"{path.stem}-runs.xlsx")
-    draft = design_draft(design, factors, responses, sheet.name)
-    _check(draft)
+    draft = design_draft(design, factors, responses, sheet.name, sizes)
+    config = _check(draft)
+    if config.design and config.is_adaptive:  # spelled out, for the user to change
+        draft.design = {"type": design, "runs": config.budget, "batch": config.design.batch}
     rows = []
     for role, entries in (("factor", draft.factors), ("response", draft.responses)):
         for name, (keys, _) in entries.items():

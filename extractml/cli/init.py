@@ -19,8 +19,10 @@ def init(
     ] = None,
     responses: Annotated[list[str] | None, Option("--response", help="A column that was measured.")] = None,
     design: Annotated[
-        str | None, Option("--design", help="With no table yet: box-behnken, central-composite, ...")
+        str | None, Option("--design", help="With no table yet: adaptive, box-behnken, central-composite, ...")
     ] = None,
+    runs: Annotated[int | None, Option(help="The design's size; for an adaptive one, the whole budget.")] = None,
+    batch: Annotated[int | None, Option(help="For an adaptive design: runs made together. Default: 4.")] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="The config to write. Default: the table's name, with .yaml.")
     ] = None,
@@ -38,6 +40,8 @@ def init(
         factors=factors or (),
         responses=responses or (),
         design=design,
+        runs=runs,
+        batch=batch,
         sheet=sheet,
         cells=cells,
         output=output,

@@ -10,14 +10,17 @@ from extractml.config.optimize import Constraint
 from extractml.errors import listing
 
 MOST_RUNS = 2000
+MOST_IN_A_BATCH = 100
 
-_KEYS_OF_EVERY_TYPE = ("type", "blocks", "replicates", "randomize")
+_KEYS_OF_EVERY_TYPE = ("type", "blocks", "replicates", "randomize", "sd")
+_KEYS_OF_A_WHOLE_PLAN = ("blocks", "replicates")  # which an adaptive design cannot have
 
 if TYPE_CHECKING:
     _TypeName: TypeAlias = str
 else:
     _TypeName = Literal[tuple(DESIGN_TYPES)]
 _LevelCount = Annotated[int, Field(ge=2, le=21)]
+_Sd = Annotated[float, Field(gt=0)]
 _LevelValues = Annotated[tuple[float, ...], Field(min_length=2, max_length=21)]
 
 
@@ -38,7 +41,10 @@ class DesignSpec(Spec):
     core: Literal["full", "half", "quarter", "eighth"] = "full"
     """Central composite: the fraction of the cube that is run."""
     runs: int | None = Field(None, ge=1, le=MOST_RUNS)
-    """The size of a fractional, screening, optimal or space-filling design. With `augment`: the new runs."""
+    """The size of a fractional, screening, optimal or space-filling design. With `augment`: the new runs.
+    Adaptive: the whole budget."""
+    batch: int = Field(4, ge=1, le=MOST_IN_A_BATCH)
+    """Adaptive: how many runs are made together, as on one day."""
     resolution: int | None = Field(None, ge=3, le=8)
     """Fractional factorial: the smallest design of at least this resolution. Default: 4."""
     generators: Annotated[tuple[str, ...], one_or_more(str)] = ()
@@ -61,6 +67,8 @@ class DesignSpec(Spec):
     """Optimal and space-filling designs: linear limits on the factors, in actual units."""
     augment: bool = False
     """Optimal and space-filling designs: add to the runs that the dataset already holds."""
+    sd: _Sd | dict[str, _Sd] | None = None
+    """The SD that repeated runs are expected to have, or one for each response. It puts detectable effects in units."""
 
     @property
     def design_type(self) -> DesignType:
@@ -96,6 +104,8 @@ class DesignSpec(Spec):
     def _refuse_keys_of_other_types(self) -> None:
         allowed = (*self.design_type.keys, *_KEYS_OF_EVERY_TYPE)
         for key, field in type(self).model_fields.items():
+            if self.design_type.is_adaptive and key in _KEYS_OF_A_WHOLE_PLAN and getattr(self, key) != field.default:
+                raise KeyFault("an adaptive design sets its own batches and repeats. Remove it, and give `batch`", key)
             if key not in allowed and getattr(self, key) != field.default:
                 takers = listing(other.name for other in DESIGN_TYPES.values() if key in other.keys)
                 raise KeyFault(f"a {self.type} design has no such setting. Remove it, or use: {takers}", key)

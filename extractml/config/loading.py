@@ -56,7 +56,7 @@ def config_of(document: Document, folder: Path, overrides: Sequence[str] = (), s
         faults = value_faults(error, document.value)
         faults += reference_faults(document.value, faults)
         raise report(faults, document) from None
-    return _with_table_settled(config, folder)
+    return _with_table_settled(_with_region_settled(config), folder)
 
 
 def _parse_document(text: str | bytes, source: str, default_name: str) -> Document:
@@ -65,6 +65,13 @@ def _parse_document(text: str | bytes, source: str, default_name: str) -> Docume
         raise document.error((), "a config needs the keys dataset, factors and responses; see `extractml init`.")
     document.value.setdefault("name", default_name)
     return document
+
+
+def _with_region_settled(config: Config) -> Config:
+    """Lets an adaptive study search the factors' whole ranges, as its few runs are not meant to enclose them."""
+    if not config.is_adaptive or "region" in config.optimize.model_fields_set:
+        return config
+    return config.model_copy(update={"optimize": config.optimize.model_copy(update={"region": "range"})})
 
 
 def _with_table_settled(config: Config, folder: Path) -> Config:

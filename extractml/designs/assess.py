@@ -28,8 +28,8 @@ class Assessment:
 def assess(plan: DesignPlan, levels_as_categories: bool) -> Assessment:
     """Counts degrees of freedom and finds aliases. With `levels_as_categories`, every level spends a degree."""
     space = plan.space
-    x = np.vstack([plan.existing, plan.x])
-    blocks = np.r_[np.zeros(len(plan.existing), int), plan.blocks]
+    x = plan.all_rows
+    blocks = plan.all_blocks
     model = space.model_matrix(space.terms(plan.order), x)
     coefficients = model.shape[1]
     indicators = _indicators(blocks)

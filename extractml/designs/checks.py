@@ -13,7 +13,7 @@ from extractml.findings import Finding
 def plan_findings(config: Config, spec: DesignSpec, plan: DesignPlan, assessment: Assessment) -> list[Finding]:
     """Lists what the researcher should know before making the experiments."""
     findings = []
-    if assessment.inestimable:
+    if assessment.inestimable and not spec.design_type.is_adaptive:
         message = (
             f"These runs give only {assessment.coefficients - assessment.inestimable} of the "
             f"{assessment.coefficients} coefficients of the {plan.order} model. "
@@ -23,8 +23,9 @@ def plan_findings(config: Config, spec: DesignSpec, plan: DesignPlan, assessment
     cause = _why_lack_of_fit_is_untestable(assessment)
     if cause and plan.order != "linear" and not spec.design_type.is_model_free:
         findings.append(Finding("lack-of-fit-not-testable", f"Lack of fit cannot be tested, as {cause}."))
-    for (name, factor), values in zip(config.factors.items(), plan.x.T, strict=True):
-        level = _doubtful_level(name, factor, values)
+    for factor, values in zip(plan.space.factors, plan.x.T, strict=True):
+        name = factor.name
+        level = _doubtful_level(name, config.factors[name], values)
         if level is not None:
             message = (
                 f"Some runs have {name} = {level:g}. If that cannot be set, give the "

@@ -4,6 +4,7 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.config.design import DesignSpec
+from extractml.designs.bridge import bridging_row
 from extractml.designs.exchange import exchange
 from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.region import FeasibleRegion
@@ -41,18 +42,25 @@ def _optimal(request: DesignRequest, for_prediction: bool) -> DesignLayout:
     terms = space.terms(spec.order)
     _check_size(spec, coefficients=space.model_matrix(terms, space.low[None]).shape[1])
     candidates = region.candidates(level_values(space, spec, _usual_levels(region, spec)), generator)
-    middle = candidates.mean(axis=0) if region.constrained else (space.low + space.high) / 2
+    middle = candidates.mean(axis=0) if region.constrained else space.exact(np.zeros((1, len(space.factors))))[0]
     centres = _centre_points(region, middle, spec.centre_points or 0)
+    if not (centres[:, None] == request.existing).all(axis=2).any():
+        centres = np.vstack([centres, bridging_row(request)])
 
     model = space.model_matrix(terms, candidates)
     basis = _orthonormal_basis(model, region, spec)
     candidate_rows = model @ basis
     fixed_rows = space.model_matrix(terms, np.vstack([request.existing, centres])) @ basis
+    if len(request.existing) and len(centres):
+        # The new rows may all be shifted, which takes one more coefficient.
+        is_new = np.arange(len(fixed_rows)) >= len(request.existing)
+        fixed_rows = np.column_stack([fixed_rows, is_new])
+        candidate_rows = np.column_stack([candidate_rows, np.ones(len(candidates))])
     count = _rows_to_choose(spec, fixed_rows, len(centres))
     moments = None
     if for_prediction:
         spread = space.model_matrix(terms, region.sample(middle, _REGION_POINTS, generator)) @ basis
-        moments = spread.T @ spread / len(spread)
+        moments = np.pad(spread.T @ spread / len(spread), (0, fixed_rows.shape[1] - spread.shape[1]))
 
     starts = int(np.clip(_WORK / (count * candidate_rows.size), _FEWEST_STARTS, _MOST_STARTS))
     designs = [exchange(candidate_rows, fixed_rows, count, moments, generator) for _ in range(starts)]

@@ -1,6 +1,6 @@
 """From a config to the experiments, in the order in which to make them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
@@ -28,9 +28,21 @@ class DesignPlan:
     existing: Floats  # the rows that they add to
     order: Order  # the model that the design is meant for
 
+    @property
+    def all_rows(self) -> Floats:
+        """The existing rows, and then the new ones."""
+        return np.vstack([self.existing, self.x])
+
+    @property
+    def all_blocks(self) -> Ints:
+        """The block of each of `all_rows`. The existing ones count as one block of their own."""
+        return np.r_[np.zeros(len(self.existing), int), self.blocks + bool(len(self.existing))]
+
 
 def plan_runs(config: Config, spec: DesignSpec, dataset: Dataset | None, generator: np.random.Generator) -> DesignPlan:
     """Builds the design, replicates it, splits it into blocks and shuffles each. `dataset` is what it adds to."""
+    spec = spec.model_copy(update={"runs": config.budget or spec.runs})
+    config, dataset = _without_covariates(config, dataset)
     space = space_of(config, spec, dataset)
     existing = np.empty((0, len(space.factors)))
     if dataset:
@@ -48,6 +60,18 @@ def plan_runs(config: Config, spec: DesignSpec, dataset: Dataset | None, generat
     return DesignPlan(space, x[sequence], blocks[sequence], existing, layout.order)
 
 
+def _without_covariates(config: Config, dataset: Dataset | None) -> tuple[Config, Dataset | None]:
+    """Keeps only the factors that can be set."""
+    settable = {name: factor for name, factor in config.factors.items() if factor.role == "factor"}
+    if not settable:
+        raise InputError("factors: a design needs a factor that is set, but every one is a covariate.", key="factors")
+    if dataset:
+        kept = [name in settable for name in config.factors]
+        factors = tuple(factor for factor in dataset.factors if factor.name in settable)
+        dataset = replace(dataset, factors=factors, x=dataset.x[:, kept], pending=dataset.pending[:, kept])
+    return config.model_copy(update={"factors": settable}), dataset
+
+
 def _build(request: DesignRequest) -> DesignLayout:
     """Calls the builder that the registry names."""
     module, _, function = request.spec.design_type.builder.rpartition(".")
@@ -58,6 +82,8 @@ def _build(request: DesignRequest) -> DesignLayout:
 def _blocks(request: DesignRequest, layout: DesignLayout, x: Floats) -> Ints:
     """Gives the block of each row of `x`, which holds all the replicates."""
     count = request.spec.blocks
+    if request.spec.design_type.is_adaptive and layout.blocks is not None:
+        return layout.blocks
     if request.spec.blocks_are_replicates:
         return np.arange(count).repeat(len(x) // count)
     if layout.blocks is not None:

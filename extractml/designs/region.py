@@ -158,7 +158,9 @@ class FeasibleRegion:
             x += direction * (back + np.maximum(ahead - back, 0) * generator.random(count))[:, None]
         for column in space.categorical:
             x[:, column] = generator.permutation(count) % len(space.factors[column].levels)
-        return x
+        # A factor that no constraint ties is spread evenly on its own scale.
+        respaced = space.curved & ~self.weights.any(axis=0)
+        return np.where(respaced, space.exact(2 * (x - space.low) / (space.high - space.low) - 1), x)
 
 
 def _refuse_none(points: Floats) -> Floats:

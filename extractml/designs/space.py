@@ -7,20 +7,22 @@ from itertools import product
 
 import numpy as np
 
-from extractml.arrays import Floats, Ints
+from extractml.arrays import Bools, Floats, Ints
 from extractml.config.dataset import FactorSpec
 from extractml.config.design import MOST_RUNS, DesignSpec
 from extractml.config.models.polynomial import Order, Term
 from extractml.config.study import Config
 from extractml.errors import InputError, listing, nearest
-from extractml.experiment.data import Factor, numeric_columns
+from extractml.experiment.data import Factor, numeric_columns, scales_of
 from extractml.experiment.dataset import Dataset
 from extractml.experiment.design_structure import coding
+from extractml.experiment.factor_scale import LINEAR, settings_from_scales, settings_on_scales
 from extractml.experiment.steps import from_step_counts, round_step, steps_of
 from extractml.experiment.terms import term_matrix, terms_of
 
 _MOST_FACTORS = 47  # what the largest Plackett-Burman design holds
 _STEPS_PER_RANGE = 2000  # at least, for a factor without a step: rounding then hardly disturbs a design
+_WIDEST_FOR_ROUNDING = 20  # times low: on a scale that spans decades, the low end needs the finer grid
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,16 @@ class DesignSpace:
         return np.setdiff1d(self.numeric, self.blend)
 
     @property
+    def curved(self) -> Bools:
+        """Which factors have their levels spaced on a log or reciprocal scale."""
+        return np.array([factor.scale != LINEAR for factor in self.factors])
+
+    @property
     def grid(self) -> Floats:
         """Settings are multiples of this: the step, or else a round number near a two-thousandth of the range."""
-        tidy = round_step((self.high - self.low) / _STEPS_PER_RANGE, tolerance=1e-9)
+        width = self.high - self.low
+        width = np.where(self.curved, np.minimum(width, _WIDEST_FOR_ROUNDING * self.low), width)
+        tidy = round_step(width / _STEPS_PER_RANGE, tolerance=1e-9)
         grid = np.where(self.steps > 0, self.steps, tidy)
         grid[self.categorical] = 1
         if self.blend.size:
@@ -58,14 +67,18 @@ class DesignSpace:
         return grid
 
     def coded(self, x: Floats) -> Floats:
-        """Maps actual units to coded ones, in which low is -1 and high is +1."""
-        coded = 2 * (x - self.low) / (self.high - self.low) - 1
+        """Maps actual units to coded ones, in which low is -1 and high is +1 on the factor's scale."""
+        scales = scales_of(self.factors)
+        low, high = settings_on_scales(scales, np.array([self.low, self.high]))
+        coded = 2 * (settings_on_scales(scales, x) - low) / (high - low) - 1
         coded[:, self.categorical] = x[:, self.categorical]
         return coded
 
     def exact(self, coded: Floats) -> Floats:
         """Maps coded units to actual ones, without rounding."""
-        x = self.low + (coded + 1) / 2 * (self.high - self.low)
+        scales = scales_of(self.factors)
+        low, high = settings_on_scales(scales, np.array([self.low, self.high]))
+        x = settings_from_scales(scales, low + (coded + 1) / 2 * (high - low))
         x[:, self.categorical] = coded[:, self.categorical]
         return x
 
@@ -91,6 +104,13 @@ class DesignSpace:
         """A classical design in actual units, which needs its levels to stay apart."""
         x = self.snap(self.exact(coded))
         for column in self.process:
+            if not np.isfinite(self.coded(x)[:, column]).all():
+                factor = self.factors[column]
+                raise InputError(
+                    f"factors.{factor.name}: on its {factor.scale} scale, the design's outer levels cannot be set. "
+                    "Set design.alpha to inscribed or face-centred, or narrow its low and high.",
+                    key=f"factors.{factor.name}",
+                )
             wanted = len(np.unique(coded[:, column].round(2)))
             if len(np.unique(x[:, column])) < wanted:
                 raise InputError(
@@ -149,7 +169,7 @@ def level_values(space: DesignSpace, spec: DesignSpec, usual: int) -> list[Float
         elif isinstance(asked, tuple):
             levels.append(np.array(asked))
         else:
-            even = np.linspace(space.low, space.high, asked)
+            even = space.exact(np.linspace(-np.ones(len(space.factors)), 1, asked))
             if column not in space.blend:  # components are rounded later, together
                 even = space.snap(even)
             levels.append(np.unique(even[:, column]))
@@ -162,10 +182,8 @@ def space_of(config: Config, spec: DesignSpec, existing: Dataset | None) -> Desi
         raise InputError(f"factors: a design takes at most {_MOST_FACTORS}, not {len(config.factors)}.", key="factors")
     numeric = [name for name, factor in config.factors.items() if factor.type == "numeric"]
     _check_names(spec, numeric)
-    components: Sequence[str] = spec.components
-    if not components and spec.design_type.is_mixture:
-        components = numeric
-    total = spec.total or _usual_total(config, components)
+    components = config.components
+    total = config.mixture_total
 
     default_ranges = dict.fromkeys(components, (0.0, total))
     if existing:
@@ -181,7 +199,12 @@ def space_of(config: Config, spec: DesignSpec, existing: Dataset | None) -> Desi
         found = existing.factors[column] if existing else Factor(name)
         levels = tuple(dict.fromkeys((*found.levels, *(factor.levels or ()))))
         ranges.append(_range(name, factor, levels, default_ranges.get(name)))
-        factors.append(Factor(name, levels, unit=factor.unit or found.unit))
+        scale = found.scale if factor.scale == "auto" else factor.scale
+        if name in components:  # they add up as typed
+            scale = LINEAR
+        if scale != LINEAR and ranges[-1][0] <= 0:
+            raise InputError(f"factors.{name}: a {scale} scale takes only levels above 0.", key=f"factors.{name}")
+        factors.append(Factor(name, levels, unit=factor.unit or found.unit, scale=scale))
     low, high = np.array(ranges).T
     blend = np.flatnonzero([name in components for name in config.factors])
     space = DesignSpace(tuple(factors), low, high, steps_of(config.factors), blend, total)
@@ -223,13 +246,6 @@ def _range(
             f"factors.{name}: a design needs its range, as in `{name}: {{low: 10, high: 30}}`.", key=f"factors.{name}"
         )
     return default
-
-
-def _usual_total(config: Config, components: Sequence[str]) -> float:
-    """Tells percentages from fractions by the components' ranges."""
-    if any((config.factors[name].high or 0) > 1 for name in components):
-        return 100.0
-    return 1.0
 
 
 def _check_total(space: DesignSpace, components: Sequence[str]) -> None:

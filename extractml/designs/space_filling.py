@@ -3,6 +3,7 @@
 import numpy as np
 
 from extractml.arrays import Floats
+from extractml.designs.bridge import bridging_row
 from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.region import FeasibleRegion
 from extractml.designs.space import DesignSpace, level_values
@@ -26,7 +27,9 @@ def space_filling(request: DesignRequest) -> DesignLayout:
         return DesignLayout(_latin_hypercube(space, count, generator), spec.order)
     middle = region.candidates(level_values(space, spec, 3), generator).mean(axis=0)
     candidates = region.settle(region.sample(middle, _CANDIDATES, generator), middle)
-    return DesignLayout(_farthest_points(space, candidates, request.existing, count), spec.order)
+    bridge = bridging_row(request)
+    new = _farthest_points(space, candidates, request.existing, count - len(bridge))
+    return DesignLayout(np.vstack([new, bridge]), spec.order)
 
 
 def _latin_hypercube(space: DesignSpace, count: int, generator: np.random.Generator) -> Floats:
@@ -43,10 +46,10 @@ def _latin_hypercube(space: DesignSpace, count: int, generator: np.random.Genera
 
 def _farthest_points(space: DesignSpace, candidates: Floats, existing: Floats, count: int) -> Floats:
     """Chooses, again and again, the candidate that is farthest from all rows so far."""
-    span = space.high - space.low
+    coded = space.coded(candidates)
 
     def squared_distance(point: Floats) -> Floats:
-        gaps = (candidates - point) / span
+        gaps = (coded - space.coded(point[None])) / 2
         gaps[:, space.categorical] = gaps[:, space.categorical] != 0
         return (gaps**2).sum(axis=1)
 

@@ -43,6 +43,15 @@ def _level_text(actual: float | str, coded: float) -> str:
     return f"{actual:.10g} ({coded:+g})".replace("(+0)", "(0)")
 
 
+def describe_start(plan: DesignPlan, budget: int) -> list[str]:
+    """Says how an adaptive study goes on from its first runs."""
+    lines = [f"These are the first {len(plan.x)} of at most {budget} runs."]
+    if plan.blocks.any():
+        lines.append("Make each batch's runs together. Batches may differ, as days do, and the models allow for that.")
+    lines.append("Fill in the results, save the sheet, and `suggest` gives the next batch.")
+    return lines
+
+
 def describe_assessment(spec: DesignSpec, plan: DesignPlan, assessment: Assessment) -> list[str]:
     """Says what the plan can estimate, and which effects it mixes up."""
     model = f"the {plan.order} model"

@@ -98,6 +98,7 @@ class Data:
     whole_plots: Ints | None = None  # in a split-plot design, each row's whole plot
     limits: tuple[float | None, float | None] | None = None  # what the response can be, where that is declared
     share: bool = False  # whether its name or unit shows the response to be a percentage of a whole
+    adaptive: bool = False  # the rows were chosen batch by batch, within the factors' declared ranges
 
     @classmethod
     def of(cls, x: Floats, y: Floats, factors: tuple[Factor, ...] | None = None, response: str = "y") -> "Data":

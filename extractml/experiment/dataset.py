@@ -53,6 +53,10 @@ class Dataset:
     findings: tuple[Finding, ...] = ()
     notations: tuple[Notation, ...] = ()  # how the table wrote each factor
     whole_plots: Ints | None = None  # in a split-plot design, each row's whole plot
+    adaptive: bool = False  # the rows were chosen batch by batch, within the factors' declared ranges
+    batched: bool = False  # the blocks are the batches that run sheets named, and not a column that the config names
+    block_labels: tuple[str, ...] = ()  # every block or batch in the table, even a lone, pending or excluded one
+    pending_rows: tuple[int, ...] = ()  # the table's data rows that have no response yet
 
     def data(self, response: str) -> Data:
         """The rows in which this response was measured."""
@@ -71,6 +75,7 @@ class Dataset:
             self.whole_plots,
             self.responses[index].limits,
             self.responses[index].share,
+            self.adaptive,
         )
         return data.take(~np.isnan(y))
 

@@ -6,13 +6,13 @@ from extractml.experiment.recognition import recognize_design
 
 
 def with_models_for_design(config: Config, dataset: Dataset) -> Config:
-    """The config to fit. If it lists no models, a screening design gets none that would draw a free surface.
+    """The config to fit. If it lists no models, a screening or adaptive design gets no network or kernel machine.
 
-    Networks and kernel machines would invent a shape between levels at which nothing was run.
+    Those would invent a shape where nothing was run.
     """
     if "models" in config.model_fields_set:
         return config
-    if not recognize_design(dataset.factors, dataset.x, dataset.blocks).is_screening:
+    if not config.is_adaptive and not recognize_design(dataset.factors, dataset.x, dataset.blocks).is_screening:
         return config
     chosen = config.optimize.model
     needed = set(chosen.values()) if isinstance(chosen, dict) else {chosen}

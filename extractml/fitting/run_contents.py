@@ -15,6 +15,7 @@ from extractml.config.models.families import family_of
 from extractml.errors import InputError, listing
 from extractml.experiment.dataset import Dataset
 from extractml.findings import Finding
+from extractml.fitting.batch_shifts import batch_shift_findings
 from extractml.fitting.fit_all import ModelFits, ResponseProblem
 from extractml.fitting.model_ranking import NO_METRICS, compare_models
 from extractml.models.model import Failure, Model
@@ -33,6 +34,7 @@ class RunContentsBuilder:
     """Gathers a run's models, tables and findings, one response at a time."""
 
     def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
         self.pieces: dict[str, list[Columns]] = defaultdict(list)
         self.models: dict[str, dict[str, Model]] = defaultdict(dict)
         self.failures: list[Finding] = []
@@ -54,6 +56,7 @@ class RunContentsBuilder:
         for label, row in rows.items():
             self._add_rows("comparison", columns_of([row]), response=response, model=label)
         self.findings += findings
+        self.findings += batch_shift_findings(self.dataset, problem, self.models.get(response, {}))
         self._add_suspect_rows(problem, scores)
 
     def contents(self, seconds: float) -> Contents:

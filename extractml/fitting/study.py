@@ -14,7 +14,8 @@ from extractml.config.yaml_text import Document
 from extractml.errors import InputError, argument_named
 from extractml.experiment.dataset import Dataset
 from extractml.fitting.scales_and_limits import with_scales_and_limits
-from extractml.tables.study.reading import read_study
+from extractml.tables.sheet import Sheet
+from extractml.tables.study.reading import read_study, study_sheet
 
 _IN_MEMORY = "Study"  # what messages call a config that has no file
 
@@ -88,15 +89,22 @@ class Study:
 
     def read_dataset(self) -> Dataset:
         """Reads the table as the config describes it."""
+        return with_scales_and_limits(read_study(self.config, self._table_in_memory()), self.config)
+
+    def read_sheet(self) -> Sheet:
+        """Finds the table, with its headers and cells as they were typed."""
+        return study_sheet(self.config, self._table_in_memory())
+
+    def _table_in_memory(self) -> pd.DataFrame | None:
+        """The DataFrame, if that is the table. Refuses a study that has no table at all."""
         if self.config.dataset is None:
             advice = "Give the table's path."
             if self.source == _IN_MEMORY:
                 advice = f"Give the table's path, or a DataFrame as {argument_named('table')}."
             raise self._document.error(("dataset",), f"this key is needed, but missing. {advice}")
-        frame = None
         if self.config.dataset.path == NO_FILE:
-            frame = self._frame
-        return with_scales_and_limits(read_study(self.config, frame), self.config)
+            return self._frame
+        return None
 
 
 def as_study(source: Study | str | os.PathLike[str], overrides: Sequence[str] = (), seed: int | None = None) -> Study:

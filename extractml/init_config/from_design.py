@@ -16,14 +16,19 @@ from extractml.init_config.draft import Draft
 _FORMS = "time=10:30, ratio=1:20:1:40 or solvent=water,ethanol"
 
 
-def design_draft(design: str, factors: Sequence[str], responses: Sequence[str], sheet: str) -> Draft:
-    """Drafts the config for a type of design, factors such as `time=10:30`, and the run sheet's file name."""
+def design_draft(
+    design: str, factors: Sequence[str], responses: Sequence[str], sheet: str, sizes: dict[str, int]
+) -> Draft:
+    """Drafts the config for a type of design, factors such as `time=10:30`, and the run sheet's file name.
+
+    `sizes` holds the design's `runs` and `batch`, where they were given.
+    """
     if not factors or not responses:
         example = f"{argument_named('factors')} time=10:30 {argument_named('responses')} tpc"
         raise InputError(f"A design needs its factors and responses, as in: {example}")
     draft = Draft(["A study to be planned. Write its run sheet with `extractml design`, fill it in, and fit."])
     draft.dataset["path"] = (sheet, "the run sheet; relative to this file")
-    draft.design = {"type": design}
+    draft.design = {"type": design, **sizes}
     design_type = DESIGN_TYPES.get(design)  # an unknown type is refused when the draft is loaded
     factor_names = [factor.partition("=")[0].strip() for factor in factors]
     response_names = [response.strip() for response in responses]

@@ -21,6 +21,7 @@ from extractml.models.transform import Transform
 # Rows are predicted this many at a time, so that memory does not grow with the table.
 _ROWS_AT_ONCE = 4096
 _TAILS = np.array([0.025, 0.975])  # of a 95% interval
+_NUDGE = 0.01  # of an SD: small enough for a transform to be straight
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,14 @@ class Model:
         """Draws the noise-free response jointly at all rows, (count, rows). The family must have a posterior."""
         draws = self.predictor.sample(self.inputs(x), count, rng)  # type: ignore[attr-defined]
         return self.within_limits(self.transform.back(self.scaling.responses(draws)))
+
+    def sds_at(self, point: Floats) -> Floats:
+        """The SD of one measurement and that of a block's shift at a setting. The family must have a posterior."""
+        inputs = self.inputs(point[None])
+        centre = self.predictor.predict(inputs)
+        nudges = _NUDGE * self.predictor.sds_at(inputs)  # type: ignore[attr-defined]
+        responses = self.transform.back(self.scaling.responses(centre + np.append(0, nudges)))
+        return np.nan_to_num(np.abs(responses[1:] - responses[0]) / _NUDGE, posinf=0)
 
     def inputs(self, x: Floats) -> Floats:
         """Turns settings in actual units into what the predictor sees."""

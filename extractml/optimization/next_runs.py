@@ -1,30 +1,27 @@
-"""Batch Bayesian optimization: the experiments that are expected to improve most on the best so far."""
+"""Chooses the batch of rows that is expected to improve the final recommendation most."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from extractml.arrays import Floats
+from extractml.arrays import Bools, Floats, Ints
 from extractml.errors import InputError
-from extractml.experiment.steps import from_step_counts, round_step
-from extractml.optimization.best import PEAKS_APART, distinct
+from extractml.optimization.knowledge_gradient import KnowledgeGradient
 from extractml.optimization.landscape import Landscape
-from extractml.optimization.polish import polish
+from extractml.optimization.outlook import Outlook
 from extractml.optimization.region import SearchRegion
-from extractml.optimization.rounding import rounded
 
-MOST_RUNS = 100
-_DRAWS = 512  # from each posterior
-_SCAN = 8192  # points all over the region, from which the candidates are taken
-_CANDIDATES = 600  # few enough to draw jointly
-_PEAKS = 3
-_AROUND_PEAK = 400  # points scattered around the highest peak
-_MOST_KNOWN = 300  # of a large study, only the most promising settings can be the best so far
-_MOST_AVOIDED = 5000  # and only so many are checked for repeats
+_MOST_REPEATABLE = 60  # of a large study, only the most promising settings are worth making again
+_MOST_PENDING = 100  # and only the latest pending rows are allowed for
+_MOST_AVOIDED = 5000  # and only so many settings are checked for near repeats
 _SAME = 0.02  # settings closer than this share of every factor's range are repeats
-_TIE_BREAK = 1e-6  # where nothing is expected to improve, the most promising candidate still wins
-_STEPS_PER_RANGE = 50  # at least, for a factor without a step
-_WILDEST_DRAW = 3  # ramps past either end: where a transform explodes, one draw must not outweigh all the others
+_MOST_RECONSIDERED = 12  # in a larger batch, the order in which rows were chosen hardly matters
+_TIE_BREAK = 1e-6  # where nothing is to be learned, the most promising point still wins
+# What a row far below the optimum says about the optimum rests on the model's shape. So it counts as having a further
+# error, of this share of its distance from the best response. The share grows as the budget is spent, which draws the
+# last rows in.
+_EARLY_DISTRUST = 0.2
+_LATE_DISTRUST = 0.4
 
 
 @dataclass(frozen=True)
@@ -32,99 +29,114 @@ class NextRuns:
     """A batch of suggested settings."""
 
     x: Floats
-    gain: float  # the expected rise of the best desirability, from the whole batch
+    repeats: Bools  # which of them make a finished setting again
+    gain: float  # the expected rise of the recommendation's true desirability, from the whole batch
+    outlook: Outlook  # before the batch
 
 
-def next_runs(landscape: Landscape, pending: Floats, count: int, rng: np.random.Generator) -> NextRuns:
-    """Chooses settings one by one, each for the largest expected improvement over the best so far.
+def next_runs(
+    landscape: Landscape, pending: Floats, count: int, spent: float | None, rng: np.random.Generator
+) -> NextRuns:
+    """Chooses settings one by one for the largest knowledge gradient, and then thinks each over once more.
 
-    The improvement is E[max(u(x) - best, 0)] over joint draws of the utility u, so the best so far is uncertain too.
-    The models must have a posterior. `pending` holds the rows that are planned but not yet measured.
+    Args:
+        landscape: The region and the goals, with models that have a posterior.
+        pending: The rows that are planned but not yet measured. None of them is suggested again.
+        count: How many rows to choose.
+        spent: The share of an adaptive study's budget that is used after this batch; any row may then be a repeat.
+            With None, a batch of several rows has just one, which shows its shift to models of any kind.
+        rng: Decides the candidates and the draws.
     """
     region = landscape.region
     # A row's covariates were its luck, so settings are compared at the values that are held.
     covariates = [factor.covariate for factor in region.factors]
-    finished = np.unique(np.where(covariates, region.low, region.runs), axis=0)
+    finished = landscape.best_first(np.unique(np.where(covariates, region.low, region.runs), axis=0))
     pending = np.where(covariates, region.low, pending)
-    candidates = _candidates(landscape, np.vstack([finished, pending]), count, rng)
-    if not len(candidates):
-        raise _no_room(0, count)
-    known = np.vstack([landscape.best_first(finished)[:_MOST_KNOWN], pending[-_MOST_KNOWN:]])
-    known = known[region.holds(known)]
-    drawn = _utility(landscape, np.vstack([candidates, known]), rng)  # (draws, points)
-    utility = drawn[:, : len(candidates)]
-    best = drawn[:, len(candidates) :].max(axis=1) if len(known) else drawn.min(axis=1)
-    best_before = best.mean()
+    repeatable = _settable(region, finished)[:_MOST_REPEATABLE]
+    allowed_for = pending[-_MOST_PENDING:]
+    outlook = Outlook.of(landscape, np.vstack([repeatable, allowed_for]), rng, fewest=count)
+    points = outlook.points
 
-    available = np.ones(len(candidates), bool)
-    chosen: list[np.intp] = []
-    for _ in range(count):
+    positions = np.arange(len(points))
+    first_pending = len(points) - len(allowed_for)
+    free = _apart_from(region, points, pending) & (positions < first_pending) & (positions > 0)
+    is_repeat = free & (positions >= outlook.candidates)
+    is_new = free & ~is_repeat & _apart_from(region, points, finished[:_MOST_AVOIDED])
+    choices = [is_new] * count
+    if spent is not None:
+        choices = [is_new | is_repeat] * count
+    elif count > 1 and is_repeat.any():
+        choices[-1] = is_repeat
+
+    gradient = _gradient(outlook, positions[first_pending:], count, spent, rng)
+    chosen = _choose(outlook, gradient, choices, may_double=spent is not None)
+    in_random_order = rng.permutation(np.array(chosen, int))
+    return NextRuns(points[in_random_order], is_repeat[in_random_order], gradient.of_batch(chosen), outlook)
+
+
+def _choose(outlook: Outlook, gradient: KnowledgeGradient, choices: list[Bools], may_double: bool) -> list[int]:
+    """Fills each place in the batch from its own `choices`. With `may_double`, a small region's settings can recur."""
+    region = outlook.landscape.region
+    promise = _TIE_BREAK * outlook.utility.mean(axis=0)
+
+    def best_beside(others: list[int], allowed: Bools) -> int:
+        available = allowed & _apart_from(region, outlook.points, outlook.points[others])
+        if may_double and not available.any():
+            available = allowed
         if not available.any():
-            raise _no_room(len(chosen), count)
-        improvement = np.maximum(utility - best[:, None], 0).mean(axis=0)
-        scores = improvement + _TIE_BREAK * utility.mean(axis=0)
-        winner = np.where(available, scores, -np.inf).argmax()
-        chosen.append(winner)
-        best = np.maximum(best, utility[:, winner])
-        available &= region.distances(candidates, candidates[winner]) >= _SAME
-    return NextRuns(candidates[chosen], float(best.mean() - best_before))
+            raise InputError(
+                f"suggest: the ranges, steps, levels and constraints allow only {len(others)} new runs, "
+                f"not {len(choices)}."
+            )
+        return int(np.where(available, gradient.of_one_more(others) + promise, -np.inf).argmax())
+
+    chosen: list[int] = []
+    for allowed in choices:
+        chosen.append(best_beside(chosen, allowed))
+    if 1 < len(chosen) <= _MOST_RECONSIDERED:
+        for place, allowed in enumerate(choices):
+            chosen[place] = best_beside(chosen[:place] + chosen[place + 1 :], allowed)
+    return chosen
 
 
-def _no_room(found: int, count: int) -> InputError:
-    return InputError(f"suggest: the ranges, steps, levels and constraints allow only {found} new runs, not {count}.")
+def _gradient(
+    outlook: Outlook, pending: Ints, count: int, spent: float | None, rng: np.random.Generator
+) -> KnowledgeGradient:
+    """Sets out what a row measures, and how exactly. Each response is taken in units of its ramp."""
+    landscape = outlook.landscape
+    distrust = np.interp(1 if spent is None else spent, [0, 1], [_EARLY_DISTRUST, _LATE_DISTRUST])
+    responses = []
+    noise = []
+    shift = []
+    for index, goal in enumerate(landscape.goals.goals):
+        if goal.name not in landscape.models:
+            continue
+        ramp = goal.high - goal.low
+        draws = outlook.draws[..., index] / ramp
+        expected = draws.mean(axis=0)
+        row_sd, block_sd = landscape.models[goal.name].sds_at(outlook.best) / ramp
+        responses.append(draws)
+        noise.append(row_sd**2 + (distrust * (expected - expected[0])) ** 2)
+        # A few batches that agreed do not show that the next one will.
+        shift.append(max(block_sd, row_sd) ** 2)
+    if not responses:
+        raise InputError("suggest: no response has a goal, so there is nothing that a run could teach.", key="optimize")
+    return KnowledgeGradient(
+        outlook.utility, np.array(responses), np.array(noise), np.array(shift), pending, count, rng
+    )
 
 
-def _candidates(landscape: Landscape, taken: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Collects settable points that repeat no row: some promising, and some from all over the region."""
-    region = landscape.region
-    scanned = region.sample(_SCAN, rng)
-    ranked = landscape.best_first(scanned)
-    starts = distinct(region, ranked, _PEAKS, PEAKS_APART)
-    peaks = np.array([polish(landscape, start, region.movable) for start in starts])
-    around_peak = _scatter_around(region, peaks[0], rng)
-    promising = ranked[:1000:4]
-    avoided = landscape.best_first(taken)[:_MOST_AVOIDED]
-    parts = []
-    for points, share in ((peaks, 1), (around_peak, 0.3), (promising, 0.3), (scanned, 0.4)):
-        settable = rounded(region, _tidy(region, points))
-        parts.append(_without_repeats(region, settable, avoided)[: int(share * _CANDIDATES) + count])
-    return np.vstack(parts)
+def _settable(region: SearchRegion, settings: Floats) -> Floats:
+    """Those of the finished settings that today's ranges, constraints and steps still allow."""
+    in_steps = settings / np.where(region.steps > 0, region.steps, np.inf)
+    on_grid = np.isclose(in_steps, np.rint(in_steps), rtol=0).all(axis=1)
+    in_ranges = ((settings >= region.low) & (settings <= region.high)).all(axis=1)
+    return settings[on_grid & in_ranges & region.holds(settings)]
 
 
-def _scatter_around(region: SearchRegion, point: Floats, rng: np.random.Generator) -> Floats:
-    """Draws points near and not so near, at the same levels of the categorical factors."""
-    directions = rng.normal(size=(_AROUND_PEAK, len(point)))
-    radii = rng.uniform(_SAME, PEAKS_APART, (_AROUND_PEAK, 1))
-    unit = region.unit(point[None]) + directions * radii * ~region.categorical
-    return region.place(unit.clip(0, 1))
-
-
-def _without_repeats(region: SearchRegion, points: Floats, avoided: Floats) -> Floats:
-    """Drops the points that repeat an avoided setting or an earlier point."""
-    for setting in avoided:
-        if len(points):
-            points = points[region.distances(points, setting) >= _SAME]
-    _, firsts = np.unique(points, axis=0, return_index=True)
-    return points[np.sort(firsts)]
-
-
-def _tidy(region: SearchRegion, x: Floats) -> Floats:
-    """Rounds a factor with no `step` to about a hundredth of its range, as nobody can set 63.28173 °C."""
-    grid = round_step(region.span / _STEPS_PER_RANGE)
-    tied = np.flatnonzero(region.tied)
-    if len(tied):  # factors with a fixed sum keep it more often on one grid
-        grid[tied] = grid[tied].min()
-    tidied = from_step_counts(np.rint(x / grid), grid).clip(region.low, region.high)
-    tidied = np.where(region.movable & (region.steps == 0), tidied, x)
-    return np.where(region.holds(tidied)[:, None], tidied, x)
-
-
-def _utility(landscape: Landscape, x: Floats, rng: np.random.Generator) -> Floats:
-    """Desirability under each draw. Points that break a hard limit come below all others, the nearer the higher."""
-    goals = landscape.goals
-    draws = landscape.draws(x, _DRAWS, rng)
-    low, high = np.array([(goal.low, goal.high) for goal in goals.goals]).T
-    margin = _WILDEST_DRAW * (high - low)
-    draws = draws.clip(low - margin, high + margin)
-    violation = goals.violation(draws)
-    return np.where(violation > 0, -violation, np.maximum(goals.desirability(draws), 0))
+def _apart_from(region: SearchRegion, points: Floats, settings: Floats) -> Bools:
+    """Marks the points that repeat none of the settings."""
+    apart = np.ones(len(points), bool)
+    for setting in settings:
+        apart &= region.distances(points, setting) >= _SAME
+    return apart

@@ -63,12 +63,16 @@ class SearchRegion:
             )
         held = held_values(config.optimize, factors, x)
         limits = _physical_limits(config, factors, x)
-        low, high = _ends(config, factors, _box(factors, x, kind), held, limits)
+        low, high = _ends(config, factors, _box(config, factors, x, kind), held, limits)
         steps = steps_of(config.factors)
         steps[list(held)] = 0
 
         rules = [*config.optimize.constraints, *(config.design.constraints if config.design else ())]
         constraints = tuple(LinearConstraint.of(rule, list(config.factors)) for rule in rules)
+        if config.is_adaptive and config.components and not len(blend_columns(factors, x)):
+            # So few rows do not yet show that they are blends.
+            in_blend = np.isin(list(config.factors), config.components)
+            constraints += (LinearConstraint.equality(in_blend.astype(float), config.mixture_total),)
         # Where the user asks for more than the rows cover, the hull can only hold the other factors.
         free = np.flatnonzero((low < x.min(axis=0)) | (high > x.max(axis=0)) | (kind != "explored"))
         constrained = np.flatnonzero(sum(np.abs(constraint.weights) for constraint in constraints))
@@ -291,13 +295,17 @@ def _ends(
     return low, high
 
 
-def _box(factors: tuple[Factor, ...], x: Floats, kind: str) -> tuple[Floats, Floats]:
+def _box(config: Config, factors: tuple[Factor, ...], x: Floats, kind: str) -> tuple[Floats, Floats]:
     """Gives each factor's low and high in a kind of region, before the user's bounds."""
     low = x.min(axis=0)
     high = x.max(axis=0)
     if kind == "explored":
         return low, high
     box_low, box_high = coding(factors, x)
+    for column, factor in enumerate(factors):
+        if config.is_adaptive and factor.name in config.components and factor.low is None:
+            box_low[column] = 0
+            box_high[column] = config.mixture_total
     if kind == "range":
         box_low = np.minimum(low, box_low)
         box_high = np.maximum(high, box_high)

@@ -158,6 +158,10 @@ def _best(run: Run, response: str) -> tuple[str, str]:
         )
     if len(labels) == 1:
         return labels[0], "the only one fitted"
+    guiding = [label for label in labels if family_of(run.config.models[label]).has_posterior]
+    if run.config.is_adaptive and guiding:
+        # Held-out errors are mostly those of the early runs, far from the optimum.
+        return guiding[0], "by which the adaptive study's runs were chosen"
     ranked = run.rows_of("comparison", response).dropna(subset="rank").sort_values("rank")
     if ranked.empty:
         raise InputError(

@@ -7,7 +7,9 @@ import numpy as np
 from extractml.arrays import Columns, Floats, seed_of
 from extractml.config.models.families import family_of
 from extractml.config.models.gp import GpSpec
+from extractml.config.study import Config
 from extractml.errors import InputError
+from extractml.experiment.data import Data
 from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
@@ -74,9 +76,14 @@ def model_with_posterior(run: Run, response: str) -> Model:
     label = label_with_posterior(run, response)
     if label is not None:
         return run.model(response, label)
-    data = run.dataset.data(response)
-    transform = Transform.named(run.config.responses[response].transform)
-    task = Task(np.ones(len(data.y), bool), seed_of(run.config.seed, response, "gp"))
+    return stand_in_model(run.config, run.dataset.data(response))
+
+
+def stand_in_model(config: Config, data: Data) -> Model:
+    """A Gaussian process fitted now to some rows."""
+    response = data.response
+    transform = Transform.named(config.responses[response].transform)
+    task = Task(np.ones(len(data.y), bool), seed_of(config.seed, response, "gp"))
     (model,) = fit_models(GpSpec(family="gp"), data, [task], transform)
     if isinstance(model, Failure):
         raise InputError(f"{response}: {model.message}")

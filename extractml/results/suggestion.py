@@ -1,40 +1,56 @@
 """The next experiments for a study, and their run sheet."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from extractml.arrays import Floats, seed_of
 from extractml.config.dataset import DatasetSpec
-from extractml.designs.run_sheet import run_sheet
+from extractml.designs.run_sheet import next_row, run_sheet, with_batches
 from extractml.findings import Finding
-from extractml.optimization.goals import Goals
-from extractml.optimization.landscape import Landscape
-from extractml.optimization.next_runs import next_runs
-from extractml.optimization.region import SearchRegion
-from extractml.results.optimum_certainty import label_with_posterior, model_with_posterior
+from extractml.optimization.next_runs import NextRuns, next_runs
+from extractml.results.optimum_certainty import label_with_posterior
+from extractml.results.progress import StudyProgress, guiding_landscape, runs_left
 from extractml.results.relevant_findings import relevant_findings
 from extractml.storage.run import Run
 from extractml.tables.study.coded_levels import coded_levels
 from extractml.threads import one_thread
 
-# A gain below this share of the desirability scale is not worth a day in the lab.
-LITTLE_GAIN = 0.01
+_USUAL_COUNT = 3  # for a study that is not adaptive
 
 
-def suggest_rows(run: Run, count: int) -> tuple[pd.DataFrame, float, SearchRegion]:
-    """A run sheet, its expected gain as a share of the range of desirability seen so far, and where it was sought."""
+@dataclass(frozen=True)
+class NextBatch:
+    """The rows to make next, and where the study stands before them."""
+
+    chosen: NextRuns
+    sheet: pd.DataFrame
+    progress: StudyProgress
+
+
+def usual_count(run: Run) -> int:
+    """How many rows a batch has unless the user says: for an adaptive study, its `batch` or what is left."""
+    left = runs_left(run.config, run.dataset)
+    if left is None:
+        return _USUAL_COUNT
+    assert run.config.design is not None
+    return min(run.config.design.batch, left)
+
+
+def next_batch(run: Run, count: int) -> NextBatch:
+    """Chooses the next rows. With a `count` of 0, it only tells the progress."""
     config = run.config
     dataset = run.dataset
+    spent = None
+    left = runs_left(config, dataset)
+    if config.budget and left is not None:
+        spent = 1 - max(left - count, 0) / config.budget
     with one_thread():
-        region = SearchRegion.of(
-            config, dataset.factors, dataset.x, "range", by_level=config.optimize.region != "range"
-        )
-        goals = Goals.of(config, dataset, region)
-        responses = [goal.name for goal in goals.goals if goal.name in config.responses]
-        models = {response: model_with_posterior(run, response) for response in responses}
         rng = np.random.default_rng(seed_of(config.seed, "suggest"))
-        batch = next_runs(Landscape(region, goals, models), dataset.pending, count, rng)
-    return _sheet(run, batch.x), batch.gain, region
+        chosen = next_runs(guiding_landscape(run), dataset.pending, count, spent, rng)
+        progress = StudyProgress.of(config, dataset, chosen.outlook)
+    return NextBatch(chosen, _sheet(run, chosen.x), progress)
 
 
 def suggestion_findings(run: Run) -> list[Finding]:
@@ -51,15 +67,15 @@ def suggestion_findings(run: Run) -> list[Finding]:
 
 
 def _sheet(run: Run, x: Floats) -> pd.DataFrame:
-    """The run sheet, with what else the table needs of a new row: its block and group, and any coded levels."""
+    """The run sheet, with what else the table needs of a new row: its batch and group, and any coded levels."""
     config = run.config
     dataset = run.dataset
     assert config.dataset is not None
-    last_row = max(int(dataset.rows.max()), len(dataset.rows) + len(dataset.pending), *config.dataset.exclude_rows)
-    sheet = run_sheet(config, dataset.factors, x, last_row + 1)
+    sheet = run_sheet(config, dataset.factors, x, next_row(config, dataset))
     for (name, factor), notation, values in zip(config.factors.items(), dataset.notations, x.T, strict=True):
-        if notation.coded:
+        if notation.coded and factor.role == "factor":
             sheet[f"{name} (coded)"] = coded_levels(values, factor)
+    sheet = with_batches(sheet, config, dataset.block_labels or dataset.block_names, np.zeros(len(x), int))
     for header in _label_columns(config.dataset):
         if header.casefold() not in {str(known).casefold() for known in sheet}:
             sheet[header] = np.nan
@@ -67,10 +83,8 @@ def _sheet(run: Run, x: Floats) -> pd.DataFrame:
 
 
 def _label_columns(spec: DatasetSpec) -> list[str]:
-    """The columns that say to which block, group or extraction a row belongs."""
-    headers = []
-    if spec.block:
-        headers.append(spec.block)
+    """The columns that say to which group or extraction a row belongs."""
+    headers: list[str] = []
     if isinstance(spec.group, tuple):
         headers += spec.group
     headers += spec.average_by or ()

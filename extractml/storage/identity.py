@@ -22,6 +22,8 @@ _NOT_FITTED = {
     "responses": {"__all__": {"goal", *DISPLAY_KEYS}},
     "factors": {"__all__": {"step", "limits", *DISPLAY_KEYS}},
 }
+# Fields of a dataset that change when rows are only planned.
+_OF_PENDING_ROWS = ("pending", "pending_rows", "block_labels")
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,11 @@ class Identity:
         responses = [response.name for response in dataset.responses]
         data_hash = digest((factors, responses), dataset.block_names, dataset.x, dataset.y, dataset.blocks)
         bare = without_display(dataset)
-        understood = [getattr(bare, field.name) for field in fields(dataset) if field.name != "pending"]
+        understood = [getattr(bare, field.name) for field in fields(dataset) if field.name not in _OF_PENDING_ROWS]
         fit_key = digest(__version__, fitted_part(config), *understood)
         whole_config = config.model_dump(mode="json", exclude={"dataset": {"path"}})
         shown = (dataset.factors, dataset.responses, dataset.notations)
-        fingerprint = digest(fit_key, json.dumps(whole_config), dataset.pending, shown)
+        fingerprint = digest(fit_key, json.dumps(whole_config), dataset.pending, dataset.block_labels, shown)
         return cls(file_stem(config.name), fingerprint[:12], fit_key[:24], data_hash)
 
     @property

@@ -94,11 +94,13 @@ def test_a_latin_hypercube_uses_each_level_once(matrix):
 def test_runs_are_added_to_a_factorial(plan, tmp_path):
     corners = GRID[np.abs(GRID).sum(axis=1) == 2]
     pd.DataFrame(corners, columns=["a", "b"]).assign(y=[1, 2, 4, None]).to_csv(tmp_path / "runs.csv", index=False)
-    added = plan(["a", "b"], dataset="runs.csv", type="d-optimal", augment=True, runs=5).table
-    assert added.run.tolist() == [5, 6, 7, 8, 9]
-    assert sorted(np.vstack([corners, added[["a", "b"]]]).tolist()) == GRID.tolist()
+    added = plan(["a", "b"], dataset="runs.csv", type="d-optimal", augment=True, runs=6).table
+    assert added.run.tolist() == [5, 6, 7, 8, 9, 10]
+    assert (cdist(added[["a", "b"]], corners).min(axis=1) == 0).any()
+    assert {(0, 0), (0, 1), (1, 0)} <= set(map(tuple, added[["a", "b"]].abs().to_numpy()))
     spread = plan(["a", "b"], dataset="runs.csv", type="space-filling", augment=True, runs=5).table
-    assert cdist(spread[["a", "b"]], corners).min() > 0.8
+    repeat, nearest_new, *_ = np.sort(cdist(spread[["a", "b"]], corners).min(axis=1))
+    assert repeat == 0 and nearest_new > 0.8
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ def test_a_covariate_is_held_and_never_explored(study):
     assert result.table.loc[0, ["a", "b", "moisture", "outside"]].tolist() == [1, 1, 5.5, False]
     assert "moisture" not in said(result, "on-edge") and "moisture at 5.5" in " ".join(result.notes)
     assert best_of(config, "optimize.fixed.moisture=9")["y_predicted"] == pytest.approx(40, abs=0.2)
-    assert set(extractml.suggest(config).table["moisture"]) == {5.5}
+    assert extractml.suggest(config).table["moisture"].isna().all()
     with pytest.raises(extractml.InputError, match="never optimized"):
         best_of(config, "optimize.goals.moisture=maximize")
     with pytest.raises(extractml.InputError, match=r"every factor .* is a covariate"):

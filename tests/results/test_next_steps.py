@@ -68,21 +68,21 @@ def test_confirm_gives_the_interval_for_the_mean_of_its_replicates(study):
     assert said(extractml.confirm(config, table), "not-new")
 
 
-def test_suggest_never_repeats_a_finished_or_pending_run(study, cli):
+def test_suggest_repeats_one_finished_run_and_no_pending_one(study, cli):
     table = (50 + 10 * box_behnken()).eval("y = 100 - (a - 56)**2 / 10 - (b - 47)**2 / 10 + c / 5")
     table["y"] += noise(15, 0.5)
     factors = {"a": {"step": 1}, "b": {"step": 1}, "c": {"step": 5, "limits": [0, 55]}}
     first = cli("suggest", study(table, factors=factors), "-n", 4).table
     assert (
-        list(first) == ["run", "a", "b", "c", "y"]
+        list(first) == ["run", "a", "b", "c", "y", "batch"]
         and first["run"].tolist() == [16, 17, 18, 19]
         and first["y"].isna().all()
     )
-    assert abs(first["a"][0] - 56) <= 3 and abs(first["b"][0] + 0 - 47) <= 3 and first["c"][0] == 55
     table = pd.concat([table, first.drop(columns="run")])
     second = cli("suggest", study(table, factors=factors), "-n", 4).table
     new = pd.concat([first, second])[list("abc")]
-    assert not new.duplicated().any() and new.merge(table[:15]).empty and second["run"][0] == 20
+    assert not new.duplicated().any() and second["run"][0] == 20
+    assert len(new.merge(table[:15].drop_duplicates(list("abc")))) == 2 and set(second["batch"]) == {"follow-up 2"}
     assert ((new >= 40) & (new <= [60, 60, 55]) & (new % [1, 1, 5] == 0)).all(axis=None)
     assert cli("suggest", "study.yaml", "-o", "study.csv").status == 2 and len(pd.read_csv("study.csv")) == 19
 

@@ -11,6 +11,18 @@ MEANINGS = (
         advice="Narrow the range, or choose `alpha: face-centred`.",
     ),
     Meaning(
+        "batch-shift",
+        Severity.CHECK,
+        means="One batch of runs reads clearly higher or lower than the others. Every model allows for that.",
+        advice="Look for what changed: the plant material, a reagent, the calibration. Confirm on another day.",
+    ),
+    Meaning(
+        "not-appended",
+        Severity.SERIOUS,
+        means="`suggest` was asked to add its runs to the table, and left the table as it was.",
+        advice="Paste the rows under the table, or first finish the runs that are pending.",
+    ),
+    Meaning(
         "little-to-gain",
         Severity.CHECK,
         means="More runs are unlikely to improve on the best conditions.",

@@ -37,6 +37,7 @@ class Basis:
     arrangement: Arrangement | None = None  # of the input columns; the fields above are in its order
     blocked: bool = False  # whether the rows come in several blocks
     screening: bool = False  # whether it is a two-level design whose replicates do not tell the noise
+    adaptive: bool = False  # whether the rows were chosen batch by batch, on the way to an optimum
 
     @classmethod
     def of(cls, inputs: Floats, factor_of_column: Ints, numeric: Bools, grouped: bool) -> "Basis":

@@ -45,7 +45,10 @@ class CodedDesign:
         factor_of_column = in_order_of_appearance(scaling.owners[arrangement.columns])
         basis = Basis.of(settings.coded, factor_of_column, numeric[arrangement.columns], training.declared_groups)
         blocked = settings.blocks is not None
-        basis = replace(basis, arrangement=arrangement, blocked=blocked, screening=_is_screening(basis, settings))
+        screening = _is_screening(basis, settings) and not training.adaptive
+        basis = replace(
+            basis, arrangement=arrangement, blocked=blocked, screening=screening, adaptive=training.adaptive
+        )
         return cls(scaling, basis, settings, setting_of_row)
 
     @property
@@ -94,11 +97,15 @@ class SharedSystems:
 def _centred_scaling(training: Data) -> Scaling:
     """The scaling that puts the design's centre at 0 and its farthest row at ±1.
 
-    Unlike the range, this stays the same when a central composite design loses an axial point.
+    Unlike the range, this stays the same when a central composite design loses an axial point. An adaptive study's rows
+    drift towards the optimum, so there the declared ranges decide.
     """
-    undeclared = tuple(replace(factor, low=None, high=None) for factor in training.factors)
-    centre = np.mean(coding(undeclared, training.x), axis=0)
-    reach = np.abs(training.x - centre).max(axis=0)
+    factors = training.factors
+    if not training.adaptive:
+        factors = tuple(replace(factor, low=None, high=None) for factor in factors)
+    ends = np.array(coding(factors, training.x))
+    centre = ends.mean(axis=0)
+    reach = np.abs(np.vstack([training.x, ends]) - centre).max(axis=0)
     return replace(Scaling.learn(training, "none"), offset=centre, scale=np.where(reach > 0, reach, 1.0))
 
 

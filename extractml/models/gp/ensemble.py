@@ -174,7 +174,9 @@ def _random_matern_parts(basis: Basis, draws: Draws, coded: Floats, rng: np.rand
         directions = rng.standard_normal((_WAVES, inputs.shape[1]))
         frequencies = directions * np.sqrt(_SPECTRUM_DF / rng.chisquare(_SPECTRUM_DF, (_WAVES, 1)))
         phases = rng.uniform(0, 2 * np.pi, (_WAVES, 1))
-        waves = np.cos(frequencies @ inputs.T + phases)
-        amplitudes = np.sqrt(2 * variance / _WAVES)[:, None] * rng.standard_normal((len(draws), _WAVES))
-        total += amplitudes @ waves
+        # Single precision is ample for a random draw, and several times as fast.
+        waves = np.cos((frequencies @ inputs.T + phases).astype(np.float32))
+        present = np.flatnonzero(variance)
+        amplitudes = rng.standard_normal((len(present), _WAVES), np.float32)
+        total[present] += np.sqrt(2 * variance[present] / _WAVES)[:, None] * (amplitudes @ waves)
     return total

@@ -45,6 +45,13 @@ class Posterior:
             return 0.0
         return float(np.sqrt(np.median(self.members.variances * self.members.draws.block_variance)))
 
+    def sds_at(self, inputs: Floats) -> Floats:
+        """The SD of one measurement and that of a block's shift at one row, in the units of `predict`."""
+        sds = np.array([self.noise_sd, self.block_sd])
+        if self.logarithm:
+            return sds * self.logarithm.half_range * self.predict(inputs)
+        return sds
+
     def predict(self, inputs: Floats) -> Floats:
         """The posterior mean at each row; with a logarithm, the response that the logarithm's mean stands for."""
         return self._responses(self._mean(inputs))

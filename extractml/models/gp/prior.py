@@ -53,6 +53,8 @@ _SCREENING_NOISE = _LogNormal(-0.8, 1.2)
 _SCREENING_INTERACTION = _LogNormal(-3.0, 1.5)
 # Wide, since a block may differ by less than the noise or by more than any factor does.
 _BLOCK_SHIFT = _LogNormal(-1.2, 2.0)
+# Relative to the row noise: an adaptive study's batches are days in one lab, which mostly differ about as runs do.
+_BATCH_SHIFT = _LogNormal(0.0, 1.2)
 # Relative to the row noise: an error that replicates share, and one that a declared group shares.
 _SETTING_NOISE = _LogNormal(-1.0, 1.0)
 _GROUP_NOISE = _LogNormal(0.5, 1.5)
@@ -118,6 +120,9 @@ def from_scores(basis: Basis, scores: Floats) -> Draws:
     if not basis.grouped and not basis.numeric.any():
         # With only levels to choose from, what a combination's replicates share is its true value, and no error.
         group_noise[:] = 0
+    block_variance = _variance(_BLOCK_SHIFT.log_at(block_score.ravel()))
+    if basis.adaptive and basis.blocked:
+        block_variance = row_noise * _variance(_BATCH_SHIFT.log_at(block_score.ravel()))
     signal_variance = (term_sd**2).sum(axis=1) + kernel_variance.sum(axis=1)
     return Draws(
         relevance=np.exp(log_relevance),
@@ -128,7 +133,7 @@ def from_scores(basis: Basis, scores: Floats) -> Draws:
         row_noise=row_noise + _LEAST_NOISE * signal_variance,
         group_noise=group_noise,
         exact_quadratic=np.zeros(len(scores), bool),
-        block_variance=_variance(_BLOCK_SHIFT.log_at(block_score.ravel())),
+        block_variance=block_variance,
     )
 
 

@@ -120,17 +120,21 @@ def text_grid(name: str, file: IO[bytes], encoding: str | None) -> Grid:
     )
 
 
+def likeliest_encoding(name: str, file: IO[bytes]) -> str:
+    """Judges a text file's encoding by its start."""
+    sample = file.read(_PIECE)
+    if file.read(1):
+        sample = sample[: sample.rfind(b"\n")]  # not within a character
+    top = len(_TOP_LINES.findall(sample[:4000])[0])
+    best = from_bytes(sample, cp_isolation=_ENCODINGS, steps=1, chunk_size=top or 1, threshold=math.inf).best()
+    if best is None:
+        raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}", key="dataset.encoding")
+    return best.encoding
+
+
 def _decoded(name: str, file: IO[bytes], encoding: str | None) -> io.TextIOWrapper:
     """Opens the file as text, in the given encoding or else the likeliest."""
-    if not encoding:
-        sample = file.read(_PIECE)
-        if file.read(1):
-            sample = sample[: sample.rfind(b"\n")]  # not within a character
-        top = len(_TOP_LINES.findall(sample[:4000])[0])
-        best = from_bytes(sample, cp_isolation=_ENCODINGS, steps=1, chunk_size=top or 1, threshold=math.inf).best()
-        if best is None:
-            raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}", key="dataset.encoding")
-        encoding = best.encoding
+    encoding = encoding or likeliest_encoding(name, file)
     file.seek(0)
     return io.TextIOWrapper(file, encoding)
 

@@ -16,6 +16,7 @@ from extractml.experiment.dataset import Dataset, Response
 from extractml.findings import Finding
 from extractml.tables.layout.summary_rows import refuse_summaries
 from extractml.tables.sheet import Sheet, TableSource, whole_sheet
+from extractml.tables.study.batches import batch_labels, number_batches
 from extractml.tables.study.checks import (
     gaps_found,
     layout_found,
@@ -57,11 +58,25 @@ def read_study(config: Config, table: pd.DataFrame | None = None) -> Dataset:
     Returns:
         The finished rows with their groups and blocks, the pending settings, and what is worth a note.
     """
+    sheet = study_sheet(config, table)
+    spec = config.dataset
+    assert spec is not None
+    if set(sheet.rows[: len(spec.exclude_rows) + 1].tolist()) <= set(spec.exclude_rows):
+        _refuse_excluding_all(sheet, config)
+    dataset = _dataset_of(_without_excluded_rows(sheet, spec), config, spec)
+    labels = sheet.labels(spec.block) if spec.block else batch_labels(sheet, config)
+    if labels is None:
+        return dataset
+    return replace(dataset, block_labels=tuple(filter(None, pd.unique(labels).tolist())))
+
+
+def study_sheet(config: Config, table: pd.DataFrame | None = None) -> Sheet:
+    """Finds a study's table, with its cells still as they were typed. The arguments are those of `read_study`."""
     spec = config.dataset
     if spec is None:
         raise InputError("The config names no table. Add a line such as `dataset: runs.csv`.", key="dataset")
     source = spec.path if table is None else table
-    sheet = whole_sheet(
+    return whole_sheet(
         source,
         wanted_names(config),
         spec.sheet,
@@ -70,9 +85,6 @@ def read_study(config: Config, table: pd.DataFrame | None = None) -> Dataset:
         encoding=spec.encoding,
         from_config=True,
     )
-    if set(sheet.rows[: len(spec.exclude_rows) + 1].tolist()) <= set(spec.exclude_rows):
-        _refuse_excluding_all(sheet, config)
-    return _dataset_of(_without_excluded_rows(sheet, spec), config, spec)
 
 
 def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
@@ -98,7 +110,9 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
     refuse_stacked_studies(table, columns, np.isnan(x))
     finished = _any_known(y)
     planned = ~finished & _any_known(x)  # a row with only its run number is neither
-    faults = [missing_values_error(table, columns, np.isnan(x) & (finished | planned)[:, None])]
+    covariates = np.array([factor.covariate for factor in factors])
+    needed = finished[:, None] | (planned[:, None] & ~covariates)  # a covariate is not known before its row is made
+    faults = [missing_values_error(table, columns, np.isnan(x) & needed)]
     if spec.group is None and not spec.average_by:
         sample_columns = hidden_replicates(table, factors, columns, x, used)
         if sample_columns:
@@ -112,11 +126,14 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
     measured = average_extractions(measured, spec.average_by, columns, list(label_keys))
     table = measured.table
     refuse_useless_columns(table, column_of, measured.x, assays, measured.y)
+    pending = np.where(np.isnan(pending), measured.x[0], pending)  # any value will do for a covariate
     factors, x, pending = _drop_untried_levels(factors, measured.x, pending)
 
     # Group the rows.
     findings = _spelling_findings(table, factors, [column for column in label_keys if column not in categories])
     blocks, block_names = number_blocks(table, spec.block)
+    if not spec.block:
+        blocks, block_names = number_batches(table, config)
     grouping = row_groups(table, x, blocks, spec)
     findings += grouping.findings
     findings += coding_found(read)
@@ -138,6 +155,9 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
         findings=tuple(findings),
         notations=tuple(known.notation for known in read),
         whole_plots=grouping.whole_plots,
+        adaptive=config.is_adaptive,
+        batched=bool(block_names) and not spec.block,
+        pending_rows=tuple(pending_rows.tolist()),
     )
 
 
@@ -188,6 +208,10 @@ def read_measurements(
         pending=x[~finished & ~np.isnan(x).any(axis=1)],
         findings=(),
         whole_plots=None,
+        adaptive=False,
+        batched=False,
+        block_labels=(),
+        pending_rows=(),
     )
 
 
