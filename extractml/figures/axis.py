@@ -65,7 +65,7 @@ class Axis:
             return self.share(np.arange(len(self.names))), list(self.names)
         if self.log and self.high > 8 * self.low:
             values = _log_ticks(self.low, self.high)
-            return self.share(values), [numerals(value[None])[0] for value in values]
+            return self.share(values), [numerals(value[None])[0].removeprefix("1×") for value in values]
         values = round_values(self.low, self.high, 5, self.whole)
         if max(map(len, numerals(values)), default=0) > 4:
             values = round_values(self.low, self.high, 4, self.whole)
@@ -146,8 +146,8 @@ class Frame:
 
     @property
     def height(self) -> float:
-        """The least height of the box, which the upright label may overhang a little."""
-        return self._widest(self._y_label, LABEL_SIZE) - 2 * GAP
+        """The least height of the box: that of the upright label."""
+        return self._widest(self._y_label, LABEL_SIZE)
 
     def draw(self, box: Box) -> None:
         """Draws the box with its ticks, numbers and labels."""

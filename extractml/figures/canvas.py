@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
@@ -17,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from extractml.arrays import Floats
 from extractml.figures.lettering import CAPITAL_HEIGHT, LABEL_SIZE, LINE_HEIGHT, Words, broken
-from extractml.figures.palette import BLACK
+from extractml.figures.palette import BLACK, WHITE
 from extractml.text import printable
 
 Colour = str | tuple[float, float, float]
@@ -163,6 +164,8 @@ class Canvas:
     def render(self, renderer: Any) -> None:
         """Sends everything to one of matplotlib's renderers."""
         scale = Affine2D().scale(renderer.points_to_pixels(1.0))
+        if not isinstance(renderer, RendererAgg):  # whose pixels are quicker to fill directly
+            _Shape(Box(0, 0, self.width, self.height).outline, solid(WHITE, 0), None).draw(renderer, scale)
         for item in self._items:
             item.draw(renderer, scale)
 

@@ -10,6 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_svg import RendererSVG
 from PIL import Image
 
 from extractml.errors import InputError
@@ -24,7 +25,7 @@ _METRES_PER_INCH = 0.0254
 # Text stays text, and fonts are embedded as TrueType, as publishers ask.
 _VECTOR_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "extractml", "pdf.fonttype": 42, "ps.fonttype": 42}
 # Without dates, the same figure is the same file.
-_METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "eps": None}
+_METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "eps": None}
 
 
 def encoded(canvas: Canvas, formats: Collection[str], dpi: int) -> dict[str, bytes]:
@@ -37,7 +38,9 @@ def encoded(canvas: Canvas, formats: Collection[str], dpi: int) -> dict[str, byt
             if name == "png":
                 files[name] = _png(picture, dpi)
             elif name == "tif":
-                files[name] = _tiff(picture, dpi)
+                files[name] = tiff_of(picture, dpi)
+            elif name == "svg":
+                files[name] = _svg(canvas)
             else:
                 files[name] = _vector(canvas, name)
     return files
@@ -74,10 +77,20 @@ def _png(picture: Image.Image, dpi: int) -> bytes:
     return b"".join([b"\x89PNG\r\n\x1a\n", *framed])
 
 
-def _tiff(picture: Image.Image, dpi: int) -> bytes:
+def tiff_of(picture: Image.Image, dpi: int) -> bytes:
+    """Writes a TIFF as publishers ask: RGB, with LZW compression."""
     stream = io.BytesIO()
     picture.convert("RGB").save(stream, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
     return stream.getvalue()
+
+
+def _svg(canvas: Canvas) -> bytes:
+    stream = io.StringIO()
+    with matplotlib.rc_context(_VECTOR_SETTINGS):
+        renderer = RendererSVG(canvas.width, canvas.height, stream, metadata={"Date": None})
+        canvas.render(renderer)
+        renderer.finalize()
+    return stream.getvalue().encode()
 
 
 class _CanvasArtist(Artist):
@@ -90,6 +103,7 @@ class _CanvasArtist(Artist):
 
 
 def _vector(canvas: Canvas, name: str) -> bytes:
+    """Writes a PDF or EPS file, whose fonts only a whole `Figure` embeds."""
     from matplotlib.figure import Figure  # slow to import
 
     stream = io.BytesIO()

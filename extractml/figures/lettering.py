@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.font_manager import FontProperties
 
 from extractml.figures.fonts import font_chain, installed_fonts
@@ -53,7 +54,7 @@ class Words:
         pen.set_foreground(self.colour)
         if renderer.flipy():
             y = renderer.get_canvas_width_height()[1] - y
-        properties = _properties(self.font, self.size, self.bold, type(renderer).__name__ == "RendererSVG")
+        properties = _properties(self.font, self.size, self.bold, isinstance(renderer, RendererSVG))
         renderer.draw_text(pen, x, y, self.text, properties, self.angle)
         pen.restore()
 

@@ -12,8 +12,10 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from PIL import Image
 
 from extractml.errors import InputError
+from extractml.figures.encoding import tiff_of
 from extractml.figures.fonts import font_findings, font_settings, missing_letters, quiet_fonts
 from extractml.figures.page import DOUBLE_COLUMN_MM, MM_PER_INCH, SINGLE_COLUMN_MM
 from extractml.figures.palette import COLOURS
@@ -31,6 +33,7 @@ _SAVING: dict[str, Any] = {
     "png": {"pil_kwargs": {"compress_level": 3}},
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
+    "eps": {},
 }
 
 
@@ -57,6 +60,7 @@ def _settings() -> dict[Any, Any]:
         "svg.fonttype": "none",
         "svg.hashsalt": "extractml",
         "pdf.fonttype": 42,
+        "ps.fonttype": 42,
     }
 
 
@@ -101,17 +105,19 @@ def axis_label(name: str, unit: str | None = None, width: int = 32) -> str:
     return wrapped(with_unit(name, unit), width)
 
 
-def render(figure: Figure, kind: str) -> bytes:
-    """Makes the content of a `png`, `svg` or `pdf` file."""
+def render(figure: Figure, kind: str, dpi: int = DPI) -> bytes:
+    """Makes the content of a `png`, `tif`, `svg`, `pdf` or `eps` file."""
+    if kind == "tif":
+        return tiff_of(Image.open(io.BytesIO(render(figure, "png", dpi))), dpi)
     stream = io.BytesIO()
-    figure.savefig(stream, format=kind, dpi=DPI, **_SAVING[kind])
+    figure.savefig(stream, format=kind, dpi=dpi, **_SAVING[kind])
     return stream.getvalue()
 
 
 def save_figure(figure: Figure, path: Path) -> tuple[Finding, ...]:
     """Saves a figure in the format that the file's ending names, and tells of letters that could not be drawn."""
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in _SAVING:
-        raise InputError(f"{path}: a figure's name ends in .png, .svg or .pdf.")
+    kind = path.suffix.lower().removeprefix(".").replace("tiff", "tif")
+    if kind not in (*_SAVING, "tif"):
+        raise InputError(f"{path}: a figure's name ends in .png, .tif, .svg, .pdf or .eps.")
     write(path, render(figure, kind))
     return font_findings(missing_letters(figure))

@@ -107,11 +107,13 @@ def importance(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
 
 
 def _importance_chart(inputs: PlotInputs, response: str, rows: pd.DataFrame) -> Chart:
+    has_ratios = rows["vsr"].astype(float).lt(_LARGEST_VSR).all()
+    rows = rows.sort_values("vsr" if has_ratios else "sobol_total", ascending=False, kind="stable")
     places = np.arange(len(rows))
     title = inputs.shown.name(response)
     names = listed([inputs.shown.name(name) for name in rows["factor"]])
     ratios = rows[["vsr", "vsr_low", "vsr_high"]].astype(float)
-    if not ratios["vsr"].lt(_LARGEST_VSR).all():
+    if not has_ratios:
         indices = bars(places, rows["sobol_total"].astype(float), 0.6, solid(SKY_BLUE))
         return Chart(title, Axis("Total Sobol index", low=0), names, (indices,))
     drawn = (

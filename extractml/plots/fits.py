@@ -13,7 +13,7 @@ from extractml.figures.canvas import DASHED, Ink, solid
 from extractml.figures.chart import GUIDE, Chart, Series, bars, level_line, listed, series
 from extractml.figures.page import Page
 from extractml.figures.palette import BLACK, BLUE, COLOURS, GREEN, SKY_BLUE, VERMILION, WHITE
-from extractml.plots.captions import figure_name, first_of, in_words, lettered, stacked, subject
+from extractml.plots.captions import figure_name, first_of, in_words, lettered, stacked, subject, titles
 from extractml.plots.inputs import PlotInputs
 from extractml.plots.plot import MOST_PANELS, NothingToPlot, Plot, Request
 from extractml.results.comparison import ranked
@@ -59,8 +59,8 @@ def predicted(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     models = models[:MOST_PANELS]
     tables = [_named_splits(inputs.run, *model) for model in models]
     panels = []
-    for (response, label), rows in zip(models, tables, strict=True):
-        panels.append(_parity(inputs, response, inputs.shown.model(label), rows, rows))
+    for (response, _), title, rows in zip(models, titles(inputs, models), tables, strict=True):
+        panels.append(_parity(inputs, response, title, rows, rows))
     caption = f"Predicted against observed values of {subject(inputs, models)}. On the dashed line, they are equal."
     name = figure_name("predicted", inputs, replace(request, summary=not request.responses), models)
     yield Plot(name, caption + cut_note, Page(tuple(panels)), partial(stacked, models, tables))
@@ -117,10 +117,10 @@ def deviations(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
             if len(rows) <= _MOST_JOINED_ROWS:
                 drawn.append(series(rows["row"], deviation, Ink(inks[label].colour, 0.5)))
             drawn.append(marks(rows["row"], deviation, inks[label], inputs.shown.model(label)))
-        upright = Axis(f"Predicted − observed{inputs.shown.bracketed_unit(response)}")
+        upright = Axis(f"Deviation{inputs.shown.bracketed_unit(response)}")
         panels.append(Chart(inputs.shown.name(response), Axis("Run", whole=True), upright, tuple(drawn), aspect=0.7))
     caption = (
-        f"Deviation of the fitted from the observed {lettered([inputs.shown.in_sentence(each) for each in responses])}"
+        f"Deviation (predicted − observed) of {lettered([inputs.shown.in_sentence(each) for each in responses])}"
         f" in each run, for {in_words([inputs.shown.model(label) for label in labels])}.{cut_note}"
     )
     name = figure_name("deviations", inputs, replace(request, summary=not request.responses), models)
@@ -181,9 +181,11 @@ def _parity(inputs: PlotInputs, response: str, title: str, rows: pd.DataFrame, a
     for split, (name, ink) in _SPLITS.items():
         own = rows[rows["split"] == split]
         drawn.append(marks(own["observed"], own["predicted"], ink, name))
-    label = f"{inputs.shown.in_sentence(response)}{inputs.shown.bracketed_unit(response)}"
-    across = replace(axis, label=f"Observed {label}")
-    return Chart(title, across, replace(axis, label=f"Predicted {label}"), tuple(drawn), aspect=1)
+    label = str(inputs.shown.bracketed_unit(response))
+    if not title.startswith(inputs.shown.name(response)):
+        label = f" {inputs.shown.in_sentence(response)}{label}"
+    across = replace(axis, label=f"Observed{label}")
+    return Chart(title, across, replace(axis, label=f"Predicted{label}"), tuple(drawn), aspect=1)
 
 
 def _with_fitted_line(chart: Chart, rows: pd.DataFrame) -> Chart:

@@ -96,7 +96,7 @@ def profiles(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
         lines = []
         panels = []
         for response, label in group:
-            model = load_model(inputs.run, response, label, checked=True)
+            model = load_model(inputs.run, response, label)
             columns = _columns(holding, request, response, len(group))
             own = [_Profile(holding, model, response, label, column) for column in columns]
             heights = np.concatenate([line.finite(end) for line in own for end in ("predicted", "low", "high")])

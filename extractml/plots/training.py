@@ -26,6 +26,8 @@ _TablesByModel = dict[tuple[str, str], pd.DataFrame]  # by response and label
 _POPULATION_SEARCHES = ("ga", "foa", "ifoa")  # they go by generations, so they have a curve of convergence
 _MOST_NETWORKS = 10  # whose curves can be told apart in one panel
 _MOST_DIAGRAMS = 4
+_ANY_RESPONSE = "Response"
+_LEAST_CHANGE = 0.002  # of a score; an axis that spread out a smaller one would need ticks of seven digits
 _LOG_SCALE_RATIO = 30  # errors that span less would get hardly a tick on a log scale
 _CURVES = {"train": ("Training", Ink(BLUE, 0.8)), "validation": ("Validation", Ink(VERMILION, 0.8, dashes=DASHED))}
 _KEPT_EPOCH = Ink(BLACK, 0.7, marker="o", size=4.5)
@@ -67,7 +69,8 @@ def progress_chart(title: str, best: pd.Series, measure: str) -> Chart:
     drawn = [series(np.repeat(generations, 2)[1:], np.repeat(scores, 2)[:-1], CURVE)]
     if len(scores) < 3:  # so few make no line to see
         drawn.append(series(generations, scores, POINT))
-    return Chart(title, Axis("Generation", whole=True), Axis(measure), tuple(drawn), aspect=0.7)
+    upright = Axis(measure).covering(np.outer(scores, [1 - _LEAST_CHANGE, 1 + _LEAST_CHANGE]))
+    return Chart(title, Axis("Generation", whole=True), upright, tuple(drawn), aspect=0.7)
 
 
 def convergence(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
@@ -139,7 +142,7 @@ def networks(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
         network: Any = inputs.run.model(response, label).predictor
         title = f"{shown.model(label)}: {'–'.join(map(str, network.sizes))}"
         if title in diagrams:
-            diagrams[title] = replace(diagrams[title], output="Response")
+            diagrams[title] = replace(diagrams[title], output=_ANY_RESPONSE)
         elif len(diagrams) < _MOST_DIAGRAMS:
             layers = (tuple(network.sizes[1:]), tuple(network.activations))
             diagrams[title] = LayerDiagram(
@@ -151,6 +154,8 @@ def networks(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     if not diagrams:
         raise NothingToPlot("it takes a network (`family: ann`).")
     caption = "Layers of the networks for {}, with each layer's activation function and size."
+    if any(diagram.output == _ANY_RESPONSE for diagram in diagrams.values()):
+        caption += " A diagram that ends in “Response” holds for other responses too."
     yield _plot("networks", inputs, tables, list(diagrams.values()), caption, columns=2)
 
 

@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pytest
@@ -10,10 +11,11 @@ from extractml.figures.axis import Axis
 from extractml.figures.chart import POINT, Chart, series
 from extractml.figures.drawing import DrawingJob
 from extractml.figures.page import Page
+from extractml.figures.style import new_figure, save_figure, styled
 
 
 def read(text):
-    mantissa, _, power = text.replace("−", "-").partition("×10")
+    mantissa, _, power = re.sub("^10(?=[⁻⁰¹²³⁴⁵⁶⁷⁸⁹])", "1×10", text).replace("−", "-").partition("×10")
     return float(mantissa) * 10 ** int(power.translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")) or 0)
 
 
@@ -35,3 +37,10 @@ def test_long_words_stay_on_the_page(width):
     pixels = np.asarray(Image.open(io.BytesIO(png)))
     assert pixels.min() == 0
     assert (pixels[[0, -1]] == 255).all() and (pixels[:, [0, -1]] == 255).all()
+
+
+def test_a_lab_figure_can_be_a_tiff(tmp_path):
+    with styled():
+        save_figure(new_figure()[0], tmp_path / "figure.tiff")
+    with Image.open(tmp_path / "figure.tiff") as picture:
+        assert (picture.mode, picture.info["compression"], picture.info["dpi"]) == ("RGB", "tiff_lzw", (300, 300))
