@@ -17,6 +17,10 @@ _LEAST_WEIGHT = 1e-4
 _ROWS_PER_COLUMN = 10
 # Beyond this many coefficients, a fit on every fold takes too long.
 MOST_COLUMNS = 2000
+# With fewer degrees of freedom for the error, the F test of a main effect misses even large ones. Squares may leave
+# one less, as in an L9 with three factors: without them, a peak at the middle level would go unseen.
+_ERROR_DF_BESIDE_INTERACTIONS = 3
+_ERROR_DF_BESIDE_SQUARES = 2
 
 
 def supported_terms(
@@ -29,7 +33,7 @@ def supported_terms(
     """Chooses the terms of the default response surface.
 
     It is the whole quadratic where that can be estimated. Otherwise it has the main effects, the second-order terms
-    that are aliased with no other, and the squares, as far as these leave a degree of freedom for the error.
+    that are aliased with no other, and the squares, as far as these leave enough runs to test the terms.
 
     Args:
         factors: The study's factors.
@@ -60,16 +64,23 @@ def supported_terms(
 
     unclear, error_df = aliased(quadratic)
     is_whole_surface = quadratic == whole and (len(curved) > 0 or len(blend) > 0)
-    if not unclear and (error_df > 0 or is_whole_surface):
+    if not unclear and (is_whole_surface or _can_be_tested(quadratic, error_df)):
         return quadratic
     clear = {term for term in quadratic if term not in unclear}
     squares = {term for term in quadratic if is_square(term)}
     for added in (clear | squares, squares, clear, clear - squares):
         terms = (*linear, *(term for term in quadratic if term in added and term not in linear))
         involved, error_df = aliased(terms)
-        if not involved and error_df > 0:
+        if not involved and _can_be_tested(terms, error_df):
             return terms
     return linear
+
+
+def _can_be_tested(terms: Sequence[Term], error_df: int) -> bool:
+    """Whether a model that is no whole response surface leaves enough degrees of freedom for the error."""
+    if any(len(set(term)) > 1 for term in terms):
+        return error_df >= _ERROR_DF_BESIDE_INTERACTIONS
+    return error_df >= _ERROR_DF_BESIDE_SQUARES
 
 
 def is_square(term: Term) -> bool:

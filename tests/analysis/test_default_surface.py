@@ -49,7 +49,9 @@ def analysed(data, spec=DEFAULT):
 @pytest.mark.parametrize(
     ("x", "form"),
     [
-        (CUBE, "two-factor interaction"),
+        (CUBE, "linear"),
+        (pydoe.pbdesign(11)[:, :4], "linear"),
+        (np.vstack([CUBE, CUBE]), "two-factor interaction"),
         (np.vstack([CUBE, np.zeros((3, 3))]), "two-factor interaction"),
         (np.column_stack([CUBE, CUBE.prod(axis=1)]), "linear"),
         (grid((-1, 1), (-1, 1)), "linear"),
@@ -134,7 +136,9 @@ def test_whole_plots_agree_with_the_textbook_split_plot():
 
 
 def test_too_few_whole_plots_give_no_test():
-    tables, findings = analysed(data_of(CUBE, whole_plots=np.arange(8) // 2))
+    tables, findings = analysed(
+        data_of(CUBE, whole_plots=np.arange(8) // 2), RsmSpec(family="rsm", order="interactions")
+    )
     assert tables["anova"].p[["a", "b", "a:b"]].isna().all()
     assert tables["anova"].p[["c", "a:c"]].notna().all()
     assert findings["whole-plots-not-testable"].startswith("a, b, a:b cannot be tested")
