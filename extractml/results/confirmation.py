@@ -159,7 +159,9 @@ def _by_setting(data: Data, model: Model, assay_sd: Floats, runs_per_row: int) -
     del ends["predicted"]
     low = ends.pop("low")
     high = ends.pop("high")
-    judged = model.within_limits(observed)  # an assay may read 100.6%, where no interval goes
+    # An assay may read 100.6%, where no interval goes. Further out than the scatter explains, it is a miss.
+    is_within_scatter = (ends.pop("least_discrepancy") <= discrepancy) & (discrepancy <= ends.pop("most_discrepancy"))
+    judged = np.where(is_within_scatter, model.within_limits(observed), observed)
     slack = _ROUNDING * np.abs(observed)
     return x, {
         "n": counts,
@@ -184,6 +186,9 @@ def _intervals_of_means(model: Model, x: Floats, blocks: Ints, counts: Ints) -> 
         in_block = model.in_block(block)
         columns = in_block.forecast(x[alike], count)
         columns["detectable_miss"] = _detectable_miss(in_block, x[alike], count)
+        unlimited = in_block.without_limits().forecast(x[alike], count)
+        columns["least_discrepancy"] = unlimited["low"] - unlimited["predicted"]
+        columns["most_discrepancy"] = unlimited["high"] - unlimited["predicted"]
         for name, values in columns.items():
             if name not in ends:
                 ends[name] = np.empty(len(x))
