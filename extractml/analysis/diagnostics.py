@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtri, ndtr, ndtri
+from scipy.special import fdtri, ndtr, ndtri
 
 from extractml.analysis.anova import FULL_LEVERAGE
 from extractml.arrays import Floats
@@ -120,7 +120,9 @@ def box_cox(regression: Regression, solution: Solution, response: Floats) -> tup
         return len(y) * np.log(max(sse, _TINY))
 
     best = _best_power(deviance)
-    limit = deviance(best) + chdtri(1, 0.05)
+    # The F test of λ as one more coefficient. The large-sample χ² would reject a true λ in a third of small designs.
+    df = solution.df - 1
+    limit = deviance(best) + len(y) * np.log1p(fdtri(1, df, 0.95) / df)
     low = _interval_end(deviance, limit, inside=best, outside=-_LARGEST_POWER)
     high = _interval_end(deviance, limit, inside=best, outside=_LARGEST_POWER)
     return float(best), low, high

@@ -70,7 +70,9 @@ def test_shapiro_wilk_agrees_with_scipy(seed, count):
 def test_the_box_cox_interval_agrees_with_scipy():
     y = np.exp(noise(60, 0.6))
     statistics = tables_of(pd.DataFrame({"a": np.arange(60.0), "y": y}), terms=[])["statistics"].iloc[0]
-    _, power, (low, high) = stats.boxcox(y, alpha=0.05)
+    # scipy's limit is a large-sample χ², so it is asked for the level that equals the F test on 58 df.
+    alpha = stats.chi2.sf(60 * np.log1p(stats.f.ppf(0.95, 1, 58) / 58), 1)
+    _, power, (low, high) = stats.boxcox(y, alpha=alpha)
     assert statistics[["box_cox_lambda", "box_cox_low", "box_cox_high"]].tolist() == pytest.approx(
         [power, low, high], abs=2e-3
     )
