@@ -18,8 +18,8 @@ from extractml.validation import verdicts
 
 _HELD_OUT = (
     "Unprefixed figures are held-out: each comes from models fitted without those runs. A design's centre point is "
-    "never held out, so this R² is not the textbook predicted R², which `anova` shows; judge a model by its ratio to "
-    "the mean's RMSE, which is below 1 where it predicts better."
+    "never held out, so this R² is not the textbook predicted R², which `anova` shows. The ratio to the mean's RMSE "
+    "is below 1 where a model predicts better."
 )
 
 

@@ -34,6 +34,11 @@ class SplitPredictions:
         repeat, fold = _repeat_and_fold(split)
         return cls(positions, np.full(len(positions), repeat), np.full(len(positions), fold), predicted[positions])
 
+    @property
+    def is_pooled(self) -> bool:
+        """Whether the predictions come from several fits, as in cross-validation."""
+        return bool(np.ptp(self.repeats) or np.ptp(self.folds))
+
     @classmethod
     def joined(cls, pieces: Sequence["SplitPredictions"]) -> "SplitPredictions":
         return cls(
@@ -87,9 +92,12 @@ class Scores:
     def metrics(self, name: str) -> dict[str, float]:
         """The number of distinct rows, and each metric over all repeats and folds together."""
         rows = self.parts[name].positions
+        # Cross-validation stands for the whole study, though it never holds out a centre point. Around a peak the
+        # other rows are all alike, and measured from their own mean an excellent model would have a negative R².
+        own_mean = name != self.held_out or not self.parts[name].is_pooled
         return {
             "n": len(np.unique(rows)),
-            **metrics(self.data.y[rows], self.predicted(name), self.data.block_means[rows]),
+            **metrics(self.data.y[rows], self.predicted(name), self.data.block_means[rows], own_mean),
         }
 
     def predictions(self, name: str) -> Columns:
