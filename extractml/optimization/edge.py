@@ -32,6 +32,8 @@ def edge_finding(landscape: Landscape, point: Floats) -> Finding | None:
         return None
     leading = [column for column in np.argsort(-np.abs(slopes)) if abs(slopes[column]) >= _WORTH_NAMING * steepest]
     ways = [f"{'higher' if slopes[column] > 0 else 'lower'} {region.factors[column].name}" for column in leading]
+    if len(ways) > 1:
+        ways = [", ".join(ways[:-1]), ways[-1]]
     return Finding(
         "on-edge",
         f"The best point lies on the edge of the region, and the model expects better beyond it. "

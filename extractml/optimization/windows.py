@@ -8,10 +8,12 @@ from extractml.arrays import Bools, Floats
 from extractml.experiment.hull import TOLERANCE
 from extractml.optimization.goals import UNMET
 from extractml.optimization.landscape import Landscape
+from extractml.optimization.polytope import Polytope
 
 NEAR_THE_BEST = 0.95  # of a point's desirability
 # On a ramp from 0.5 to 500, even 20 keeps 95%. So past this span, the value itself has to stay near the best too.
 _DECADES = 30
+_NO_MOVE = 1e-9  # of a range
 _ALONG = np.linspace(0, 1, 201) ** 2  # shares of the way to the range's end, finest near the point
 
 
@@ -41,14 +43,16 @@ def _around(landscape: Landscape, point: Floats, ends: Floats) -> tuple[Floats, 
     polytope = region.polytope_around(point)
     start = region.scaled(point[None])[0]
     basis = polytope.directions(region.movable)
-    columns = np.flatnonzero(np.abs(basis / polytope.span).max(axis=0, initial=0) > 1e-9)
+    columns = np.flatnonzero(np.abs(basis / polytope.span).max(axis=0, initial=0) > _NO_MOVE)
     at_edge = np.zeros(ends.shape, bool)
     if not len(columns):
         return ends, at_edge
 
-    directions = basis[:, columns].T @ basis / np.square(basis[:, columns]).sum(axis=0)[:, None]
+    directions = np.array(
+        [[_way(polytope, start, region.movable, column, sign) for column in columns] for sign in (-1, 1)]
+    )
     reach = (np.stack([polytope.low, polytope.high]) - start)[:, columns]
-    lines = start + (reach[..., None] * _ALONG)[..., None] * directions[:, None]  # (2, columns, along, factors)
+    lines = start + (reach[..., None] * _ALONG)[..., None] * directions[:, :, None]  # (2, columns, along, factors)
     scaled = lines.reshape(-1, len(point))
     margin = TOLERANCE * polytope.span
     in_ranges = ((scaled >= polytope.low - margin) & (scaled <= polytope.high + margin)).all(axis=1)
@@ -64,6 +68,27 @@ def _around(landscape: Landscape, point: Floats, ends: Floats) -> tuple[Floats, 
     stopped = ~allowed.reshape(shape)[sides, lanes, np.minimum(last + 1, len(_ALONG) - 1)]
     at_edge[:, columns] = stopped | (last == len(_ALONG) - 1)
     return ends, at_edge
+
+
+def _way(polytope: Polytope, start: Floats, moving: Bools, column: int, sign: int) -> Floats:
+    """Each factor's move for one unit of the factor in `column`, which goes up or down as `sign` says.
+
+    In a blend, a component that is absent, or has no room to rise, leaves it to the others to make way.
+    """
+    basis = polytope.directions(moving)
+    way = basis[:, column] @ basis / np.square(basis[:, column]).sum()
+    margin = TOLERANCE * polytope.span
+    moves = np.abs(way) > _NO_MOVE * polytope.span
+    is_absent = start <= polytope.low + margin
+    cannot_rise = (sign * way > 0) & (start >= polytope.high - margin)
+    stuck = moves & (is_absent | cannot_rise)
+    stuck[column] = False
+    if not stuck.any():
+        return way
+    others = moving & ~stuck
+    if np.abs(polytope.directions(others)[:, column]).max(initial=0) <= _NO_MOVE * polytope.span[column]:
+        return way
+    return _way(polytope, start, others, column, sign)
 
 
 def _nearly_as_good(landscape: Landscape, x: Floats, point: Floats) -> Bools:
