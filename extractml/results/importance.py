@@ -136,8 +136,13 @@ class _Refits:
         if len(errors) == len(data.factors):  # the model with all its factors was not refitted
             errors.append(self.stored_errors)
         full = errors.pop()
-        held_out_groups = [data.groups[split.test] for split in self.problem.plan.splits]
-        groups = np.concatenate([data.groups[:0], *held_out_groups])  # there may be no split
+        positions = [np.flatnonzero(split.test) for split in self.problem.plan.splits]
+        held_out = np.concatenate([np.empty(0, int), *positions])  # there may be no split
+        # A typo's error is so large with or without a factor that every ratio would be near 1.
+        suspects = self.run.rows_of("suspect_rows", data.response).get("row", [])
+        is_credible = ~np.isin(data.rows[held_out], suspects)
+        groups = data.groups[held_out][is_credible]
+        full, *errors = [None if each is None else each[is_credible] for each in (full, *errors)]
         rows = []
         for reduced in errors:
             if full is None or reduced is None:
