@@ -14,12 +14,14 @@ from extractml.experiment.recognition import RecognizedDesign, centre_points, de
 from extractml.experiment.terms import term_name
 from extractml.models.polynomial import selection
 from extractml.models.polynomial.regression import INTERCEPT, Regression, Solution
-from extractml.stats.least_squares import least_squares
+from extractml.stats.least_squares import LeastSquares, least_squares
 from extractml.stats.pure_error import PureError
 from extractml.stats.significance import f_test
 
 # A row with this leverage is fitted exactly whatever its response.
 FULL_LEVERAGE = 1 - 1e-9
+# Two sums of squares that differ by less than this share of the larger are equal but for rounding.
+_ROUNDING = 1e-10
 
 
 class Source(NamedTuple):
@@ -85,16 +87,13 @@ class Anova:
         bent = least_squares(np.column_stack([solution.matrix, regression.averaged(at_centre * 1.0)]), regression.y)
         if bent.rank == solution.rank:
             return None
-        source = Source("curvature", max(solution.sse - bent.sse, 0), 1)
-        if not regression.independent:
-            return source
-        return Source(*source[:3], *regression.test_added(solution, bent, bent))
+        source = Source("curvature", _fall(solution.sse, bent.sse), 1)
+        return self._with_test(source, solution, bent, bent)
 
     def model(self, solution: Solution) -> Source:
         """All the terms together. A split-plot design has no one error to test them against."""
-        source = self._tested(
-            "model", self.base.sse - solution.sse, solution.rank - self.base.rank, solution.sse, solution.df
-        )
+        ss = _fall(self.base.sse, solution.sse)
+        source = self._tested("model", ss, solution.rank - self.base.rank, solution.sse, solution.df)
         if self.regression.is_split_plot:
             return Source(source.name, source.ss, source.df)
         if self.p_before_selection is not None:
@@ -121,7 +120,7 @@ class Anova:
     def lack_of_fit(self, solution: Solution) -> Source:
         """The part of the residual that is not pure error, tested against the pure error."""
         residual = self.errors(solution)[-1]
-        ss = max(residual.ss - self.pure_error.ss, 0)
+        ss = _fall(residual.ss, self.pure_error.ss)
         df = residual.df - self.pure_error.df
         return self._tested("lack of fit", ss, df, self.pure_error.ss, self.pure_error.df)
 
@@ -131,7 +130,7 @@ class Anova:
         total_ss = float(np.square(y - y.mean()).sum())
         sources = []
         if self.base.rank > 1:
-            sources.append(Source("block", total_ss - self.base.sse, self.base.rank - 1))
+            sources.append(Source("block", _fall(total_ss, self.base.sse), self.base.rank - 1))
         sources += [self.model(solution), *self.effects(solution), *self.errors(solution)]
         curvature = self.curvature(solution)
         if curvature:
@@ -178,9 +177,9 @@ class Anova:
         rows = []
         for test in tests:
             solution = test.solution
-            added = Source(test.order, max(test.ss, 0), test.df)
+            added = Source(test.order, _fall(solution.sse + test.ss, solution.sse), test.df)
             if self.regression.independent and not np.isnan(test.f):
-                added = added._replace(f=test.f, p=test.p)
+                added = added._replace(f=_f_of(added, test.f), p=test.p)
             statistics = self.statistics(solution)
             remark = ""
             if not solution.estimable:
@@ -205,17 +204,21 @@ class Anova:
 
     def _tested(self, name: str, ss: float, df: int, error_ss: float, error_df: int) -> Source:
         """A source with its F test, which only independent observations allow."""
-        ss = max(ss, 0)  # a difference of two sums can round to below 0
         if not self.regression.independent:
             return Source(name, ss, df)
         return Source(name, ss, df, *f_test(ss, df, error_ss, error_df))
 
     def _added(self, name: str, narrower: Solution, wider: Solution, within: Solution) -> Source:
         """What one fit adds to another, as a source."""
-        source = Source(name, max(narrower.sse - wider.sse, 0), wider.rank - narrower.rank)
+        source = Source(name, _fall(narrower.sse, wider.sse), wider.rank - narrower.rank)
+        return self._with_test(source, narrower, wider, within)
+
+    def _with_test(self, source: Source, narrower: LeastSquares, wider: LeastSquares, within: LeastSquares) -> Source:
+        """Adds F and p to the source that tells two fits apart, if the observations are independent."""
         if not self.regression.independent:
             return source
-        return Source(*source[:3], *self.regression.test_added(narrower, wider, within))
+        f, p = self.regression.test_added(narrower, wider, within)
+        return source._replace(f=_f_of(source, f), p=p)
 
     def _fit_that_tests(self, solution: Solution, term: Term) -> Solution:
         """The fit that gives a term's sum of squares: Type III, or Type II where a factor has over two categories."""
@@ -227,6 +230,20 @@ class Anova:
         if interactions:
             solution = self.regression.solve([other for other in solution.terms if other not in interactions])
         return solution
+
+
+def _fall(before: float, after: float) -> float:
+    """By how much a sum of squares falls; exactly 0 where the difference is only rounding."""
+    if before - after <= _ROUNDING * before:
+        return 0.0
+    return before - after
+
+
+def _f_of(source: Source, f: float) -> float:
+    """The F of a source's test; exactly 0 where it has no sum of squares."""
+    if source.ss == 0 and np.isfinite(f):
+        return 0.0
+    return f
 
 
 def _press(solution: Solution) -> float:

@@ -197,6 +197,8 @@ def _about_lack_of_fit(anova: Anova, solution: Solution) -> Iterator[Finding]:
     """Says if lack of fit is significant, or why it cannot be tested."""
     lack_of_fit = anova.lack_of_fit(solution)
     if np.isnan(lack_of_fit.p):
+        if anova.design.is_screening:  # it is meant to rank factors, and not to fit a surface
+            return
         if not anova.pure_error.df:
             place = " in one whole plot" if anova.regression.is_split_plot else ""
             reason = f"no setting was run twice{place}. Repeat one, such as the centre, three times"

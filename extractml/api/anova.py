@@ -6,9 +6,9 @@ from typing import Unpack
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.errors import InputError
+from extractml.errors import InputError, argument_named
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
-from extractml.results.anova_tables import screening_sections, surface_notes, surface_sections
+from extractml.results.anova_tables import screening_sections, surface_notes, surface_tables
 from extractml.results.polynomial_choice import choose_polynomials
 from extractml.results.relevant_findings import relevant_findings
 from extractml.results.screening_answer import ScreeningAnswer, screening_answer
@@ -21,13 +21,15 @@ class Analysis(Result):
 
     Attributes:
         screening: For a screening design, each response's answer.
+        folded: The titles of those `details` that a terminal leaves out, as they would bury that answer.
     """
 
     screening: dict[str, ScreeningAnswer] = field(default_factory=dict)
+    folded: frozenset[str] = frozenset()
 
     @property
     def shown(self) -> dict[str, pd.DataFrame]:
-        return self.details
+        return {title: table for title, table in self.details.items() if title not in self.folded}
 
 
 def anova(study: StudySource, model: str | None = None, **options: Unpack[StudyOptions]) -> Analysis:
@@ -64,11 +66,24 @@ def anova(study: StudySource, model: str | None = None, **options: Unpack[StudyO
         raise InputError(f"{run.path}: there is no fitted rsm, linear or stepwise model to analyse. {reason}")
 
     sections = {}
+    folded = set()
     notes: list[str] = []
+    findings = [*relevant_findings(run, pairs), *aliased]
     for response, label in pairs:
-        for title, table in surface_sections(run, response, label).items():
-            sections[f"{title}: {response}, {label}"] = table
-        notes += surface_notes(run, response, label)
+        kept = None
+        if response in answers and not model:
+            kept = _beside_screening(run, response, label)
+        for key, titled in surface_tables(run, response, label).items():
+            title = f"{titled.title}: {response}, {label}"
+            sections[title] = titled.rows
+            if kept is not None and key not in kept:
+                folded.add(title)
+        if kept == ():
+            findings = [finding for finding in findings if (finding.response, finding.model) != (response, label)]
+        else:
+            notes += surface_notes(run, response, label)
+    if folded:
+        notes.append(f"To see all the polynomial's tables, name it with {argument_named('model')} ({pairs[0][1]}).")
     for answer in answers.values():
         notes.append(answer.sentence)
         if answer.next_command:
@@ -78,9 +93,24 @@ def anova(study: StudySource, model: str | None = None, **options: Unpack[StudyO
         table=_main_table(run, pairs),
         details=sections | screening,
         notes=tuple(dict.fromkeys(notes)),
-        findings=tuple(dict.fromkeys([*relevant_findings(run, pairs), *aliased])),
+        findings=tuple(dict.fromkeys(findings)),
         screening=answers,
+        folded=frozenset(folded),
     )
+
+
+def _beside_screening(run: Run, response: str, label: str) -> tuple[str, ...]:
+    """The polynomial's tables that go with a screening answer.
+
+    None do if it has fewer coefficients than the main effects need, as a straight line through an array's three levels
+    has: its tests would contradict those of the level means.
+    """
+    level_means = run.rows_of("level_means", response)
+    main_effects_df = len(level_means) - level_means["factor"].nunique()
+    model_df = run.rows_of("anova", response, label).set_index("source")["df"]["model"]
+    if model_df < main_effects_df:
+        return ()
+    return ("anova", "equations")
 
 
 def _main_table(run: Run, pairs: list[tuple[str, str]]) -> pd.DataFrame:

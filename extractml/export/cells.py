@@ -13,7 +13,7 @@ _P_COLUMN = re.compile(r"p|.*_p")
 _MOST_TYPED_DECIMALS = 3  # a number with more was computed, not typed
 _R2_COLUMN = re.compile(r"(.*_)?r2")
 _R2_DECIMALS = 12  # R² has no unit, so whatever lies beyond is known to be the noise of rounding
-_LARGEST_EXACT = 1e15  # above this every float looks like a whole number
+_LARGEST_TYPED = 1e9  # a larger number was computed, as a sum of squares is, however whole it looks
 _MOST_NAMING_COLUMNS = 3  # more would leave little room in each part of a wide table
 
 
@@ -66,7 +66,7 @@ def _column_text(name: str, column: pd.Series, digits: int) -> list[str]:
 
 
 def _typed_text(value: float, decimals: int, digits: int) -> str:
-    if abs(value) < _LARGEST_EXACT:
+    if abs(value) < _LARGEST_TYPED:
         return f"{value + 0.0:.{decimals}f}"  # adding 0.0 turns −0 into 0
     return significant(value, digits)
 
@@ -82,7 +82,7 @@ def _holds_p_values(name: str, known: Floats) -> bool:
 
 def _typed_decimals(known: Floats) -> int | None:
     """Finds with how many decimals settings or measurements were typed; None for computed numbers."""
-    known = known[np.abs(known) < _LARGEST_EXACT]
+    known = known[np.abs(known) < _LARGEST_TYPED]
     for decimals in range(_MOST_TYPED_DECIMALS + 1):
         if np.allclose(known, known.round(decimals), rtol=1e-12, atol=0):
             return decimals

@@ -98,11 +98,6 @@ def screening_tables(run: Run, response: str) -> dict[str, TitledTable]:
     return tables
 
 
-def surface_sections(run: Run, response: str, label: str) -> dict[str, pd.DataFrame]:
-    """The `surface_tables`, by title."""
-    return {table.title: table.rows for table in surface_tables(run, response, label).values()}
-
-
 def screening_sections(run: Run, response: str) -> dict[str, pd.DataFrame]:
     """The `screening_tables`, by title."""
     return {table.title: table.rows for table in screening_tables(run, response).values()}

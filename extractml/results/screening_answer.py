@@ -102,6 +102,8 @@ def _labelled(advice: ScreeningAdvice, labels: Labels) -> ScreeningAdvice:
 
 
 def _about_the_model(model: pd.Series) -> str:
+    if model["error_df"] == 0:  # its R² is 1 whatever was measured
+        return f"For {model['scale']}, the {model['terms']} use up all the runs, so none is left to test the fit."
     test = ""
     if pd.notna(model["p"]):
         test = f"F = {significant(model['f'])}, {p_statement(model['p'])} and "

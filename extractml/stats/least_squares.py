@@ -77,8 +77,7 @@ def least_squares(matrix: Floats, y: Floats) -> LeastSquares:
     projection = y @ left[:, kept]
     residuals = y - left[:, kept] @ projection
     rounding = _EXACT_FIT * np.abs(y).max()
-    if np.abs(residuals).max() <= rounding:
-        residuals = np.zeros_like(y)
+    residuals[np.abs(residuals) <= rounding] = 0
     coefficients = root @ projection
     coefficients[np.abs(coefficients) * singular[0] <= rounding] = 0
     return LeastSquares(matrix, coefficients, root, residuals, float(residuals @ residuals), int(kept.sum()))
