@@ -5,6 +5,7 @@ from extractml.init_config.design_evidence import may_be_planned
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables import column_roles as words
 from extractml.tables.derived_columns import is_counter
+from extractml.tables.syntax.level_words import code_of
 
 
 def guess_at_sight(column: Column) -> Guess | None:
@@ -16,6 +17,8 @@ def guess_at_sight(column: Column) -> Guess | None:
         return Guess(column, "ignored", Grounds.CONSTANT)
     if column.labels and all(words.FOLLOW_UP.fullmatch(label) for label in column.labels):
         return Guess(column, "ignored", Grounds.BOOKKEEPING)
+    if _is_dummy(column):
+        return Guess(column, "ignored", Grounds.DUMMY)
     if column.listed:
         return Guess(column, "factor", Grounds.LISTED)
     if words.BLOCK.fullmatch(header.stem):
@@ -35,6 +38,13 @@ def guess_at_sight(column: Column) -> Guess | None:
     elif not column.unit and not column.named_as_setting and not column.fault and is_counter(column.values):
         return Guess(column, "ignored", Grounds.ROW_COUNTER)
     return None
+
+
+def _is_dummy(column: Column) -> bool:
+    """Whether a column is named as empty, and holds an array's codes or signs."""
+    are_signs = column.categorical and all(code_of(label) is not None for label in column.labels)
+    are_codes = not column.categorical and (column.is_numbering or set(column.known) <= {-1, 0, 1})
+    return bool(words.DUMMY.search(column.name)) and (are_signs or are_codes)
 
 
 def _is_aside_by_name(column: Column) -> bool:

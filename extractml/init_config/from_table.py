@@ -1,5 +1,6 @@
 """A first config for a table."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from extractml.tables.layout.header_names import Header
 from extractml.tables.layout.summary_rows import summary_rows
 from extractml.tables.sheet import Sheet
 from extractml.tables.study.replicate_groups import hidden_replicates, number_rows
+from extractml.tables.syntax.grammar import is_number
 
 _MOST_INCOMPLETE_SHARE = 1 / 3  # more rows without a factor's value are no slip, and reading the study says why
 
@@ -32,6 +34,7 @@ def table_draft(
         draft.dataset["sheet"] = (sheet or table.title, "")
     if cells:
         draft.dataset["cells"] = (cells, "")
+    _refuse_runs_in_columns(table)
     summaries = table.rows[list(summary_rows(table, runs_only=True))]
     table = _without_repeated_headers(table.take(~np.isin(table.rows, summaries)))
 
@@ -40,6 +43,7 @@ def table_draft(
     varied = [guess for guess in guesses if guess.role in ("factor", "covariate")]
     measured = [guess for guess in guesses if guess.role == "response"]
     _check_guesses(table, varied, measured)
+    _refuse_two_way_table(table, varied, measured)
     names = name_columns(draft, table, varied, measured)
 
     x = np.column_stack([guess.column.values for guess in varied])
@@ -59,6 +63,20 @@ def table_draft(
     keep = np.asarray(has_response & ~np.isnan(x).any(axis=1))
     _propose_grouping(draft, table.take(keep), guesses, x[keep], keep)
     return draft, guesses, names
+
+
+def _refuse_runs_in_columns(table: Sheet) -> None:
+    """Refuses a table whose header numbers the runs, and whose rows repeat levels as factors do."""
+    places = list(table.columns)[1:]
+    numbers = [re.sub(r"\D", "", header) for header in table.headers[1:]]
+    if len(places) <= len(table.rows) or numbers != [str(number + 1) for number in range(len(places))]:
+        return
+    rows = np.array([table.entries(place) for place in places], object).T
+    if sum(len(set(row)) <= len(places) / 2 for row in rows) > 1:
+        raise InputError(
+            f"{table.name} has a column for each run, and needs a row for each. "
+            "Copy the table to a new sheet with Paste Special, Transpose."
+        )
 
 
 def _without_repeated_headers(table: Sheet) -> Sheet:
@@ -97,6 +115,17 @@ def _check_guesses(table: Sheet, varied: list[Guess], measured: list[Guess]) -> 
             f"Name them with {argument_named('factors')} and {argument_named('responses')}. "
             "A table with a column for each level is for `extractml single-factor`, curves over time are for "
             "`extractml kinetics`, and standards are for `extractml calibrate`."
+        )
+
+
+def _refuse_two_way_table(table: Sheet, varied: list[Guess], measured: list[Guess]) -> None:
+    """Refuses a table with one factor down its side, and the levels of another for headers."""
+    headers = [guess.column.name for guess in measured if guess.grounds is Grounds.MANY_VALUES]
+    if len(varied) == 1 and len(headers) == len(measured) > 1 and all(map(is_number, headers)):
+        raise InputError(
+            f"{table.name}: the headers {listing(headers)} look like the levels of a second factor. Give each run a "
+            f"row, with a column for each factor. If they are responses, name them with {argument_named('responses')}. "
+            "Curves over time are for `extractml kinetics`."
         )
 
 

@@ -21,6 +21,7 @@ class Grounds(Enum):
     REPLICATE_COUNTER = "counts the replicates"
     BOOKKEEPING = "names, numbers or describes the runs"
     CALCULATED = "is named as something calculated"
+    DUMMY = "is a column of the design with no factor"
     CONSTANT = "is constant"
     EMPTY = "is empty"
     ROW_COUNTER = "numbers the runs"
@@ -44,6 +45,9 @@ class Grounds(Enum):
     SUMMARY = "is the {statistic} of {sources}"
     PREDICTED = "is a model's prediction of {sources}"
     RESIDUAL = "is the difference between {sources}"
+    SPREAD = "looks like the SD of {sources}"
+    SIDE_TABLE = "belongs to a shorter table beside the runs"
+    WORKING = "is a reading that goes into {sources}"
     TO_BE_FILLED = "is yet to be filled in"
     STANDS_LAST = "stands last"
 

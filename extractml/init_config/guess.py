@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,11 +15,14 @@ from extractml.init_config.design_evidence import design_columns, fits_badly, ki
 from extractml.init_config.factor_echoes import find_echoes, formula_guess
 from extractml.init_config.grounds import Grounds, Guess, Guesses, Role, with_role
 from extractml.init_config.measurements import guess_measurements
+from extractml.init_config.workings import find_workings
 from extractml.tables import column_roles as words
 from extractml.tables.derived_columns import is_counter
+from extractml.tables.layout.cell_kinds import is_monotonic
 
 _ROWS_TO_JUDGE = 2000  # enough, however long the table
 _FEWEST_RUNS_IN_A_COUNT = 4  # that starts again in each block
+_FEWEST_STANDARDS = 5  # fewer results may rise by chance
 
 
 def guess_roles(columns: Sequence[Column], given: dict[int, Role]) -> list[Guess]:
@@ -34,9 +38,14 @@ def guess_roles(columns: Sequence[Column], given: dict[int, Role]) -> list[Guess
         elif column.levels < 2:
             guesses[column] = Guess(column, "ignored", Grounds.CONSTANT)
 
+    for column in _standard_curve(judged):
+        guesses.setdefault(column, Guess(column, "ignored", Grounds.SIDE_TABLE))
     _guess_design(judged, guesses)
     _guess_outside_design(judged, guesses)
     guesses = {column: guesses[column] for column in judged}
+    for guess in find_workings(_measured(guesses)):
+        if guesses[guess.column].grounds is not Grounds.NAMED_BY_USER:
+            guesses[guess.column] = guess
     if "factor" not in given.values():
         guess_inputs(guesses, responses_named="response" in given.values())
     _guess_calculated(guesses)
@@ -62,6 +71,25 @@ def _with_fewer_rows(columns: Sequence[Column]) -> list[Column]:
         return list(columns)
     rows = np.sort(np.random.default_rng(0).choice(count, _ROWS_TO_JUDGE, replace=False))
     return [replace(column, values=column.values[rows]) for column in columns]
+
+
+def _standard_curve(columns: Sequence[Column]) -> Sequence[Column]:
+    """The last columns, where they end together in the upper half, and the first two rise or fall throughout."""
+    for place, (first, second) in enumerate(pairwise(columns)):
+        height = len(first.known)
+        if first.categorical or not _FEWEST_STANDARDS <= height <= len(first.values) / 2:
+            continue
+        end_together = all(np.isnan(column.values[height:]).all() for column in columns[place:])
+        has_response = any(not may_be_planned(column) and not is_counter(column.values) for column in columns[:place])
+        if end_together and has_response and is_monotonic(first.known) and is_monotonic(second.known):
+            return columns[place:]
+    return []
+
+
+def _measured(guesses: Guesses) -> list[Column]:
+    """The responses so far that have numbers to compare."""
+    responses = with_role(guesses, "response")
+    return [column for column in responses if column.levels > 1 and not column.categorical and not column.fault]
 
 
 def _guess_design(columns: Sequence[Column], guesses: Guesses) -> None:
@@ -152,10 +180,9 @@ def _numbers_stretches(column: Column, counters: Sequence[Column]) -> bool:
 
 def _guess_calculated(guesses: Guesses) -> None:
     """Enters the assays, and what was calculated from the responses."""
-    measured = [column for column in with_role(guesses, "response") if column.levels > 1 and not column.categorical]
     factors = [column for column in with_role(guesses, "factor") if column.levels > 1]
     aside = [column for column, guess in guesses.items() if guess.grounds is Grounds.CALCULATED and column.levels > 1]
-    for guess in guess_measurements([column for column in measured if not column.fault], factors, aside):
+    for guess in guess_measurements(_measured(guesses), factors, aside):
         if guesses[guess.column].grounds is not Grounds.NAMED_BY_USER:
             guesses[guess.column] = guess
 

@@ -1,6 +1,7 @@
 """Tells the responses from what was calculated from them: summaries, predictions, residuals and copies."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from extractml.init_config.assays import as_assays, find_assays, scatter_little,
 from extractml.init_config.columns import Column
 from extractml.init_config.dependence import determines, polynomials, residuals, settings_of_columns
 from extractml.init_config.grounds import Grounds, Guess
+from extractml.tables.column_roles import MAYBE_SPREAD
 from extractml.tables.derived_columns import find_summaries, is_copy, rounding_step
 
 _FEWEST_SPARE_ROWS = 2  # beyond a model's terms, or beyond the distinct settings, to see that a column has no noise
@@ -18,6 +20,8 @@ _MOST_OFFSET = 0.1  # of the observed SD: how far the mean prediction lies from 
 _MOST_ERROR = 0.5  # of the observed SD, for a prediction that no polynomial reproduces
 _MOST_FACTORS = 15  # whose polynomials are tried
 _MOST_COLUMNS = 60  # that are compared pair by pair
+_MOST_STACKED = 12  # replicates below one another
+_MOST_SPREAD = 0.25  # of the mean, for an SD whose assays are not in the table
 _STATISTICS = {"sd": "SD", "se": "standard error", "cv": "CV", "signal-to-noise": "S/N ratio"}
 
 
@@ -33,7 +37,9 @@ def guess_measurements(measured: Sequence[Column], factors: Sequence[Column], as
     if is_narrow:
         guesses += _predictions(measured, factors)
         guesses += _residuals(left(), measured, [*aside, *(guess.column for guess in guesses)])
+        guesses += _summaries_of_rows(left())
     guesses += _summaries(left())
+    guesses += [guess for guess in _lone_spreads(measured) if guess.column in left()]
     for members in find_assays(left()):
         guesses += as_assays(members)
     if is_narrow:
@@ -55,6 +61,29 @@ def _summaries(measured: Sequence[Column]) -> Iterator[Guess]:
         if are_assays and taken.isdisjoint(members):
             taken.update(members)
             yield from as_assays(members)
+
+
+def _summaries_of_rows(measured: Sequence[Column]) -> Iterator[Guess]:
+    """The columns that sum up another's stacked replicates, and so have one value for every few rows."""
+    for column in measured:
+        replicates, rest = divmod(len(column.values), len(column.known))
+        if not 2 <= replicates <= _MOST_STACKED or rest:
+            continue
+        for other in measured:
+            stacked = other.values.reshape(-1, replicates).T
+            summary = find_summaries([*stacked, column.known]).get(replicates)
+            if summary and other is not column:
+                statistic = _STATISTICS.get(summary.kind, summary.kind)
+                yield Guess(column, "ignored", Grounds.SUMMARY, (other.name,), statistic)
+                break
+
+
+def _lone_spreads(measured: Sequence[Column]) -> Iterator[Guess]:
+    """The SDs with no assays beside them: small, never negative, after a response, and with no name of their own."""
+    for mean, column in pairwise(measured):
+        is_small = column.known.min() >= 0 and column.known.mean() < _MOST_SPREAD * np.abs(mean.known).mean()
+        if is_small and (MAYBE_SPREAD.search(column.name) or MAYBE_SPREAD.search(column.header.stem)):
+            yield Guess(column, "ignored", Grounds.SPREAD, (mean.name,))
 
 
 def _predictions(measured: Sequence[Column], factors: Sequence[Column]) -> Iterator[Guess]:
@@ -125,8 +154,8 @@ def _copies(columns: Sequence[Column]) -> Iterator[Guess]:
     """The columns that give another again: as its logarithm or S/N ratio, or in other units."""
     left = list(columns)
     for is_again in (_is_logarithm, is_copy):
-        # A yield is calculated from a mass, and stands after it. So the last is kept, or one named as an outcome.
-        for column in sorted(left, key=lambda each: each.named_as_outcome):
+        # One that is named as an outcome is kept, and else the first.
+        for column in sorted(left, key=lambda each: (each.named_as_outcome, -columns.index(each))):
             source = next(
                 (other for other in left if other is not column and is_again(column.values, other.values)), None
             )

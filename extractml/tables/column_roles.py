@@ -22,11 +22,16 @@ REPLICATE_COUNTER = _any_word(f"{REPLICATE_WORDS}|reps|replicates|{_ASSAY_WORDS}
 # Bookkeeping.
 STUDY_BOOKKEEPING = re.compile(
     r"(?i)(?:(?:std|standard|run|exp(?:eriment)?|sample|test|trial|serial|sl|s(?=[ ._]*n[or°])|sr|row|design)[ ._]*)"
-    r"(?:order|n[o°]|nr|number|id|code|point|#)?s?\.?|n[o°]?\.?|nr\.?|number|order|id|#|index|column \d+|unnamed.*"
+    r"(?:order|run|n[o°]|nr|number|id|code|point|#)?s?\.?|n[o°]?\.?|nr\.?|number|order|id|#|index|column \d+|unnamed.*"
     r"|(?:point|space|pt|build)[ _]?type|centerpt|date|operator|analyst|notes?|comments?|remarks?|dummy.*"
     r"|(?:corrida|ensa[yi]o|experimento|orde[nm]|tratamiento|tratamento)s?"
     r"|orde[nm] ?(?:de |da )?(?:corrida|est|pad|ens).*"
     r"|fecha|data|(?:试验|实验|序|编)号|(?:标准|运行)序|备注"
+)
+# A column of an array to which no factor was given.
+DUMMY = re.compile(
+    _any_word("dummy|blank|empty|vacant|unassigned|fictici[ao]|fictícia|fantasma|inerte|vac[ií][ao]|vazi[ao]").pattern
+    + r"|空[列白]|虚拟|误差列|^(?:dv?|dummy)\d+$"
 )
 SAMPLE = re.compile(r"(?i)samples?|tratami?entos?")  # may number the runs, or be the material that was varied
 BLOCK = re.compile(r"(?i)(?:blocks?|blk|bloques?|blocos?|blocs?|区组)(?:[ ._]*(?:n[o°]\.?|number))?")
@@ -42,6 +47,8 @@ CALCULATED = re.compile(
     ).pattern
     + "|预测|拟合|残差|标准偏?差|标准误|误差|信噪比|^±$"
 )
+# A header that leaves it to the numbers whether its column is the SD of the one before it.
+MAYBE_SPREAD = re.compile(r"(?i)(?:^column \d+|(?<![^\W_])(?:std?|d\.?s|e\.?[ep]|desv\w*|dev|err|σ)|^s|±|\+/-)\.?$")
 
 # Factors and responses.
 _SURE_SETTING_WORDS = "time|duration|temp|temperature|pressure|amplitude|frequency|speed|flow|dose|dosage|cycles"
@@ -54,6 +61,13 @@ TIME = re.compile(_any_word("t|time|tiempo|tempo|temps|zeit").pattern + "|时间
 OUTCOME = _any_word(
     r"yield|recovery|purity|content|activity|capacity|efficiency|inhibition|score|rating|response|absorbance|area"
     r"|rendimi?ento|respuesta|resposta|\w*(?:得率|提取率|产率|含量)|tpc|tfc|tac|dpph|abts|frap|orac|[ie]c_?50|y\d?|r\d"
+)
+RAW_READING = re.compile(
+    _any_word(
+        r"abs\d?|absorb[aâ]nc(?:e|ia)|od\d*|a\d{3}|area|mass|weight|wt|[mw]\d|tare|flask|dish|vial|volume|dilution"
+        r"|peso|mass?a|tara|volumen|diluci[oó]n|dilui[cç][aã]o|(?:extract|extracto|extrato|sample|muestra|amostra)$"
+    ).pattern
+    + "|吸光[度值]|质量$|重量|峰面积|体积"
 )
 LESS_IS_BETTER = _any_word(
     "[iesl][cd][ _]?(?:50|₅₀|90)|mic|mbc|cost|energy|consumption|loss|degradation|impurit(?:y|ies)|toxicity|turbidity"

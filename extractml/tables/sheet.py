@@ -23,6 +23,7 @@ from extractml.tables.layout.find_tables import Candidate, find_tables
 from extractml.tables.layout.level_tables import FactorLevels
 from extractml.tables.layout.summary_rows import refuse_summaries
 from extractml.tables.layout.table import RawTable, table_in, table_of_frame
+from extractml.tables.layout.written_once import filled_down
 from extractml.tables.syntax.decimal_marks import Decimals
 from extractml.tables.syntax.units import tidy
 
@@ -124,6 +125,8 @@ def whole_sheet(
         table = next(pieces)
     if not wanted:  # any column may then be needed
         _refuse_uncalculated(table)
+    if of_runs:
+        return filled_down(table)
     return table
 
 

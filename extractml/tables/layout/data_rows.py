@@ -18,7 +18,7 @@ _SENTENCE_WORDS = 4  # a label has fewer
 
 def data_rows(grid: Grid, layout: Layout, cells: pd.DataFrame) -> Bools:
     """Marks the rows of a block that hold data. Refuses a row with too many cells."""
-    filled = np.array([_filled(column) for _, column in cells.items()]).T
+    filled = np.array([filled_cells(column) for _, column in cells.items()]).T
     keep = np.asarray(filled.any(axis=1))
     # A row with a number in a column of plain numbers is data; only the others need a closer look.
     plain_columns = [is_numeric(column) for _, column in cells.items()]
@@ -39,7 +39,7 @@ def data_rows(grid: Grid, layout: Layout, cells: pd.DataFrame) -> Bools:
     return keep
 
 
-def _filled(column: pd.Series) -> Bools:
+def filled_cells(column: pd.Series) -> Bools:
     """Marks the cells that hold more than spaces."""
     if is_numeric(column):
         return column.notna().to_numpy()

@@ -136,11 +136,12 @@ def _row_above_numbers(rows: list[list[str]], numeric: list[set[int]]) -> int | 
 def _continues_header(rows: list[list[str]], numeric: list[set[int]], index: int, wanted: Sequence[str]) -> bool:
     """Whether a row belongs to the header above it. If not, it is data, and refused as such if it cannot be read."""
     row = rows[index]
+    numeric_below = set().union(*numeric[index + 1 : index + 1 + _ROWS_TO_TELL_NUMBERS])
     if numeric[index]:
-        return _numbers_assays(row, rows[index - 1], numeric[index])
+        may_head = not row[0] or any(row[place] for place in numeric_below - numeric[index])
+        return may_head and _numbers_assays(row, rows[index - 1], numeric[index])
     if any(map(is_censored, row)) or not any(row):
         return False
-    numeric_below = set().union(*numeric[index + 1 : index + 1 + _ROWS_TO_TELL_NUMBERS])
     words = [cell for place, cell in enumerate(row) if place in numeric_below and not is_missing(cell)]
     if not words:
         # A row of units, where the columns that start with numbers have none.
@@ -156,4 +157,4 @@ def _numbers_assays(row: list[str], above: list[str], numeric: set[int]) -> bool
     """Whether a row's numbers are the 1, 2, 3 that head the assays below one name."""
     first = min(numeric)
     counts_up = row[first : first + 2] == ["1", "2"] and all(len(row[place]) == 1 for place in numeric)
-    return counts_up and first > 0 and not row[0] and bool(above[first]) and not above[first + 1]
+    return counts_up and first > 0 and bool(above[first]) and not above[first + 1]

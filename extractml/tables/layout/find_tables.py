@@ -124,8 +124,30 @@ def _candidate(
     layout = find_layout(part.head[box.top : box.top + HEAD_ROWS], wanted)
     if layout is None:
         return []
-    layout = replace(layout, start=layout.start + box.top)
-    return [Candidate(part, layout, box, kinds.within(replace(reach, top=layout.start)))]
+    top = layout.start + box.top
+    level_rows, levels = _levels_under_header(layout, kinds.within(replace(reach, top=top)))
+    where = _where(grid, replace(box, top=top, bottom=top + level_rows))
+    levels = {place: replace(factor, where=where) for place, factor in levels.items()}
+    layout = replace(layout, start=top + level_rows)
+    return [Candidate(part, layout, box, kinds.within(replace(reach, top=layout.start)), levels=levels)]
+
+
+def _levels_under_header(layout: Layout, body: CellKinds) -> tuple[int, dict[int, FactorLevels]]:
+    """Counts rows such as Low and High between the header and the runs, and gives their levels by column."""
+    if not body.filled[:1].any():
+        return 0, {}
+    column = int(body.filled[0].argmax())
+    count = int(body.words[:, column].argmin())
+    if count < 2 or body.words[count:, column].sum() > body.numbers[count:, column].sum():
+        return 0, {}
+    # A row with every response is a run, whatever it is called.
+    if (body.numbers[:count].sum(axis=1) >= body.numbers[count:, column + 1 :].sum(axis=1).max()).any():
+        return 0, {}
+    names = [header.text for header in layout.headers[: body.texts.shape[1]]]
+    factors = levels_in(np.vstack([np.array(names, object), body.texts[:count, : len(names)]]))
+    if not factors or any(len(factor.cells) < count for factor in factors):
+        return 0, {}
+    return count, levels_of_columns(layout.headers, factors)
 
 
 def _with_levels(table: Candidate, level_tables: list[tuple[str | None, list[FactorLevels]]]) -> Candidate:
@@ -133,7 +155,7 @@ def _with_levels(table: Candidate, level_tables: list[tuple[str | None, list[Fac
 
     Where two fit equally and disagree, neither is used.
     """
-    if table.lists_levels:
+    if table.lists_levels or table.levels:
         return table
     headers = table.layout.headers
     fits = [(title, levels_of_columns(headers, factors)) for title, factors in level_tables]

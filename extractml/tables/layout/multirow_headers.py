@@ -8,7 +8,9 @@ from extractml.tables.layout.header_names import DERIVED, MEASURED, TAG, Header
 from extractml.tables.syntax.grammar import is_missing, is_number, leading_number
 from extractml.tables.syntax.units import is_unit
 
-_ASSAY = re.compile(r"(?i)(?:rep(?:licate|etition|eat)?|assay|trial|reading|r)[ ._#-]*(?:\d{1,2}|i{1,3}|[abc])|\d")
+_ASSAY = re.compile(
+    r"(?i)(?:rep(?:licate|etition|eat)?|assay|trial|reading|r)[ ._#-]*(?:\d{1,2}|i{1,3}|[abc])|\d|(?-i:I{1,3}|IV)"
+)
 _MINITAB_COLUMN = re.compile(r"C\d{1,3}(?:-[TD])?")
 # What the first cell calls a row of a header.
 _SYMBOLS = re.compile(r"(?i)(?:symbols?|s[ií]mbolos?|codes?|c[oó]digos?|符号|代码):?")

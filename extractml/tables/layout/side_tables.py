@@ -5,6 +5,7 @@ import numpy as np
 from extractml.arrays import Bools, Floats
 from extractml.tables.layout.cell_kinds import CellKinds, count_statistics, is_monotonic
 from extractml.tables.layout.header_names import Header, key_of
+from extractml.tables.layout.level_tables import levels_in
 
 _MOST_ROWS_BELOW = 3  # such as a mean and an SD, below a part of the table that stands apart
 
@@ -22,7 +23,22 @@ def start_of_side_table(cells: CellKinds) -> int | None:
                 return column
         elif cells.words[data[0] :, column].any() and _labels_side_table(cells, column):
             return column
-    return _start_of_next_trial(cells)
+    return _end_of_table_on_left(cells) or _start_of_next_trial(cells)
+
+
+def _end_of_table_on_left(cells: CellKinds) -> int | None:
+    """Finds the first column of the runs, where a shorter table touches them on the left."""
+    data = cells.data_rows
+    column = int(cells.filled[data[-1]].argmax())
+    beside = cells.filled[data, :column].sum(axis=1)
+    height = int((beside > 0).sum())
+    if height < 2 or (beside[:height] < 2).any() or not cells.filled[data, column].all():
+        return None
+    # Factors that are empty for a second method look alike, so something more must show the edge.
+    counts_runs = sorted(cells.values(data, column)) == list(range(1, len(data) + 1))
+    if counts_runs or levels_in(cells.texts[: data[height - 1] + 1, :column]):
+        return column
+    return None
 
 
 def _labels_side_table(cells: CellKinds, column: int) -> bool:

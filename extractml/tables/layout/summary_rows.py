@@ -15,6 +15,8 @@ _STATISTIC = (
     r"(?:grand |overall |sub)?(?:mean|average|avg|total|sum)s?|median|s\.?d|st(?:an)?d(?:ard)?\.? ?dev(?:iation)?|rsd"
     r"|c\.?v|sem|min(?:imum)?|max(?:imum)?|range|r²|lsd|[pf][ -]value"
     r"|m[eé]dia|promedio|moyenne|mittelwert|summe|gesamt|среднее|итого|平均值?|合[计計]|均值|极差"
+    r"|desv(?:iaci[oó]n|io)?\.?[ -]?(?:est(?:[aá]ndar)?|pad(?:r[aã]o)?)?|m[aá]ximo|m[ií]nimo|标准差|最[大小]值"
+    r"|(?:main )?effects?|efe[ci]tos?|效应"
 )
 _OUTCOME = r"opt(?:im(?:um|al|i[sz]ed))?|predict(?:ed|ion)|validation|verification|confirmation|best"
 _ENDING = r"(?: (?:conditions?|values?|points?|runs?|yield|\(?%\)?|± ?sd))?(?: ?\d| \(.{1,20}\))?[.:* ]*"
@@ -27,8 +29,7 @@ _ANALYSIS_LINE = (
     r"|mode(?:l|lo)|residuals?|res[ií]duos?|(?:pure |standard )?error|erro|lack[ -]of[ -]fit|cor total"
     r"|intercept|constant"
     r"|multiple r|(?:adj(?:usted)?\.? |pred(?:icted)?\.? )?r(?:[ -]?sq(?:uared?)?|²|\^2)|observations|count|variance"
-    r"|desv(?:iaci[oó]n|io)?\.? ?(?:est[aá]ndar|padr[aã]o)|m[aá]ximo|m[ií]nimo"
-    r"|模型|残差|误差|失拟项?|总和|标准差|最[大小]值"
+    r"|模型|残差|误差|失拟项?|总和"
 )
 _ANALYSIS_COLUMN = re.compile(
     r"(?i)d\.?f\.?|g\.?l\.?|(?:adj |seq )?(?:ss|ms)|s[cq]|cm|[mq][qm]|sums? of squares?|mean squares?|[fpt][ -]?value"

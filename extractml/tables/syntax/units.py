@@ -80,6 +80,8 @@ def is_unit(text: str) -> bool:
         return known_unit(first) is not None
     if known_unit(text) is not None:
         return True
+    if first == "C" and known_unit(words[1].rstrip("-−⁻1¹")) is None:  # the third factor, as in C Ethanol/%
+        return False
     is_quotient = re.search(r"[/:]|[-−⁻][1¹]", text) is not None
     return is_quotient and (known_unit(first) is not None or first in ("v", "1"))
 
