@@ -66,7 +66,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class _Shape:
+class _InkedPath:
     path: Path
     ink: Ink
     within: Path | None
@@ -108,14 +108,14 @@ class Canvas:
     width: float
     font: str | None = None
     height: float = 0
-    _items: list[_Shape | _PlacedWords] = field(default_factory=list)
+    _items: list[_InkedPath | _PlacedWords] = field(default_factory=list)
 
     def draw(self, points: Path | ArrayLike, ink: Ink, within: Path | None = None) -> None:
         """Draws a path, or points (n, 2) among which NaN starts a new piece. Only what is `within` a path shows."""
         if not isinstance(points, Path):
             points = _path_of(np.asarray(points, float))
         if len(points):
-            self._items.append(_Shape(points, ink, within))
+            self._items.append(_InkedPath(points, ink, within))
 
     def write(
         self,
@@ -165,7 +165,7 @@ class Canvas:
         """Sends everything to one of matplotlib's renderers."""
         scale = Affine2D().scale(renderer.points_to_pixels(1.0))
         if not isinstance(renderer, RendererAgg):  # whose pixels are quicker to fill directly
-            _Shape(Box(0, 0, self.width, self.height).outline, solid(WHITE, 0), None).draw(renderer, scale)
+            _InkedPath(Box(0, 0, self.width, self.height).outline, solid(WHITE, 0), None).draw(renderer, scale)
         for item in self._items:
             item.draw(renderer, scale)
 
