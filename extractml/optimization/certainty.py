@@ -9,17 +9,13 @@ from extractml.experiment.data import settings_of
 from extractml.experiment.dataset import Dataset
 from extractml.optimization.best import Best
 from extractml.optimization.landscape import Landscape
+from extractml.optimization.probable_optima import probable_optima
 
 COVERAGE = 0.9  # how often a factor's range should hold its true best value
 _DRAWS = 400
 _NEAR_THE_OPTIMA = 350  # candidates
 _ALL_OVER = 250
-# A candidate's move in each factor has its own size between these shares of the range, as factors differ in how well
-# they are pinned down.
-_SMALLEST_MOVE = 0.01
-_LARGEST_MOVE = 0.8
 _SAME_SETTING = 1e-3  # of every factor's range
-_OTHER_LEVEL_SHARE = 0.3  # of the candidates near the optima, for each categorical factor
 
 
 @dataclass(frozen=True)
@@ -47,8 +43,10 @@ class Certainty:
         best_row = _best_row(drawn, dataset)
         covariates = [factor.covariate for factor in region.factors]
         rival = np.where(covariates, region.low, dataset.x[best_row or 0])
+        optima = np.vstack([best.exact, best.points])
+        probable = probable_optima(drawn, optima, best.scanned, rng, _NEAR_THE_OPTIMA, _ALL_OVER)
         # Of equally good candidates the first wins, so a tie goes to the recommended point.
-        candidates = np.vstack([x, best.exact, _candidates(drawn, best, rng)])
+        candidates = np.vstack([x, best.exact, probable])
         losses = drawn.goals.loss(drawn.draws(np.vstack([candidates, rival]), _DRAWS, rng, ranking=True))
         winners = candidates[losses[:, :-1].argmin(axis=1)]
 
@@ -66,22 +64,6 @@ class Certainty:
         beats = (losses[:, : len(x)] < losses[:, -1:]).mean(axis=0)
         beats = np.where(region.distances(x, rival) < _SAME_SETTING, np.nan, beats)
         return cls(low, high, level_chances, int(dataset.rows[best_row]), beats)
-
-
-def _candidates(landscape: Landscape, best: Best, rng: np.random.Generator) -> Floats:
-    """Scatters points at many distances around the optima, and adds the scan's, the more promising the more densely."""
-    region = landscape.region
-    optima = np.vstack([best.exact, best.points])
-    unit = region.unit(optima)[rng.integers(len(optima), size=_NEAR_THE_OPTIMA)]
-    unit[::2] = region.unit(best.exact[None])
-    sizes = np.exp(rng.uniform(np.log(_SMALLEST_MOVE), np.log(_LARGEST_MOVE), unit.shape))
-    moved = (unit + sizes * rng.standard_normal(unit.shape)).clip(0, 1)
-    levels = np.where(rng.random(unit.shape) < _OTHER_LEVEL_SHARE, rng.random(unit.shape), unit)
-    near = region.place(np.where(region.categorical, levels, moved))
-
-    ranked = landscape.best_first(best.scanned)
-    picks = np.unique((np.linspace(0, 1, _ALL_OVER) ** 2 * (len(ranked) - 1)).astype(int))
-    return np.unique(np.vstack([near, ranked[picks]]), axis=0)
 
 
 def _best_row(landscape: Landscape, dataset: Dataset) -> int | None:

@@ -43,9 +43,9 @@ def _around(landscape: Landscape, point: Floats, ends: Floats) -> tuple[Floats, 
     polytope = region.polytope_around(point)
     start = region.scaled(point[None])[0]
     basis = polytope.directions(region.movable)
-    columns = np.flatnonzero(np.abs(basis / polytope.span).max(axis=0, initial=0) > _NO_MOVE)
+    columns = np.flatnonzero(np.abs(basis / polytope.span).max(axis=0, initial=0) > _NO_MOVE).tolist()
     at_edge = np.zeros(ends.shape, bool)
-    if not len(columns):
+    if not columns:
         return ends, at_edge
 
     directions = np.array(
