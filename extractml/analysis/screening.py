@@ -17,6 +17,7 @@ from extractml.stats.significance import f_test
 
 # With fewer residual degrees of freedom, Lenth's method estimates the error instead.
 _FEWEST_RESIDUAL_DF = 2
+INTERACTION_DIRECTION = "product of the signs"
 # An error variance below this share of the total sum of squares is the rounding of an exact fit.
 _NEGLIGIBLE_VARIANCE = 1e-20
 # An effect with less exposure to the whole plots than this lies within them.
@@ -163,7 +164,7 @@ def _direction(screening: ScreeningDesign, term: ScreeningTerm) -> str:
     if term.members == CURVATURE:
         return "from centre to corners"
     if len(term.members) > 1:
-        return "product of the signs"
+        return INTERACTION_DIRECTION
     (at,) = term.members
     values = screening.levels[at]
     if term.effect is not None:

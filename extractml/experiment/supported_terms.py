@@ -29,6 +29,7 @@ def supported_terms(
     curved: Collection[int],
     columns: Callable[[Sequence[Term]], list[Floats]],
     block_contrasts: Floats,
+    testable: bool = True,
 ) -> tuple[Term, ...]:
     """Chooses the terms of the default response surface.
 
@@ -41,6 +42,7 @@ def supported_terms(
         curved: The factors that have enough levels for a square.
         columns: Gives each term's columns of the model matrix.
         block_contrasts: The model matrix's columns for the blocks.
+        testable: If false, a single degree of freedom for the error is enough.
     """
     linear = terms_of("linear", factors, blend)
     whole = terms_of("quadratic", factors, blend)
@@ -62,16 +64,21 @@ def supported_terms(
         involved = {term for term, is_aliased in zip(owners, in_alias, strict=False) if is_aliased}
         return involved, len(matrix) - matrix.shape[1]
 
+    def leaves_enough(terms: Sequence[Term], error_df: int) -> bool:
+        if testable:
+            return _can_be_tested(terms, error_df)
+        return error_df > 0
+
     unclear, error_df = aliased(quadratic)
     is_whole_surface = quadratic == whole and (len(curved) > 0 or len(blend) > 0)
-    if not unclear and (is_whole_surface or _can_be_tested(quadratic, error_df)):
+    if not unclear and (is_whole_surface or leaves_enough(quadratic, error_df)):
         return quadratic
     clear = {term for term in quadratic if term not in unclear}
     squares = {term for term in quadratic if is_square(term)}
     for added in (clear | squares, squares, clear, clear - squares):
         terms = (*linear, *(term for term in quadratic if term in added and term not in linear))
         involved, error_df = aliased(terms)
-        if not involved and _can_be_tested(terms, error_df):
+        if not involved and leaves_enough(terms, error_df):
             return terms
     return linear
 

@@ -131,8 +131,8 @@ def surface_notes(run: Run, response: str, label: str) -> Iterator[str]:
     statistics = run.rows_of("statistics", response, label).iloc[0]
     if statistics.get("selected"):
         yield (
-            f"The terms of {label} were chosen on these runs. Its model p-value tests all the terms that were on "
-            "offer, which allows for that; the p-values of the terms that remain are too small."
+            f"The terms of {label} were chosen on these runs. Its model p-value allows for that; "
+            "the p-values of single terms do not, and are too small."
         )
     scale = statistics["scale"]
     if scale != response:

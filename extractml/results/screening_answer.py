@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from extractml.analysis.screening import level_name
+from extractml.analysis.screening import INTERACTION_DIRECTION, level_name
 from extractml.analysis.screening_advice import FactorAdvice, ScreeningAdvice, advise
 from extractml.analysis.screening_designs import ScreeningDesign
 from extractml.errors import rows_named
+from extractml.findings import SIGNIFICANT
 from extractml.storage.run import Run
 from extractml.text import file_stem, p_statement, plain, significant, unused_name
 from extractml.typeset.labels import Labels
@@ -72,6 +73,9 @@ def screening_answer(run: Run, response: str, labels: Labels | None = None) -> S
         sentences += [_about_the_model(summary.iloc[0]), *_about_the_factors(_labelled(advice, labels), name, sign)]
     else:
         sentences += [_about_the_model(model.iloc[0]), *_about_the_factors(advice, response, sign)]
+    interacts = (effects["direction"] == INTERACTION_DIRECTION) & (effects["p"] < SIGNIFICANT)
+    if interacts.any() and model["terms"].iloc[0] == "main effects":
+        sentences.insert(2, "That model leaves out an interaction that stands out among the ranked effects.")
     left_out = np.setdiff1d(data.rows, screening.data.rows)
     if len(left_out):
         sentences.append(f"The effects leave out {rows_named(left_out)}, as being off the design's levels.")

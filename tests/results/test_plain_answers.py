@@ -119,3 +119,16 @@ def test_a_typo_does_not_hide_which_factor_matters(study):
     explained = extractml.explain(study(table, models={"gp": {"family": "gp"}}), jobs=1).table.set_index("factor")
     assert explained.vsr["a"] > 3
     assert explained.vsr["a"] > explained.vsr["b"] > explained.vsr["c"]
+
+
+def test_a_strong_interaction_does_not_drown_the_main_effects_of_eight_runs(study):
+    table = CUBE.assign(y=20 + 2 * CUBE.a + 2 * CUBE.b + 4 * CUBE.a * CUBE.b + noise(8, 0.2))
+    path = study(table, models=MODELS)
+    result = extractml.anova(path, jobs=1)
+    assert "leaves out an interaction" in result.screening["y"].sentence
+    p = result.table.set_index("source").p
+    by_hand = smf.ols("y ~ a + b + c + a:b", table).fit()
+    assert p[["a", "b", "c", "a:b"]].tolist() == pytest.approx(by_hand.pvalues[1:].tolist())
+    assert p["model"] == pytest.approx(4 * by_hand.f_pvalue)
+    best = extractml.optimize(path, jobs=1, how_sure=False).table.iloc[0]
+    assert [best.a, best.b] == [1, 1]

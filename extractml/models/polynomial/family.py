@@ -66,7 +66,8 @@ def fit(spec: PolynomialSpec, data: Data, tasks: Sequence[Task]) -> list[Model |
         limit = f"This model has {count:,} coefficients, and the limit is {MOST_COLUMNS:,}."
         return [Failure("too-large", f"{limit} Choose a lower `order`.")] * len(tasks)
     block_count = data.blocks.max() + 1
-    return [_fit_one(spec, whole.take(task.train), terms, task.details, block_count) for task in tasks]
+    reserve = _reserve_terms(spec, whole, terms)
+    return [_fit_one(spec, whole.take(task.train), terms, reserve, task.details, block_count) for task in tasks]
 
 
 @dataclass(frozen=True)
@@ -131,18 +132,31 @@ def _starting_terms(spec: PolynomialSpec, regression: Regression) -> tuple[Term,
     return terms_of("linear", regression.data.factors, regression.blend)
 
 
-def _supported_terms(regression: Regression) -> tuple[Term, ...]:
+def _supported_terms(regression: Regression, testable: bool = True) -> tuple[Term, ...]:
     """The quadratic, or as much of it as the settings can carry."""
     data = regression.data
     curved = curved_factors(design_of(data), data.factors, data.x)
-    return supported_terms(data.factors, regression.blend, curved, regression.columns, regression.block_contrasts())
+    contrasts = regression.block_contrasts()
+    return supported_terms(data.factors, regression.blend, curved, regression.columns, contrasts, testable)
+
+
+def _is_default(spec: PolynomialSpec, response: str) -> bool:
+    """Whether the settings, and not the config, choose the terms."""
+    return isinstance(spec, RsmSpec) and spec.order == "supported" and spec.terms_for(response) is None
+
+
+def _reserve_terms(spec: PolynomialSpec, regression: Regression, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+    """The terms that the default surface leaves out only to keep enough error. A strong one would swamp that error."""
+    data = regression.data
+    if not _is_default(spec, data.response) or terms == terms_of("quadratic", data.factors, regression.blend):
+        return ()
+    return tuple(term for term in _supported_terms(regression, testable=False) if term not in terms)
 
 
 def _about_the_terms(spec: PolynomialSpec, regression: Regression, terms: tuple[Term, ...]) -> tuple[Finding, ...]:
     """Says what the default surface is, where it is not the whole quadratic."""
     data = regression.data
-    is_default = isinstance(spec, RsmSpec) and spec.order == "supported" and spec.terms_for(data.response) is None
-    if not is_default or terms == terms_of("quadratic", data.factors, regression.blend):
+    if not _is_default(spec, data.response) or terms == terms_of("quadratic", data.factors, regression.blend):
         return ()
     form = form_of(terms, data.factors, regression.blend)
     message = f"The runs ({design_of(data).phrase}) cannot carry a full quadratic. The model is: {form}."
@@ -150,7 +164,12 @@ def _about_the_terms(spec: PolynomialSpec, regression: Regression, terms: tuple[
 
 
 def _fit_one(
-    spec: PolynomialSpec, rows: Regression, terms: tuple[Term, ...], details: bool, block_count: int
+    spec: PolynomialSpec,
+    rows: Regression,
+    terms: tuple[Term, ...],
+    reserve: tuple[Term, ...],
+    details: bool,
+    block_count: int,
 ) -> Model | Failure:
     """Selects and fits the terms on one task's training rows."""
     regression, solution = solve_on_observations(rows, terms)
@@ -158,7 +177,8 @@ def _fit_one(
         return Failure("aliased-terms", describe_aliases(regression, solution))
     tables: dict[str, Columns] = {}
     if regression.independent:  # selection rests on tests
-        solution, tables = _select_terms(spec, regression, solution, details)
+        solution, tables = _select_terms(spec, regression, solution, reserve, details)
+        terms += tuple(term for term in reserve if term in solution.terms)
     findings = _about_the_terms(spec, rows, terms) if details else ()
     predictor = _predictor(rows, regression, solution)
     block_effects = _block_effects(rows, solution, block_count)
@@ -166,25 +186,31 @@ def _fit_one(
 
 
 def _select_terms(
-    spec: PolynomialSpec, regression: Regression, solution: Solution, details: bool
+    spec: PolynomialSpec, regression: Regression, solution: Solution, reserve: tuple[Term, ...], details: bool
 ) -> tuple[Solution, dict[str, Columns]]:
     """Chooses terms as the spec asks. Returns the final fit and, with `details`, the record of the choice."""
     factors = regression.data.factors
     steps: list[selection.Step] = []
     candidates = None
-    orders_tried = 1
+    sets_tried = 1
     if isinstance(spec, StepwiseSpec):
         candidates = terms_of(spec.order, factors, regression.blend)
         steps = selection.stepwise(regression, candidates, spec.enter, spec.stay)
     elif isinstance(spec, RsmSpec):
         if spec.order == "auto" and spec.terms_for(regression.data.response) is None:
             tests = list(selection.sequential(regression))
-            orders_tried = max(sum(test.solution.estimable for test in tests), 1)
+            sets_tried = max(sum(test.solution.estimable for test in tests), 1)
             candidates = terms_of(selection.suggested_order(tests), factors, regression.blend)
             solution = regression.solve(candidates)
+        if reserve:
+            steps = selection.clear_entries(regression, solution, reserve)
+        if steps:
+            solution = steps[-1].after
+            candidates = solution.terms
+            sets_tried = (len(reserve) + 1) ** len(steps)
         if spec.reduce != "none":
             candidates = solution.terms
-            steps = selection.backward(regression, solution, spec.reduce, spec.stay)
+            steps += selection.backward(regression, solution, spec.reduce, spec.stay)
     if steps:
         solution = steps[-1].after
 
@@ -192,8 +218,8 @@ def _select_terms(
     if details and steps:
         tables["steps"] = _steps_table(regression, steps)
     if details and candidates is not None:
-        p = selection.p_before_selection(regression, candidates, orders_tried)
-        tables["selection"] = {"candidates": [len(set(candidates) - {INTERCEPT})], "orders": [orders_tried], "p": [p]}
+        p = selection.p_before_selection(regression, candidates, sets_tried)
+        tables["selection"] = {"candidates": [len(set(candidates) - {INTERCEPT})], "orders": [sets_tried], "p": [p]}
     return solution, tables
 
 

@@ -162,6 +162,18 @@ def stepwise(regression: Regression, candidates: Sequence[Term], enter: float, s
     return steps
 
 
+def clear_entries(regression: Regression, solution: Solution, reserve: Sequence[Term]) -> list[Step]:
+    """Enters those terms of the `reserve` that are significant even by Bonferroni's limit, the strongest first."""
+    candidates = [*solution.terms, *reserve]
+    steps: list[Step] = []
+    while True:
+        entry = _best_entry(regression, solution, candidates, SIGNIFICANT / len(reserve))
+        if entry is None:
+            return steps
+        steps.append(entry)
+        solution = entry.after
+
+
 def _best_entry(regression: Regression, solution: Solution, candidates: Sequence[Term], enter: float) -> Step | None:
     """The entry with the lowest p-value, among the terms whose parts are already in."""
     waiting = [term for term in candidates if term not in solution.terms]
