@@ -36,6 +36,22 @@ def simulated(rows: int, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame((20 + 60 * x).round(1), columns=FACTORS).assign(tpc=(y + rng.normal(0, 1, rows)).round(2))
 
 
+def laid_out(factors: int, design: dict[str, object], responses: int) -> str:
+    """Writes a simulated study on one of extractml's designs, with a skewed peak for each response."""
+    rng = np.random.default_rng(factors)
+    names = [f"x{number}" for number in range(1, factors + 1)]
+    measured = [f"y{number}" for number in range(1, responses + 1)]
+    plan = {"factors": {name: {"low": 20, "high": 80} for name in names}, "responses": measured, "design": design}
+    Path("layout.yaml").write_text(json.dumps(plan))
+    table = extractml.design("layout.yaml").table[names].astype(float)
+    coded = (table.to_numpy() - 50) / 30
+    for response in measured:
+        distance = (coded - rng.uniform(-0.6, 0.6, factors)) * rng.uniform(0.1, 0.6, factors)
+        peak = 50 * np.exp(-(distance**2).sum(axis=1)) + 3 * np.tanh(coded[:, 0] * coded[:, 1] + coded[:, 2])
+        table[response] = (10 + peak + rng.normal(0, 1, len(table))).round(2)
+    return write_study(f"factors{factors}", table, factors=names, responses=measured)
+
+
 def write_study(name: str, table: pd.DataFrame, **settings: object) -> str:
     table.to_csv(f"{name}.csv", index=False)
     Path(f"{name}.yaml").write_text(
@@ -68,7 +84,7 @@ def watched(*arguments: object) -> tuple[float, float]:
 
 def forget(before: set[Path]) -> None:
     """Removes whatever was written or remembered, so that the next go does all the work again."""
-    for path in [*set(Path().iterdir()) - before, *Path().glob("runs/*/explain")]:
+    for path in [*set(Path().iterdir()) - before, *Path().glob("runs/*/explain"), *Path().glob("runs/*/optimize")]:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
@@ -93,7 +109,13 @@ def cases(scale: int) -> dict[str, tuple[list[object], Callable[[], object]]]:
         "design": {"type": "d-optimal", "runs": 20 * scale},
     }
     Path("plan.yaml").write_text(json.dumps({"responses": ["tpc"], **design}))
+    adaptive = {**design, "design": {"type": "adaptive", "runs": 40 * scale, "batch": 4}}
+    Path("adaptive.yaml").write_text(json.dumps({"responses": ["tpc"], **adaptive}))
+    under_way = write_study("under-way", simulated(12 * scale, 3), **adaptive)
+    conditions = dict.fromkeys(FACTORS, 50)
+    at = [word for name, value in conditions.items() for word in ("--at", f"{name}={value}")]
     extractml.fit(study)
+    extractml.fit(under_way)
     return {
         "fit": ([study, "--runs-dir", "anew"], partial(extractml.fit, study, runs_dir="anew")),
         **{
@@ -101,9 +123,14 @@ def cases(scale: int) -> dict[str, tuple[list[object], Callable[[], object]]]:
             for name in ("compare", "anova", "optimize", "explain", "suggest", "report")
         },
         "predict": ([study, "new.csv"], partial(extractml.predict, study, "new.csv")),
+        "predict --at": ([study, *at], partial(extractml.predict, study, at=conditions)),
+        "plot": ([study, "surface", "-o", "plot.png"], partial(extractml.plot, study, "surface", "plot.png")),
         "confirm": ([study, "check.csv"], partial(extractml.confirm, study, "check.csv")),
+        "confirmations": ([study], partial(extractml.confirmations, study)),
         "init": (["study.csv", "-o", "first.yaml"], partial(extractml.init, "study.csv", output="first.yaml")),
         "design": (["plan.yaml"], partial(extractml.design, "plan.yaml")),
+        "design (adaptive)": (["adaptive.yaml"], partial(extractml.design, "adaptive.yaml")),
+        "suggest (adaptive)": ([under_way], partial(extractml.suggest, under_way)),
         "single-factor": (
             ["trial.csv", "--factor", "ethanol"],
             partial(extractml.single_factor, "trial.csv", "ethanol"),
@@ -120,7 +147,7 @@ def everything() -> None:
     rows: dict[str, dict[str, float]] = {}
     for scale in (1, 10):
         for name, (arguments, function) in cases(scale).items():
-            seconds, megabytes = watched("-m", "extractml", name, *arguments)
+            seconds, megabytes = watched("-m", "extractml", name.split()[0], *arguments)
             calls = []
             for _ in range(2):  # the first call also imports
                 before = set(Path().iterdir())
@@ -157,6 +184,29 @@ def targets() -> None:
     run = extractml.fit(POMELO).paths[0]
     seconds = min(watched("-m", "extractml", "report", run, "--to", "html")[0] for _ in range(2))
     verdict("The HTML report of a finished run", seconds / unit, "baselines", at_most=5)
+    whole_studies(unit)
+
+
+def whole_studies(unit: float) -> None:
+    """Studies of the sizes that people have, with the default models and an empty runs directory."""
+    small = Path(laid_out(4, {"type": "box-behnken", "centre_points": 5}, 4)).resolve()
+    large = Path(laid_out(6, {"type": "box-behnken", "centre_points": 6}, 4)).resolve()
+    wide = Path(laid_out(12, {"type": "space-filling", "runs": 60}, 1)).resolve()
+    for name, words, target in (
+        ("A report on 29 runs, 4 factors and 4 responses", ["report", small], 6),
+        ("A report on 54 runs, 6 factors and 4 responses", ["report", large], 14),
+        ("explain on 60 runs and 12 factors", ["explain", wide], 6),
+    ):
+        verdict(name, command(*words, repeats=3) / unit, "baselines", at_most=target)
+    extractml.report(small)
+    # Each go has a goal of its own, so that none finds the answer of the one before.
+    goals = iter([f"responses.y{number}.goal=minimize" for number in (2, 3, 4)])
+
+    def again() -> None:
+        words = [sys.executable, "-m", "extractml", "report", str(small), "--set", next(goals)]
+        subprocess.run(words, check=True, capture_output=True)
+
+    verdict("The first report again, after a goal has changed", best_of(again, 3) / unit, "baselines", at_most=4)
 
 
 def stream() -> None:
