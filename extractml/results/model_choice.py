@@ -97,14 +97,14 @@ def pairs_of(choices: list[ModelChoice]) -> list[tuple[str, str]]:
     return [pair for choice in choices for pair in choice.labels.items()]
 
 
-def load_model(run: Run, response: str, label: str, checked: bool = False) -> Model:
-    """Loads a model, ready to give intervals. If `checked`, a polynomial can give a cross-validated one too."""
+def load_model(run: Run, response: str, label: str) -> Model:
+    """Loads a model, ready to give intervals."""
     # Models are kept, because a report asks for one many times, and making it ready may refit it on every fold.
     if (response, label) not in run.loaded:
         run.loaded[response, label] = run.model(response, label)
     model = run.loaded[response, label]
     spec = run.config.models_of(response)[label]
-    if not model.has_own_interval or (checked and family_of(spec).is_polynomial):
+    if not model.has_own_interval:
         seed = seed_of(run.config.seed, response, label)
         model = with_held_out_errors(model, spec, grouped_for_validation(run.dataset.data(response)), seed)
         run.loaded[response, label] = model
