@@ -34,7 +34,7 @@ def read(tmp_path):
         width = max(map(len, rows))
         with path.open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([*row, *[""] * (width - len(row))] for row in rows)
-        return extractml.Study(extractml.init(path, output=tmp_path / "runs.yaml").path).read_dataset()
+        return extractml.Study(extractml.init(path, output=tmp_path / "runs.yaml", force=True).path).read_dataset()
 
     return dataset_of
 
@@ -84,6 +84,9 @@ def test_settings_written_once_hold_for_their_replicates(read):
     dataset = read(rows)
     np.testing.assert_allclose(dataset.x, X.repeat(3, axis=0))
     np.testing.assert_allclose(dataset.y, ASSAYS.reshape(-1, 1))
+
+    rows[1][3] = ""  # a lost replicate
+    np.testing.assert_allclose(read([row[:4] for row in rows]).x, X.repeat(3, axis=0)[1:])
 
 
 def test_a_response_written_once_is_not_repeated(read):

@@ -11,9 +11,11 @@ from extractml.arrays import Bools, Ints
 from extractml.tables.files.grid import Block, text_of
 from extractml.tables.layout.data_rows import filled_cells
 from extractml.tables.layout.table import RawTable
+from extractml.tables.syntax.grammar import is_number
 
 _Table = TypeVar("_Table", bound=RawTable)
 _LEAST_REGULAR_SHARE = 0.7  # of the stretches that are equally long; a centre point may have more replicates
+_LEAST_FULL_SHARE = 0.8  # of the first column with a value for each replicate; a few may have been lost
 _MOST_DISTINCT_SHARE = 0.6  # of a factor's written values; a measurement hardly repeats
 
 
@@ -29,12 +31,12 @@ class _FilledBlock(Block):
 
 def filled_down(table: _Table) -> _Table:
     """Repeats the cells of the leading columns in the gaps below them, where those gaps are regular."""
-    sources = {}
+    sources: dict[int, Ints] = {}
     for order, place in enumerate(table.columns):
         filled = filled_cells(table.block.cells[place])[table.positions]
         if filled.all() and order == 0:  # it may number the rows
             continue
-        if filled.all() and sources:
+        if sources and filled.mean() >= _LEAST_FULL_SHARE:
             block = _FilledBlock(_taken(table.block.cells, sources), table.block, sources)
             return replace(table, block=block)
         if not _has_regular_gaps(filled):
@@ -56,10 +58,10 @@ def _has_regular_gaps(filled: Bools) -> bool:
 
 
 def _holds_levels(entries: np.ndarray) -> bool:
-    """Whether cells repeat, or number the runs. A measurement that is written once was made only once."""
+    """Whether cells are labels, repeat, or number the runs. A measurement that is written once was made only once."""
     texts = [text_of(entry) for entry in entries]
     counts_runs = set(texts) == {str(number + 1) for number in range(len(texts))}
-    return counts_runs or len(set(texts)) <= _MOST_DISTINCT_SHARE * len(texts)
+    return counts_runs or not any(map(is_number, texts)) or len(set(texts)) <= _MOST_DISTINCT_SHARE * len(texts)
 
 
 def _taken(cells: pd.DataFrame, sources: dict[int, Ints]) -> pd.DataFrame:
