@@ -33,7 +33,7 @@ def _fill_sheet(sheet: Any, table: pd.DataFrame, header_format: Any) -> None:
     """Writes the table below a frozen header. Missing values leave their cells empty."""
     for column, name in enumerate(table.columns):
         sheet.write_string(0, column, str(name), header_format)
-    rows = np.where(table.notna(), table.astype(object), None).tolist()
+    rows = np.where(table.notna().to_numpy(), table.astype(object).to_numpy(), np.array(None)).tolist()
     _write_rows(sheet, rows[:_MEASURED_ROWS], 1)
     sheet.autofit(_WIDEST_COLUMN)
     _write_rows(sheet, rows[_MEASURED_ROWS:], 1 + _MEASURED_ROWS)

@@ -87,7 +87,7 @@ def _piece(maths: Maths) -> Markup:
     """Writes a piece of an equation as MathML. A leading sign joins it to the piece before, and is spaced so."""
     nodes = nodes_of(maths)
     first = nodes[0] if nodes else None
-    if isinstance(first, Atom) and first.kind == "operator" and first.text != "(":
+    if isinstance(first, Atom) and first.kind == "operator":
         return Markup('<mo form="infix" lspace="0">{}</mo>').format(first.text) + _row(nodes[1:])
     return _row(nodes)
 
@@ -114,9 +114,10 @@ def _node(node: Node) -> Markup:
 
 
 def _atom(atom: Atom) -> Markup:
-    base = _element(_MATHS_TAGS[atom.kind], atom.text)
-    if atom.kind == "operator" and atom.text in "()":
-        base = Markup('<mo stretchy="false">{}</mo>').format(atom.text)
+    if atom.kind == "brackets":
+        base = _element("mrow", _element("mo", "("), _row(atom.inside), _element("mo", ")"))
+    else:
+        base = _element(_MATHS_TAGS[atom.kind], atom.text)
     scripts = [_row(script) for script in (atom.sub, atom.sup) if script]
     if not scripts:
         return base

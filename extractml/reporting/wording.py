@@ -36,14 +36,19 @@ def responses_named(inputs: ReportInputs, responses: Iterable[str]) -> Rich:
 
 def on_fitted_scale(inputs: ReportInputs, response: str, label: str, name: Text) -> Rich:
     """Writes a response's name or symbol on the scale on which a model was fitted, as in ln(Y)."""
-    if inputs.run.rows_of("statistics", response, label)["scale"].iloc[0] == response:
+    return on_scale(inputs.run.rows_of("statistics", response, label)["scale"].iloc[0], response, name)
+
+
+def on_scale(scale: str, response: str, name: Text) -> Rich:
+    """Writes a stored scale, such as `ln(tpc)` or `tpc^2`, with the response's label or symbol."""
+    if scale == response:
         return rich(name)
-    transform = inputs.run.model(response, label).transform
-    if transform.power == 0 and transform.base == 10:
+    if scale == f"log10({response})":
         return rich("log", sub("10"), "(", name, ")")
-    if transform.power == 0:
+    if scale == f"ln({response})":
         return rich("ln(", name, ")")
-    return rich("(", name, ")", sup(f"{transform.power:g}".replace("-", MINUS)))
+    power = {f"sqrt({response})": "0.5", f"1/{response}": "-1"}.get(scale, scale.removeprefix(f"{response}^"))
+    return rich("(", name, ")", sup(power.replace("-", MINUS)))
 
 
 def signed(value: float, decimals: int = 2) -> str:

@@ -60,7 +60,7 @@ def columns_of(frame: pd.DataFrame, labels: Labels | None = None, with_units: bo
         labels: If given, the names of factors, responses, terms and models become their labels and symbols.
         with_units: Whether a factor's column holds its actual values. If not, its symbol heads it.
     """
-    columns = []
+    columns: list[Column] = []
     for key, values in frame.items():
         name = str(key)
         is_users = labels is not None and labels.has(name)

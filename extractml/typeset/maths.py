@@ -20,15 +20,19 @@ _SCRIPT = 0.75
 
 @dataclass
 class Atom:
-    """One variable, number, operator or word, with its subscript and superscript."""
+    """One variable, number, operator, word or pair of brackets, with its subscript and superscript."""
 
-    kind: Literal["variable", "number", "operator", "word"]
+    kind: Literal["variable", "number", "operator", "word", "brackets"]
     text: str
+    inside: list["Node"] = field(default_factory=list)  # of brackets
     sub: list["Atom"] = field(default_factory=list)
     sup: list["Atom"] = field(default_factory=list)
 
 
 Node = Atom | Fraction | Root | Sum
+
+_OPENING = Atom("operator", "(")
+_CLOSING = Atom("operator", ")")
 
 
 def nodes_of(maths: Maths) -> list[Node]:
@@ -43,8 +47,18 @@ def nodes_of(maths: Maths) -> list[Node]:
         elif part.script == "super" and isinstance(last, Atom):
             last.sup += _atoms(part)
         else:
-            nodes += _atoms(part)
+            for atom in _atoms(part):
+                _append(nodes, atom)
     return nodes
+
+
+def _append(nodes: list[Node], atom: Atom) -> None:
+    """Adds an atom. A closing bracket gathers all since its opening one, so that a power applies to the whole."""
+    if atom != _CLOSING or _OPENING not in nodes:
+        nodes.append(atom)
+        return
+    start = max(index for index, node in enumerate(nodes) if node == _OPENING)
+    nodes[start:] = [Atom("brackets", "()", nodes[start + 1 :])]
 
 
 def lines_of(pieces: Sequence[Maths], room: float) -> list[tuple[Maths, ...]]:
@@ -98,6 +112,7 @@ def _width(nodes: Sequence[Node]) -> float:
                 total += _OPERATOR
             case Atom():
                 total += _LETTER * len(node.text) + _SCRIPT * max(_width(node.sub), _width(node.sup))
+                total += _width(node.inside)
             case Fraction():
                 total += max(_width(nodes_of(node.above)), _width(nodes_of(node.below)))
             case Root() | Sum():

@@ -1,5 +1,6 @@
 """The answer that opens the HTML page and is told on the terminal, with the advice to the author."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -30,7 +31,7 @@ def answer(inputs: ReportInputs) -> Iterator[Block]:
         yield from _screening(inputs)
     elif optimum:
         yield Paragraph(_headline(inputs, optimum) + _caution(inputs), Place.HTML, "lead")
-        sureness = list(optimum_tables.sureness_notes(optimum))
+        sureness = [_with_labels(inputs, note) for note in optimum_tables.sureness_notes(optimum)]
         yield Paragraph(joined(" ", [_why_these_models(inputs), *sureness]), Place.HTML)
         yield _conditions_table(inputs, optimum)
     else:
@@ -42,7 +43,23 @@ def answer(inputs: ReportInputs) -> Iterator[Block]:
     findings = list(_merged(inputs, list(_relevant_findings(inputs))))
     if findings:
         yield Heading("Before you publish")
-        yield Bullets([finding.replace("`", "") for finding in findings])
+        yield Bullets([_with_labels(inputs, finding) for finding in findings])
+
+
+def _with_labels(inputs: ReportInputs, message: str) -> str:
+    """Shows a message with labels for such names as liquid_solid_ml_g, and with real minus signs.
+
+    A name that is a plain word stays, as the message may use that word too. So does what is to be typed, which
+    stands between backticks.
+    """
+
+    def labelled(word: re.Match[str]) -> str:
+        return inputs.shown.in_sentence(word[0]) if inputs.shown.has(word[0]) else word[0]
+
+    parts = message.split("`")
+    for index in range(0, len(parts), 2):
+        parts[index] = re.sub(r"(?<=[ (])-(?=\d)", MINUS, re.sub(r"\b\w+_\w+", labelled, parts[index]))
+    return "".join(parts)
 
 
 def _screening(inputs: ReportInputs) -> Iterator[Block]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from extractml.errors import listing
 from extractml.plots.plot import Request
 from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
@@ -20,6 +19,7 @@ from extractml.validation import verdicts
 _MOST_PAPER_ROWS = 30
 _VERDICTS = {verdicts.TIED: "not detectably worse"}
 _SPLITS = {"train": "Training"}
+_HELD_OUT_NOTE = "Held-out runs were predicted by models that had been fitted without them."
 _METRICS_NOTE = "RMSE, root mean square error; MAE, mean absolute error; MRE, mean relative error"
 
 
@@ -77,7 +77,7 @@ def _ranking_table(inputs: ReportInputs, ranking: pd.DataFrame, place: Place) ->
         columns.append(Column("RMSE", _errors(ranking, "train_rmse"), group=training))
     if ranking["rank"].notna().any():
         columns += [replace(column, group=held_out) for column in _metrics(ranking, ["rmse", "mae", "mre_pct"])]
-        notes = [_scheme_note(inputs), f"{_METRICS_NOTE}."]
+        notes = [_HELD_OUT_NOTE, f"{_METRICS_NOTE}."]
     else:
         notes = ["The models were not validated on held-out runs.", "RMSE, root mean square error."]
     if ranking["model"].nunique() > 1:
@@ -104,7 +104,7 @@ def _held_out_side_by_side(inputs: ReportInputs, ranking: pd.DataFrame, place: P
         cells = [fixed(scores.get((response, label), float("nan")), 3) or "–" for response in inputs.responses]
         columns.append(Column(shown.model(label), cells, group=group))
     columns.append(Column("Model used", [shown.model(label) for label in inputs.choice.labels.values()], "centre"))
-    notes = [_scheme_note(inputs) * bool(is_validated), models_note(inputs, labels)]
+    notes = [_HELD_OUT_NOTE * bool(is_validated), models_note(inputs, labels)]
     return Table("comparison", "Accuracy of the models of each response.", columns, notes, place, priority=3)
 
 
@@ -113,8 +113,11 @@ def _errors_by_split(inputs: ReportInputs, splits: pd.DataFrame, place: Place) -
     columns.append(Column("Set", [_SPLITS.get(split, split.capitalize()) for split in splits["split"]], "left"))
     stub = len(columns)
     columns.append(Column(N, [fixed(count, 0) for count in splits["n"]]))
-    columns += _metrics(splits, ["rmse", "mae", "max_error", "mre_pct", "sep_pct"])
-    notes = [f"{_METRICS_NOTE}; SEP, standard error of prediction.", models_note(inputs, splits["model"])]
+    columns += _metrics(splits, ["rmse", "mae", "max_error", "mre_pct", "sep_pct", "tic"])
+    notes = [
+        f"{_METRICS_NOTE}; SEP, standard error of prediction; TIC, Theil’s inequality coefficient.",
+        models_note(inputs, splits["model"]),
+    ]
     caption = "Errors of each model on each set of runs."
     return Table("splits", caption, columns, notes, place, stub, _first_rows(splits), priority=4)
 
@@ -147,6 +150,8 @@ def _metrics(rows: pd.DataFrame, errors: list[str]) -> Iterator[Column]:
             continue
         if name.endswith("_pct"):
             yield Column(header_text(name), [fixed(share, 2) for share in rows[name]])
+        elif name == "tic":
+            yield Column(header_text(name), [fixed(tic, 4) for tic in rows[name]])
         else:
             yield Column(header_text(name), _errors(rows, name))
 
@@ -157,7 +162,3 @@ def _errors(rows: pd.DataFrame, name: str) -> list[Text]:
     for _, own in rows.groupby("response", sort=False):
         cells += aligned([*own[name], *own["rmse"], *own["rmse"]], 3)[: len(own)]
     return cells
-
-
-def _scheme_note(inputs: ReportInputs) -> str:
-    return f"Validation: {listing(dict.fromkeys(inputs.run.validation.values())).replace(' rows', ' runs')}."

@@ -9,8 +9,9 @@ from scipy.special import betainc
 
 from extractml.arrays import Floats
 from extractml.reporting.inputs import ReportInputs
-from extractml.typeset.blocks import Block, Column, Sheet, Table
-from extractml.typeset.numbers import STARS_NOTE, fixed, stars
+from extractml.reporting.wording import responses_named
+from extractml.typeset.blocks import Block, Column, Paragraph, Sheet, Table
+from extractml.typeset.numbers import STARS_NOTE, fixed, p_phrase, stars
 from extractml.typeset.spans import N, Text, italic, rich
 
 _MOST_NAMED_COLUMNS = 6  # with more, the columns are headed by the responses' symbols
@@ -29,17 +30,22 @@ def correlations(inputs: ReportInputs) -> Iterator[Block]:
     yield Sheet("Correlations", pd.DataFrame(rows, columns=["response", "other_response", "r", "p", "n"]))
 
     shown = inputs.shown
+    if len(found) == 1:  # one number needs no table
+        r, p, count = found[names[0], names[1]]
+        figures = rich(italic("r"), f" = {fixed(r, 2)} (", p_phrase(p), ", ", N, f" = {count}).")
+        yield Paragraph(rich("The correlation between ", responses_named(inputs, names), " was ", figures))
+        return
     stub: list[Text] = [shown.name(name) for name in names]
     headers = stub
     if len(names) > _MOST_NAMED_COLUMNS:
         headers = [shown.symbol(name) for name in names]
         stub = [rich(shown.name(name), " (", shown.symbol(name), ")") for name in names]
     columns = [Column("Response", stub, "left")]
-    for first, header in zip(names[:-1], headers, strict=False):
+    for across, header in zip(names[:-1], headers, strict=False):
         cells = []
-        for second in names:
-            r, p, _ = found.get((first, second), (np.nan, np.nan, 0))
-            cells.append("1" if first == second else fixed(r, 2) + stars(p))
+        for down in names:
+            r, p, _ = found.get((across, down), (np.nan, np.nan, 0))
+            cells.append("1" if across == down else fixed(r, 2) + stars(p))
         columns.append(Column(header, cells))
     counts = sorted({count for _, _, count in found.values()})
     size = N + " = " + " to ".join(dict.fromkeys(map(str, (counts[0], counts[-1])))) + " runs."

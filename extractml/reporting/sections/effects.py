@@ -26,16 +26,20 @@ def effects(inputs: ReportInputs) -> Iterator[Block]:
     if inputs.importance[["vsr", "sobol_total"]].notna().any(axis=None):
         yield _importance_table(inputs, inputs.importance)
     if inputs.goes_into_each_model:
-        yield from figures(inputs, "importance", Place.SUPPLEMENT if inputs.brief else Place.PAPER, 7)
+        place = Place.PAPER if useful and not inputs.brief else Place.SUPPLEMENT
+        yield from figures(inputs, "importance", place, 7)
 
 
 def _surfaces(inputs: ReportInputs, each: Request) -> Iterator[Block]:
     """Draws every pair of factors for a lone response. Several responses share one figure of each kind."""
     is_lone = len(each.responses) == 1
     main = replace(each, summary=not is_lone)
+    numeric_count = sum(not (factor.categorical or factor.covariate) for factor in inputs.run.dataset.factors)
+    if numeric_count < 2:  # a surface over covariates would lie mostly where nothing was measured
+        yield from figures(inputs, "profiles", Place.PAPER if numeric_count else Place.SUPPLEMENT, 1, main)
+        return
     yield from figures(inputs, "surface", Place.PAPER, 1, main)
     # A shared figure has room for three pairs of factors, so beyond three factors it leaves some pairs out.
-    numeric_count = sum(not factor.categorical for factor in inputs.run.dataset.factors)
     if is_lone or inputs.brief or numeric_count <= _FACTORS_WITH_THREE_PAIRS:
         yield from figures(inputs, "contour", Place.PAPER, 2, main)
     else:

@@ -34,7 +34,8 @@ def equations(inputs: ReportInputs, place: Place) -> Iterator[Block]:
         place = Place.SUPPLEMENT
     models = listed(dict.fromkeys(inputs.shown.model(inputs.polynomials[response]) for response in tables))
     subject = f"the fitted {models} equations are" if len(tables) > 1 else f"the fitted {models} equation is"
-    yield Paragraph(f"In coded factors, {subject}", place)
+    coded = "pseudo-components" if inputs.components else "coded factors"
+    yield Paragraph(f"In {coded}, {subject}", place)
     for response, table in tables.items():
         yield _equation(inputs, response, "equation", _coded_terms(inputs, table), place)
     yield Paragraph(_legend(inputs, list(tables), actual=False), place)

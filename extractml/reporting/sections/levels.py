@@ -14,6 +14,7 @@ from extractml.typeset.spans import Text
 # The places of a classical design's levels, from the lower axial one to the upper.
 _HEADERS = {-2: "−α", -1: "−1", 0: "0", 1: "+1", 2: "+α"}
 _MOST_LISTED_LEVELS = 7
+_MOST_NAMED_CATEGORIES = 15
 
 
 def levels(inputs: ReportInputs) -> Iterator[Block]:
@@ -77,6 +78,8 @@ def _coded_columns(
 
 def _listed_levels(each: CodedFactor) -> str:
     values = each.levels
+    if each.factor.categorical and len(values) > _MOST_NAMED_CATEGORIES:
+        return f"{len(values)} categories"
     if each.factor.categorical or (len(values) <= _MOST_LISTED_LEVELS and not each.factor.covariate):
         return ", ".join(map(each.level, values))
     return f"{each.level(values[0])} to {each.level(values[-1])}"

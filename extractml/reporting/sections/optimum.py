@@ -123,14 +123,14 @@ def _notes(inputs: ReportInputs, found: Recommendation, has_range: bool) -> Iter
     if len(found.landscape.models) > 1:
         yield "Brackets hold the 95% prediction interval for one new run."
     else:
-        yield "The interval is for one new run."
+        yield "The prediction interval is for one new run."
     if len(inputs.optima) > 1:
         yield f"The optimum by {name} is the recommended one."
     if len(set(found.choice.labels.values())) > 1:
         yield _models_by_response(inputs, found)
     if has_range:
-        by_whom = "a Gaussian process" if found.sureness.stand_ins else name
-        yield f"By {by_whom}, each factor’s true optimum lies in its range with a probability of {COVERAGE:.0%}."
+        by_whom = "Gaussian process" if found.sureness.stand_ins else name
+        yield f"Each factor’s true optimum lies in its range with a probability of {COVERAGE:.0%} ({by_whom})."
     covariates = [factor.name for factor in inputs.run.dataset.factors if factor.covariate]
     if covariates:
         yield "Held, and not optimized: " + responses_named(inputs, covariates) + "."

@@ -13,8 +13,8 @@ from extractml.results.anova_tables import STATISTICS, TitledTable, surface_tabl
 from extractml.results.model_choice import polynomials_of
 from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
 from extractml.typeset.frames import columns_of, header_text
-from extractml.typeset.numbers import MINUS, STARS_NOTE, fixed, p_text, stars
-from extractml.typeset.spans import rich
+from extractml.typeset.numbers import STARS_NOTE, fixed, p_text, stars
+from extractml.typeset.spans import Text, rich
 
 _MOST_PAPER_ROWS = 70  # a longer table would break up the text
 _IN_THE_SUPPLEMENT = ("fit_summary", "steps", "stationary_point")  # the other details are for the author
@@ -64,8 +64,14 @@ def _details(inputs: ReportInputs, response: str, label: str) -> Iterator[Block]
 
 
 def _detail(inputs: ReportInputs, response: str, label: str, key: str, table: TitledTable) -> Table:
-    title = _TITLES.get(key, table.title.replace(" -", f" {MINUS}"))
-    caption = rich(title, " for ", model_of(inputs, response, label), ".")
+    caption = rich(_TITLES.get(key, table.heading), " for ", model_of(inputs, response, label))
+    if key == "stationary_point":
+        point = inputs.run.rows_of(key, response, label).iloc[0]
+        caption += f": a {point['kind']}"
+        if pd.notna(point["predicted"]):
+            caption += " outside the runs" * (not point["inside"])
+            caption += ", at " + inputs.shown.quantity(response, inputs.written(response, point["predicted"]))
+    caption += "."
     place = Place.SUPPLEMENT if key in _IN_THE_SUPPLEMENT and not inputs.brief else Place.HTML
     return Table(f"{key}-{response}", caption, columns_of(table.rows, inputs.shown), place=place, folded=True)
 
@@ -82,5 +88,5 @@ def _coefficients(inputs: ReportInputs, response: str, label: str, rows: pd.Data
         Column("VIF", [fixed(vif, 2) for vif in rows["vif"]]),
     ]
     caption = rich("Coefficients, in coded factors, of ", model_of(inputs, response, label), ".")
-    notes = ["SE, standard error; VIF, variance inflation factor.", STARS_NOTE]
+    notes: list[Text] = ["SE, standard error; VIF, variance inflation factor.", STARS_NOTE]
     return Table(f"coefficients-{response}", caption, columns, notes, Place.SUPPLEMENT)

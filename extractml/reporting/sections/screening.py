@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from extractml.models.transform import Transform
 from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.sections.anova import squares
-from extractml.reporting.wording import symbols_note
+from extractml.reporting.wording import on_scale, symbols_note
 from extractml.results.anova_tables import screening_tables
 from extractml.results.screening_answer import ScreeningAnswer
 from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
 from extractml.typeset.frames import header_text
-from extractml.typeset.numbers import STARS_NOTE, fixed, number, p_phrase, p_text, stars
+from extractml.typeset.numbers import MINUS, STARS_NOTE, fixed, number, p_phrase, p_text, stars
 from extractml.typeset.spans import R2, F, Rich, Text, italic, joined, rich, sub
 
 _MOST_TABLES_OF_EFFECTS = 2  # in the paper; more responses share one table
@@ -53,7 +54,7 @@ def _ranked_effects(
     columns = [
         Column("Rank", list(map(str, effects["rank"]))),
         Column("Term", [_term_with_label(inputs, term) for term in effects["term"]], "left"),
-        Column("Effect", [inputs.written(response, effect, 1) for effect in effects["effect"]]),
+        Column("Effect", [_written(inputs, response, effect, 1) for effect in effects["effect"]]),
     ]
     columns.append(Column(header_text("ss"), squares(effects, "ss")))
     columns.append(Column("df", list(map(str, effects["df"]))))
@@ -68,10 +69,10 @@ def _ranked_effects(
         )
     notes: list[Text] = [_meaning_of_effect(inputs)]
     if answer:
-        notes.append(_model_note(answer.model.iloc[0], response))
+        notes.append(_model_note(answer.model.iloc[0]))
     if (effects["error"] == "Lenth").any():
         notes.append(_LENTH)
-    caption = f"Effects of the factors on {shown.in_sentence(response)}" + shown.bracketed_unit(response) + ", ranked."
+    caption = "Effects of the factors on " + _analysed(inputs, response, shown.in_sentence(response)) + ", ranked."
     return Table("screening", caption, columns, [*notes, STARS_NOTE], place, stub=2, priority=1)
 
 
@@ -81,18 +82,47 @@ def _range_analysis(inputs: ReportInputs, response: str, level_means: pd.DataFra
     by_factor = {str(name): rows for name, rows in level_means.groupby("factor", sort=False)}
     columns = [
         Column("Factor", [shown.with_unit(name) for name in by_factor], "left"),
-        Column("Levels", [", ".join(map(str, rows["level"])) for rows in by_factor.values()], "left"),
+        Column("Levels", [_levels(inputs, name, rows["level"]) for name, rows in by_factor.items()], "left"),
     ]
     for name, letter, group in (("sum", "K", "Sum"), ("mean", "k", "Mean")):
         for level in range(max(map(len, by_factor.values()))):
             values = [rows[name].iloc[level] if level < len(rows) else float("nan") for rows in by_factor.values()]
-            cells = [inputs.written(response, value) for value in values]
+            cells = [_written(inputs, response, value) for value in values]
             columns.append(Column(italic(letter) + sub(str(level + 1)), cells, group=group))
-    ranges = [inputs.written(response, rows["range"].iloc[0]) for rows in by_factor.values()]
+    ranges = [_written(inputs, response, rows["range"].iloc[0]) for rows in by_factor.values()]
     columns.append(Column("Range, " + italic("R"), ranges))
-    caption = f"Range analysis of {shown.in_sentence(response)}" + shown.bracketed_unit(response) + "."
+    caption = "Range analysis of " + _analysed(inputs, response, shown.in_sentence(response)) + "."
     notes = ["The sums and means are those at each factor’s levels, in the order given."]
     return Table("level-means", caption, columns, notes, place, stub=2)
+
+
+def _levels(inputs: ReportInputs, name: str, levels: pd.Series) -> str:
+    text = ", ".join(map(str, levels))
+    if any(factor.categorical for factor in inputs.run.dataset.factors if factor.name == name):
+        return text
+    return text.replace("-", MINUS)
+
+
+def _scale(inputs: ReportInputs, response: str) -> str:
+    """The scale on which a response's effects were worked out. An older run stored only its config."""
+    stored = inputs.run.rows_of("screening", response)
+    if len(stored):
+        return stored["scale"].iloc[0]
+    return Transform.named(inputs.run.config.responses[response].transform).written(response)
+
+
+def _analysed(inputs: ReportInputs, response: str, name: str) -> Rich:
+    """Names what the effects are of: the response with its unit, or a function of it."""
+    scale = _scale(inputs, response)
+    if scale == response:
+        return name + inputs.shown.bracketed_unit(response)
+    return on_scale(scale, response, name)
+
+
+def _written(inputs: ReportInputs, response: str, value: float, more_decimals: int = 0) -> Text:
+    if _scale(inputs, response) == response:
+        return inputs.written(response, value, more_decimals)
+    return number(value)
 
 
 def _term_with_label(inputs: ReportInputs, term: str) -> Rich:
@@ -108,15 +138,14 @@ def _meaning_of_effect(inputs: ReportInputs) -> str:
     return "An effect is the change in the mean response from the low level to the high one."
 
 
-def _model_note(model: pd.Series, response: str) -> Rich:
+def _model_note(model: pd.Series) -> Rich:
     figures: list[Text] = []
     if pd.notna(model["p"]):
         figures += [F + f"({model['df']}, {model['error_df']}) = " + number(model["f"]), p_phrase(model["p"])]
     figures.append(R2 + f" = {fixed(model['r2'], 4)}")
     if pd.notna(model["adjusted_r2"]):
         figures.append("adjusted " + R2 + f" = {fixed(model['adjusted_r2'], 4)}")
-    scale = "" if model["scale"] == response else f", on the scale {model['scale'].replace(response, 'Y')}"
-    return rich(f"Model of {model['terms']}{scale}: ", joined(", ", figures), ".")
+    return rich(f"Model of {model['terms']}: ", joined(", ", figures), ".")
 
 
 def _effects_side_by_side(inputs: ReportInputs) -> Table:
@@ -129,14 +158,14 @@ def _effects_side_by_side(inputs: ReportInputs) -> Table:
     columns = [Column("Term", stub, "left")]
     for response, answer in answers.items():
         written = {
-            row["term"]: inputs.written(response, row["effect"], 1) + stars(row["p"])
+            row["term"]: _written(inputs, response, row["effect"], 1) + stars(row["p"])
             for row in answer.effects.to_dict("records")
         }
         model = answer.model.iloc[0]
         cells = [written.get(term, "–") for term in terms]
         cells += [fixed(model["r2"], 4), fixed(model["f"], 2), p_text(model["p"])]
-        columns.append(Column(inputs.shown.with_unit(response), cells))
-    notes = [symbols_note(inputs), _meaning_of_effect(inputs), STARS_NOTE]
+        columns.append(Column(_analysed(inputs, response, inputs.shown.name(response)), cells))
+    notes: list[Text] = [symbols_note(inputs), _meaning_of_effect(inputs), STARS_NOTE]
     return Table(
         "screening", "Effects of the factors on each response.", columns, notes, rules=[len(terms)], priority=1
     )

@@ -48,6 +48,8 @@ def _node(node: Node) -> str:
 
 def _scripted(atom: Atom) -> str:
     base = _run(atom)
+    if atom.kind == "brackets":
+        base = f"<m:d><m:e>{_row(atom.inside)}</m:e></m:d>"
     below = f"<m:sub>{_row(atom.sub)}</m:sub>"
     above = f"<m:sup>{_row(atom.sup)}</m:sup>"
     if atom.sub and atom.sup:
