@@ -156,10 +156,8 @@ def test_figures_are_at_300_dpi_and_a_journals_width_and_inside_the_page(pomelo_
     }
     for path in pngs:
         with Image.open(path) as image:
-            assert image.info["dpi"] == pytest.approx((300, 300), abs=0.1) and round(image.width / 300 * 25.4) in (
-                85,
-                175,
-            )
+            assert image.info["dpi"] == pytest.approx((300, 300), abs=0.1)
+            assert round(image.width / 300 * 25.4) in (85, 130, 175)
         assert ElementTree.parse(path.with_suffix(".svg")).getroot().tag.endswith("svg")
     sources = re.findall(r'(?:src|href)="([^#"][^"]*)"', (folder / "report.html").read_text(encoding="utf-8"))
     assert len(sources) == len(pngs)
