@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from extractml.api.confirmations import confirmations
     from extractml.api.copy_table import copy_table
     from extractml.api.design import design
+    from extractml.api.dose_response import dose_response
     from extractml.api.edit_config import edit_config
     from extractml.api.enter_results import enter_results
     from extractml.api.example import example
@@ -44,6 +45,7 @@ __all__ = [
     "confirmations",
     "copy_table",
     "design",
+    "dose_response",
     "edit_config",
     "enter_results",
     "example",

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 import pandas as pd
 
-from extractml.api.result import Result
+from extractml.api.lab_result import LabResult
 from extractml.errors import InputError, listing, nearest
-from extractml.findings import Finding
 from extractml.lab.calibration import results
 from extractml.lab.calibration.curve import LOD_FACTOR, LOQ_FACTOR, Curve, DetectionLimits, Weighting
 from extractml.lab.calibration.reading import Readings, read_samples, read_standards
 from extractml.lab.calibration.selection import detection_limits, prepared_samples, standard_curve, standards_within
 from extractml.lab.columns import as_names
-from extractml.outputs import guarding
 from extractml.tables.sheet import TableSource, read_sheet
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # The tables by key, in the order in which they are shown. The first that has rows is the main one.
 _TITLES = {
@@ -29,7 +29,7 @@ _TITLES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Calibration(Result):
+class Calibration(LabResult):
     """A standard curve and what was read from it. `table` is `samples` if there are any, and otherwise `curve`.
 
     Attributes:
@@ -41,6 +41,8 @@ class Calibration(Result):
         readings: The table as it was read.
     """
 
+    command = "calibrate"
+
     curve: pd.DataFrame
     standards: pd.DataFrame
     samples: pd.DataFrame
@@ -48,20 +50,11 @@ class Calibration(Result):
     line: Curve
     readings: Readings
 
-    def save_figure(self, path: str | Path, force: bool = False) -> tuple[Finding, ...]:
-        """Draws the curve and its residuals, as PNG, SVG or PDF by the ending of `path`.
+    def figure(self) -> "Figure":
+        """Draws the curve and its residuals."""
+        from extractml.figures.lab import calibration_figure
 
-        Args:
-            path: The file to write. An earlier, unedited figure of this function is replaced.
-            force: Replace any other file too.
-
-        Returns:
-            A finding if a label has letters that no installed font can draw.
-        """
-        from extractml.figures.lab import save_calibration
-
-        with guarding("calibrate", [path], force):
-            return save_calibration(self.line, self.readings, results.equation(self.line), Path(path))
+        return calibration_figure(self.line, self.readings, results.equation(self.line))
 
 
 def calibrate(
@@ -78,6 +71,7 @@ def calibrate(
     within: tuple[float, float] | None = None,
     exclude_rows: Sequence[int] = (),
     sheet: str | None = None,
+    cells: str | None = None,
 ) -> Calibration:
     """Fits a standard curve, and works out concentrations, yields, precision and recovery from it.
 
@@ -94,6 +88,7 @@ def calibrate(
         within: The lowest and the highest concentration of the standards to use.
         exclude_rows: Data rows to leave out, counted from 1.
         sheet: The sheet of a workbook.
+        cells: The cells of one table, such as `A1:F18`, where the sheet holds several.
 
     Returns:
         The tables of the samples, curve, standards and checks, and findings.
@@ -105,7 +100,7 @@ def calibrate(
         raise InputError(f"there is no weighting '{weight}'. {nearest(weight, get_args(Weighting))}", argument="weight")
     amounts = _given_amounts(dilution=dilution, volume=volume, mass=mass)
     signals = as_names(signal)
-    source = read_sheet(table, [*as_names(concentration or None), *signals], sheet)
+    source = read_sheet(table, [*as_names(concentration or None), *signals], sheet, cells=cells)
     readings = read_standards(source, concentration, signals, unit)
     for row in exclude_rows:
         if row not in source.rows.tolist():
@@ -116,8 +111,11 @@ def calibrate(
     line = standard_curve(standards, weight, source.name)
     limits = detection_limits(rows, line)
     further_samples = None
+    column_notes = _column_notes(readings, "Columns")
     if samples is not None:
-        further_samples = read_samples(read_sheet(samples), readings.signal)
+        of_samples = read_samples(read_sheet(samples), readings)
+        further_samples = of_samples.rows
+        column_notes += _column_notes(of_samples, "Columns of the samples' table")
     unknowns = prepared_samples(rows, further_samples, amounts)
 
     tables = {
@@ -131,7 +129,9 @@ def calibrate(
         title=_TITLES[main],
         table=tables[main],
         details={_TITLES[key]: tables[key] for key in further},
-        notes=_notes(readings, line, limits, not unknowns.empty, exclude_rows),
+        notes=(*_notes(readings, line, limits, tables["samples"], exclude_rows), *column_notes),
+        manuscript=results.manuscript_table(tables["curve"], tables["samples"], readings.unit),
+        methods=results.methods(line, limits, tables["samples"], readings.unit),
         findings=tuple(results.findings_of(line, standards, tables["standards"], tables["samples"])),
         line=line,
         readings=readings,
@@ -148,8 +148,19 @@ def _given_amounts(**amounts: float | None) -> dict[str, float]:
     return given
 
 
+def _column_notes(readings: Readings, opening: str) -> list[str]:
+    """Names each further column that was used, and each column of numbers that was not."""
+    notes = []
+    if readings.used:
+        roles = "; ".join(f"'{header}' as the {role}" for role, header in readings.used.items())
+        notes.append(f"{opening} used: {roles}.")
+    if readings.unused:
+        notes.append(f"{opening} not used: {listing(map(repr, readings.unused))}.")
+    return notes
+
+
 def _notes(
-    readings: Readings, line: Curve, limits: DetectionLimits, has_samples: bool, exclude_rows: Sequence[int]
+    readings: Readings, line: Curve, limits: DetectionLimits, samples: pd.DataFrame, exclude_rows: Sequence[int]
 ) -> tuple[str, ...]:
     notes = [
         f"{readings.signal} (y) against {readings.concentration} (x): {results.equation(line)}, "
@@ -157,7 +168,11 @@ def _notes(
         f"LOD {limits.lod:.3g} and LOQ {limits.loq:.3g} are {LOD_FACTOR} and {LOQ_FACTOR} times {limits.basis} "
         "over the slope.",
     ]
-    if has_samples:
+    if samples.yield_mg_g.notna().any():
+        notes.append(f"Yield (mg/g) = concentration ({readings.unit}) × dilution × volume (mL) / mass (g).")
+    if samples["blank"].notna().any():
+        notes.append(f"Own blanks were subtracted from: {listing(samples['sample'][samples['blank'].notna()])}.")
+    if len(samples):
         notes.append("Concentrations are those of the measured solutions; low and high are 95% limits.")
     if exclude_rows:
         notes.append(f"Left out: row {listing(sorted(exclude_rows))}.")

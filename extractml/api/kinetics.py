@@ -2,26 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from extractml.api.result import Result
+from extractml.api.lab_result import LabResult
 from extractml.errors import InputError, argument_named, listing, nearest
-from extractml.findings import Finding
 from extractml.lab.columns import as_names
 from extractml.lab.kinetics.curves import MODELS, KineticFit
 from extractml.lab.kinetics.ranking import obstacle, ranked_fits
-from extractml.lab.kinetics.reading import TimeCourse, read_courses
-from extractml.lab.kinetics.results import curves_table, findings_of, parameters_table
-from extractml.outputs import guarding
-from extractml.tables.sheet import TableSource, read_sheet
+from extractml.lab.kinetics.reading import TIME, TimeCourse
+from extractml.lab.kinetics.results import curves_table, findings_of, manuscript_table, methods, parameters_table
+from extractml.lab.series import read_series
+from extractml.tables.sheet import TableSource
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SYNONYMS = {"peleg": "second-order"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kinetics(Result):
+class Kinetics(LabResult):
     """Fitted time courses. `table` has a row per curve, best first.
 
     Attributes:
@@ -29,23 +31,16 @@ class Kinetics(Result):
         courses: Each time course with its ranked curves, from which the tables are made.
     """
 
+    command = "kinetics"
+
     parameters: pd.DataFrame
     courses: tuple[tuple[TimeCourse, list[KineticFit]], ...]
 
-    def save_figure(self, path: str | Path, force: bool = False) -> tuple[Finding, ...]:
-        """Draws the measurements with their curves, as PNG, SVG or PDF by the ending of `path`.
+    def figure(self) -> "Figure":
+        """Draws the measurements with their curves."""
+        from extractml.figures.lab import kinetics_figure
 
-        Args:
-            path: The file to write. An earlier, unedited figure of this function is replaced.
-            force: Replace any other file too.
-
-        Returns:
-            A finding if a label has letters that no installed font can draw.
-        """
-        from extractml.figures.lab import save_kinetics
-
-        with guarding("kinetics", [path], force):
-            return save_kinetics(self.courses, Path(path))
+        return kinetics_figure(self.courses)
 
 
 def kinetics(
@@ -55,7 +50,9 @@ def kinetics(
     response: str | Sequence[str] = (),
     by: str | Sequence[str] = (),
     models: str | Sequence[str] = (),
+    cumulative: bool | None = None,
     sheet: str | None = None,
+    cells: str | None = None,
 ) -> Kinetics:
     """Fits curves of yield against time for each condition, and ranks them by AICc.
 
@@ -65,7 +62,9 @@ def kinetics(
         response: The columns of yields. Default: all.
         by: The columns of conditions, each with its own curves. Guessed if not given.
         models: Any of `first-order`, `second-order` (or `peleg`), `power-law` and `two-site`. Default: all.
+        cumulative: Whether each yield is a running total of fractions. By default the limits hold either way.
         sheet: The sheet of a workbook.
+        cells: The cells of one table, such as `A1:F18`, where the sheet holds several.
 
     Returns:
         The ranked curves with their plateaus and equations, their parameters, and findings.
@@ -74,19 +73,17 @@ def kinetics(
         InputError: If an argument or the table is faulty, or no curve can be fitted.
     """
     names = _model_names(models)
-    responses = as_names(response)
-    conditions = as_names(by)
-    source = read_sheet(table, [*as_names(time or None), *responses, *conditions], sheet)
-    courses = read_courses(source, time, responses, conditions)
-    fitted = tuple((course, ranked_fits(course, names)) for course in courses)
+    read = read_series(table, TIME, time, as_names(response), as_names(by), sheet=sheet, cells=cells)
+    courses = [TimeCourse.of(series) for series in read.series]
+    fitted = tuple((course, ranked_fits(course, names, cumulative)) for course in courses)
     if not any(fits for _, fits in fitted):
         problem = obstacle(courses[0]) or f"There are too few times to fit the {listing(names)} curve."
         raise InputError(
-            f"{source.name}: {courses[0].name}: {problem} If the columns are misread, "
+            f"{read.source}: {courses[0].name}: {problem} If the columns are misread, "
             f"give {argument_named('time')}, {argument_named('response')} or {argument_named('by')}."
         )
 
-    findings: list[Finding] = []
+    findings = list(read.findings)
     for course, fits in fitted:
         findings += findings_of(course, fits, names)
     parameters = parameters_table(fitted)
@@ -94,7 +91,9 @@ def kinetics(
         title="Kinetic curves",
         table=curves_table(fitted),
         details={"Parameters": parameters},
-        notes=_notes(courses),
+        notes=(*_notes(courses), *read.notes, *_error_notes(fitted, cumulative)),
+        manuscript=manuscript_table(fitted),
+        methods=methods(fitted, cumulative),
         findings=tuple(findings),
         parameters=parameters,
         courses=fitted,
@@ -108,6 +107,17 @@ def _model_names(models: str | Sequence[str]) -> list[str]:
         if name not in MODELS:
             raise InputError(f"there is no curve '{name}'. {nearest(name, MODELS)}", argument="models")
     return list(dict.fromkeys(names))
+
+
+def _error_notes(fitted: Sequence[tuple[TimeCourse, list[KineticFit]]], cumulative: bool | None) -> list[str]:
+    if cumulative:
+        return ["The yields are taken as running totals, and their fractions were fitted."]
+    if any(fit.other_reading for _, fits in fitted for fit in fits):
+        return [
+            "The limits hold both for separate extractions and for running totals of fractions. "
+            f"Say which you have with {argument_named('cumulative')}, or its opposite, for narrower ones."
+        ]
+    return []
 
 
 def _notes(courses: list[TimeCourse]) -> tuple[str, ...]:

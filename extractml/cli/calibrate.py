@@ -25,9 +25,10 @@ def calibrate(
     ] = None,
     exclude_row: Annotated[list[int] | None, Option(help="A data row to leave out, counted from 1.")] = None,
     only: Annotated[
-        Literal["curve", "standards", "samples", "checks"] | None, Option(help="Give just this table.")
+        Literal["curve", "standards", "samples", "checks", "manuscript"] | None, Option(help="Give just this table.")
     ] = None,
     sheet: options.Sheet = None,
+    cells: options.Cells = None,
     figure: Figure = None,
     output: options.Output = None,
     force: options.Force = False,
@@ -50,5 +51,6 @@ def calibrate(
         within=within,
         exclude_rows=exclude_row or (),
         sheet=sheet,
+        cells=cells,
     )
     deliver(result, only, format, output, figure, force, quiet)

@@ -17,8 +17,13 @@ def kinetics(
         list[str] | None,
         Option("--model", "-m", help="first-order, second-order (or peleg), power-law or two-site. Default: all."),
     ] = None,
-    only: Annotated[Literal["parameters"] | None, Option(help="Give just this table.")] = None,
+    cumulative: Annotated[
+        bool | None,
+        Option(help="Whether each yield is a running total of fractions. Default: limits that hold either way."),
+    ] = None,
+    only: Annotated[Literal["parameters", "manuscript"] | None, Option(help="Give just this table.")] = None,
     sheet: options.Sheet = None,
+    cells: options.Cells = None,
     figure: Figure = None,
     output: options.Output = None,
     force: options.Force = False,
@@ -28,5 +33,14 @@ def kinetics(
     """Fit curves of yield against time, and find when extraction is all but complete."""
     from extractml.api.kinetics import kinetics
 
-    result = kinetics(table, time=time, response=response or (), by=by or (), models=model or (), sheet=sheet)
+    result = kinetics(
+        table,
+        time=time,
+        response=response or (),
+        by=by or (),
+        models=model or (),
+        cumulative=cumulative,
+        sheet=sheet,
+        cells=cells,
+    )
     deliver(result, only, format, output, figure, force, quiet)

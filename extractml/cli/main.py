@@ -19,7 +19,7 @@ from extractml.version import __version__
 COMMANDS = {
     "From a table to an answer": ["init", "report", "plot", "example", "app"],
     "Step by step": ["fit", "compare", "anova", "explain", "optimize", "predict", "confirm", "suggest"],
-    "Before the model": ["design", "single_factor", "calibrate", "kinetics"],
+    "Before the model": ["design", "single_factor", "calibrate", "kinetics", "dose_response"],
     "Housekeeping": ["runs", "confirmations", "schema"],
 }
 

@@ -24,6 +24,10 @@ def single_factor(
     average_by: Annotated[
         list[str] | None, Option(help="Rows that agree in this column are assays of one extraction.")
     ] = None,
+    block: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of blocks, such as days or batches.")
+    ] = None,
+    reference: Annotated[str | None, Option(metavar="LEVEL", help="Also give each mean as % above this level.")] = None,
     n: Annotated[
         int | None, Option("--n", "-n", min=2, max=10**6, help="The replicates behind each mean and SD.")
     ] = None,
@@ -31,6 +35,7 @@ def single_factor(
     from_lowest: Annotated[bool, Option("--from-lowest", help="Give the letter a to the lowest mean.")] = False,
     only: Annotated[Literal["manuscript", "anova", "pairs"] | None, Option(help="Give just this table.")] = None,
     sheet: options.Sheet = None,
+    cells: options.Cells = None,
     figure: Figure = None,
     output: options.Output = None,
     force: options.Force = False,
@@ -48,9 +53,12 @@ def single_factor(
         alpha=alpha,
         by=by or (),
         average_by=average_by or (),
+        block=block,
+        reference=reference,
         n=n,
         side_by_side=side_by_side,
         from_lowest=from_lowest,
         sheet=sheet,
+        cells=cells,
     )
     deliver(result, only, format, output, figure, force, quiet)

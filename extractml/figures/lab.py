@@ -2,16 +2,15 @@
 
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from extractml.arrays import Floats
 from extractml.errors import InputError, argument_named
-from extractml.figures.style import COLOURS, axis_label, new_figure, save_figure, styled
-from extractml.findings import Finding
+from extractml.figures.style import COLOURS, axis_label, new_figure, styled
 from extractml.tables.layout.header_names import Header
 
 if TYPE_CHECKING:
@@ -34,9 +33,9 @@ _LONGEST_LABEL = 40
 _DASHES = {"first-order": "--", "second-order": "-", "power-law": ":", "two-site": "-."}
 
 
-def save_trials(comparisons: Sequence["MeansComparison"], path: Path) -> tuple[Finding, ...]:
+def trials_figure(comparisons: Sequence["MeansComparison"]) -> Figure:
     """Draws a panel per trial, with those of one response together."""
-    _check_panels(len(comparisons), path)
+    check_panels(len(comparisons))
     responses = list(dict.fromkeys(comparison.trial.response for comparison in comparisons))
     comparisons = sorted(comparisons, key=lambda comparison: responses.index(comparison.trial.response))
     most_levels = max(len(comparison.trial.levels) for comparison in comparisons)
@@ -47,8 +46,8 @@ def save_trials(comparisons: Sequence["MeansComparison"], path: Path) -> tuple[F
             figure.set_figwidth(max(figure.get_figwidth(), most_levels / _LEVELS_PER_INCH))
         for index, (axes, comparison) in enumerate(zip(panels, comparisons, strict=True)):
             _draw_trial(axes, comparison)
-            _title(axes, index, len(panels), ", ".join(comparison.trial.by.values()))
-        return save_figure(figure, path)
+            title_panel(axes, index, len(panels), ", ".join(comparison.trial.by.values()))
+        return figure
 
 
 def _panels_across(levels: int) -> int:
@@ -112,22 +111,22 @@ def _draw_trial(axes: Axes, comparison: "MeansComparison") -> None:
         axes.set_xticks(x, slanted, rotation=55, ha="right", va="center", rotation_mode="anchor")
     else:
         axes.set_xticks(x, trial.levels)
-    axes.set(xlabel=_label(trial.factor), ylabel=_label(trial.response, trial.unit))
+    axes.set(xlabel=header_label(trial.factor), ylabel=header_label(trial.response, trial.unit))
 
 
-def save_calibration(curve: "Curve", readings: "Readings", equation: str, path: Path) -> tuple[Finding, ...]:
+def calibration_figure(curve: "Curve", readings: "Readings", equation: str) -> Figure:
     """Draws the standard curve beside its residuals."""
     with styled():
         figure, (line, residuals) = new_figure(2, height=2.5)
         _draw_curve(line, curve, equation)
-        line.set_ylabel(_label(readings.signal))
+        line.set_ylabel(header_label(readings.signal))
         residuals.axhline(0, color=COLOURS[0])
         residuals.plot(curve.x, curve.y - curve.signal(curve.x), "o", color="black", markersize=3)
         residuals.set_ylabel("Residual")
         for index, axes in enumerate((line, residuals)):
-            axes.set_xlabel(_label(readings.concentration, readings.unit))
-            _title(axes, index, 2, "")
-        return save_figure(figure, path)
+            axes.set_xlabel(header_label(readings.concentration, readings.unit))
+            title_panel(axes, index, 2, "")
+        return figure
 
 
 def _draw_curve(axes: Axes, curve: "Curve", equation: str) -> None:
@@ -145,9 +144,9 @@ def _draw_curve(axes: Axes, curve: "Curve", equation: str) -> None:
         axes.text(0.96, 0.96, text, transform=axes.transAxes, ha="right", va="top")
 
 
-def save_kinetics(courses: Sequence[tuple["TimeCourse", list["KineticFit"]]], path: Path) -> tuple[Finding, ...]:
+def kinetics_figure(courses: Sequence[tuple["TimeCourse", list["KineticFit"]]]) -> Figure:
     """Draws a panel per time course. Those of one response share their scale."""
-    _check_panels(len(courses), path)
+    check_panels(len(courses))
     with styled():
         figure, panels = new_figure(len(courses), height=2.3)
         first_panel: dict[str, Axes] = {}
@@ -157,8 +156,10 @@ def save_kinetics(courses: Sequence[tuple["TimeCourse", list["KineticFit"]]], pa
                 axes.sharey(first_panel[course.response])
             else:
                 first_panel[course.response] = axes
-            _title(axes, index, len(panels), ", ".join(f"{name}: {value}" for name, value in course.condition.items()))
-        return save_figure(figure, path)
+            title_panel(
+                axes, index, len(panels), ", ".join(f"{name}: {value}" for name, value in course.condition.items())
+            )
+        return figure
 
 
 def _draw_course(axes: Axes, course: "TimeCourse", fits: list["KineticFit"]) -> None:
@@ -174,10 +175,10 @@ def _draw_course(axes: Axes, course: "TimeCourse", fits: list["KineticFit"]) -> 
     axes.plot(course.time, course.y, "o", color="black", markersize=2.8)
     if fits:
         axes.legend(loc="lower right", fontsize=6)
-    axes.set(xlabel=_label(course.time_name, course.time_unit), ylabel=_label(course.response, course.unit))
+    axes.set(xlabel=header_label(course.time_name, course.time_unit), ylabel=header_label(course.response, course.unit))
 
 
-def _label(header: str, unit: str | None = None) -> str:
+def header_label(header: str, unit: str | None = None) -> str:
     """An axis label, in which `time_min` becomes `time (min)`."""
     parts = Header(header)
     if parts.unit and header.startswith(f"{parts.stem}_"):
@@ -185,16 +186,17 @@ def _label(header: str, unit: str | None = None) -> str:
     return axis_label(header, unit)
 
 
-def _title(axes: Axes, index: int, count: int, text: str) -> None:
+def title_panel(axes: Axes, index: int, count: int, text: str) -> None:
     """Titles a panel. One of several gets a capital, as small letters mark the groups."""
     if count > 1:
         text = f"({chr(ord('A') + index)}) {text}"
     axes.set_title(textwrap.fill(text, 36), y=1)  # a given height spares matplotlib from measuring the axes
 
 
-def _check_panels(count: int, path: Path) -> None:
+def check_panels(count: int) -> None:
+    """Refuses more panels than there are letters."""
     if count > _MOST_PANELS:
         raise InputError(
-            f"{path}: {count} panels are too many for a figure ({_MOST_PANELS}). "
+            f"{count} panels are too many for a figure ({_MOST_PANELS}). "
             f"Choose fewer with {argument_named('response')}."
         )

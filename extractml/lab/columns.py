@@ -6,27 +6,41 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from extractml.arrays import Bools, Ints
+from extractml.arrays import Bools, Floats, Ints
 from extractml.errors import InputError, argument_named, listing
 from extractml.tables.column_roles import NUMBERED_REPLICATE_WORDS, REPLICATE_WORDS
-from extractml.tables.layout.header_names import Header
+from extractml.tables.layout.header_names import Header, key_of
 from extractml.tables.sheet import Sheet
 from extractml.tables.syntax.grammar import is_censored, is_missing, is_number
 
-_REPLICATE_NUMBER = re.compile(rf"(?i)(?:^|[\W_]+)(?:{NUMBERED_REPLICATE_WORDS})[\W_]*\d+\b")
+_FOREIGN_REPLICATE_WORDS = r"r[eé]plica(?:ta)?|repetici[oó]n|repeti[cç][aã]o|lectura|leitura|ensa[yi]o"
+_REPLICATE_NUMBER = re.compile(
+    rf"(?i)(?:(?:^|[\W_]+)(?:{NUMBERED_REPLICATE_WORDS}|{_FOREIGN_REPLICATE_WORDS})|\W*(?:重复|平行))[\W_]*\d+(?![^\W_])"
+)
 # `R1` is a replicate at the bench, but Design-Expert numbers a study's responses so.
-_SHORT_REPLICATE_NUMBER = re.compile(r"(?i)(?:^|[\W_]+)r[\W_]*\d+\b")
+_SHORT_REPLICATE_NUMBER = re.compile(r"(?i)(?:^|[\W_]+)r[\W_]*\d+(?![^\W_])")
+
+# Patterns for a header's `words`.
+CONCENTRATION = r"(.* )?conc(entra\w*)?( .*)?|.*浓度.*"
+SIGNAL = (
+    r"(.* )?(signal|absorb[aâ]nc\w*|abs|od|optical density|[aá]rea|height|response|intensity|a)( ?\d+)?( .*)?"
+    r"|.*(吸光|峰面积).*"
+)
+SAMPLE = "sample|extract|fraction|compound|muestra|amostra|extracto|extrato|样品"
 
 # Shorter than a study's list, as a trial may well compare samples or analysts.
 _BENCH_BOOKKEEPING = (
     r"|(run|std|standard|row|test|exp|experiment) ?(no|order|number)|run|row|no|id|order|index|date|notes?"
     rf"|comments?|remarks?|(\w+ )?({REPLICATE_WORDS})( no)?|(.* )?n"
+    rf"|{_FOREIGN_REPLICATE_WORDS}|重复|平行|序号|编号|备注|fecha|notas?|observaciones|observações|n[º°]"
 )
 
 # The summaries that stand beside a mean.
 _SUMMARY_WORDS = {"sd": "sd|s d|std|stdev|std dev|standard deviation", "se": "se|s e|sem|standard error", "n": "n"}
-_MEAN = re.compile(r"\b(mean|average|avg)\b")
+_MEAN = re.compile(r"\b(mean|average|avg|prom|promedio|m[eé]dia|平均值?|均值)\b")
 
+_LEAST_SPAN = 1.3  # highest over lowest: replicates lie closer together than levels do
+_SHORTEST_WORD = 3  # letters; in shorter labels case may matter, as in CO and Co
 _CELLS_TO_JUDGE = 200  # enough to tell numbers from text, however long the table
 _MOST_SETTINGS = 30  # a column with more distinct numbers is taken for a rounded measurement
 
@@ -69,7 +83,7 @@ def replicates(headers: Sequence[str], numbered: bool) -> dict[str, list[str]]:
     """Groups columns by response. `TPC rep 1` and `TPC rep 2` are one; if `numbered`, so are `TPC 1` and `TPC 2`."""
     by_stem: dict[str, list[str]] = {}
     for header in headers:
-        by_stem.setdefault(_replicate_stem(header, numbered), []).append(header)
+        by_stem.setdefault(replicate_stem(header, numbered), []).append(header)
     groups = {}
     for stem, members in by_stem.items():
         if len(members) == 1:
@@ -82,15 +96,71 @@ def replicates(headers: Sequence[str], numbered: bool) -> dict[str, list[str]]:
     return {name: members for name, members in groups.items() if not _MEAN.search(words(name))}
 
 
-def _replicate_stem(header: str, numbered: bool) -> str:
+def replicate_stem(header: str, numbered: bool) -> str:
     """What the replicates of one response share of their headers."""
-    stem = _SHORT_REPLICATE_NUMBER.sub("", _REPLICATE_NUMBER.sub("", header)).strip()
+    stem = _without_number(_without_number(header, _REPLICATE_NUMBER), _SHORT_REPLICATE_NUMBER)
     if stem != header or not numbered:
         return stem
     stem, numbers_removed = re.subn(r"[\W_]*\d+(?=\s*(\(.*\))?$)", "", header)
     if not numbers_removed:
         return ""
     return stem
+
+
+def _without_number(header: str, number: re.Pattern[str]) -> str:
+    """Takes a replicate's number out of a header, and keeps its brackets paired."""
+    found = number.search(header)
+    if not found:
+        return header
+    # The match may begin with the end of a unit, as in `Yield (%) R1`.
+    unit_end = re.match(r".*[%)\]]|", found[0])
+    cut = found.start() + (unit_end.end() if unit_end else 0)
+    before = header[:cut]
+    after = header[found.end() :].strip()
+    opened = re.search(r"[(\[]", header[cut : found.end()])
+    if opened and after.startswith((")", "]")):
+        after = after[1:]
+    elif opened:
+        after = opened[0] + after.lstrip(",; ")
+    gap = "" if after.startswith((")", "]", "_")) else " "
+    return f"{before}{gap}{after.strip()}".strip()
+
+
+def usage_notes(groups: dict[str, list[str]], passed_over: Sequence[str]) -> list[str]:
+    """Says which columns were joined as replicates, and which were not used."""
+    notes = [f"{listing(headers)} are taken as replicates." for headers in groups.values() if len(headers) > 1]
+    if passed_over:
+        notes.append(f"Not taken as measurements: {listing(passed_over)}.")
+    return notes
+
+
+def values(sheet: Sheet, header: str) -> Floats:
+    """A column's numbers, to judge its role by. All are NaN if it cannot be read, which is reported if it is used."""
+    try:
+        return sheet.numbers(header).values
+    except InputError:
+        return np.full(len(sheet.rows), np.nan)
+
+
+def correlation(first: Floats, second: Floats) -> float:
+    """Pearson's r where both are known, or 0 if either stands still."""
+    both = ~np.isnan(first + second)
+    if not both.any() or not np.ptp(first[both]) or not np.ptp(second[both]):
+        return 0.0
+    return float(np.corrcoef(first[both], second[both])[0, 1])
+
+
+def looks_chosen(numbers: Floats) -> bool:
+    """Whether numbers look chosen, not measured: in order, and round or in equal steps or ratios."""
+    distinct_numbers = np.array(list(dict.fromkeys(numbers[numbers > 0].tolist())))
+    steps = np.diff(distinct_numbers)
+    if len(steps) < 1 or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    ratios = distinct_numbers[1:] / distinct_numbers[:-1]
+    is_wide = distinct_numbers.max() >= _LEAST_SPAN * distinct_numbers.min()
+    is_round = all(float(f"{number:.2g}") == number or number % 5 == 0 for number in distinct_numbers)
+    is_regular = np.allclose(steps, steps[0]) or np.allclose(ratios, ratios[0], rtol=0.01)
+    return bool(is_wide and (is_round or is_regular))
 
 
 def filled(sheet: Sheet, header: str) -> Bools:
@@ -108,7 +178,7 @@ def holds_numbers(sheet: Sheet, header: str) -> bool:
 
 def looks_set(sheet: Sheet, header: str) -> bool:
     """Whether a column looks set by the researcher: settings repeat, where measurements differ."""
-    cells = sheet.labels(header)[filled(sheet, header)]
+    cells = one_spelling(sheet.labels(header)[filled(sheet, header)])
     distinct_cells = len(set(cells))
     if distinct_cells <= min(len(cells) / 2, _MOST_SETTINGS):
         return True
@@ -140,13 +210,35 @@ def keys(sheet: Sheet, headers: Sequence[str], needed: Bools) -> NDArray[np.str_
     """The labels that group the rows, as (rows, headers). Each `needed` row must have them."""
     columns = []
     for header in headers:
-        labels = _filled_down(sheet.labels(header))
+        labels = filled_down(one_spelling(sheet.labels(header)))
         require(sheet, header, needed & (labels == ""), "this is empty, but the row holds a measurement. Fill it in.")
         columns.append(labels)
     return np.array(columns, str).reshape(len(headers), len(needed)).T
 
 
-def _filled_down(labels: NDArray[np.str_]) -> NDArray[np.str_]:
+def one_spelling(labels: NDArray[np.str_]) -> NDArray[np.str_]:
+    """Gives labels that differ only in case, accents or spaces the spelling that comes first."""
+    first_spellings: dict[tuple[str, ...], str] = {}
+    spelling = {}
+    for label in dict.fromkeys(labels.tolist()):
+        key: tuple[str, ...] = (label,)
+        if sum(map(str.isalpha, label)) >= _SHORTEST_WORD:
+            # Signs and numbers stay as they are: 1.5 is not 15, nor (+)-catechin (-)-catechin.
+            key = (key_of(label), *re.findall(r"\d+|[^\w\s]", label))
+        spelling[label] = first_spellings.setdefault(key, label)
+    return np.array([spelling[label] for label in labels.tolist()], str)
+
+
+def numbers_filled_down(numbers: Floats) -> Floats:
+    """Repeats each number in the gaps below it, if every one heads a group of replicates (merged cells)."""
+    written = np.flatnonzero(~np.isnan(numbers))
+    sizes = np.diff(written, append=len(numbers))
+    if len(written) < 2 or written[0] or np.median(sizes) < 2:
+        return numbers
+    return np.repeat(numbers[written], sizes)
+
+
+def filled_down(labels: NDArray[np.str_]) -> NDArray[np.str_]:
     """Repeats each label in the gaps below it, if labels are written only where they change (merged cells)."""
     written = labels[labels != ""]
     if (written[1:] == written[:-1]).any():

@@ -1,4 +1,4 @@
-"""One-way ANOVA and letter groups, from each level's size, mean and SD."""
+"""One-way ANOVA and letter groups, from each level's size, mean and SD, or from values in blocks."""
 
 from dataclasses import dataclass
 from string import ascii_letters
@@ -32,6 +32,11 @@ class Groups:
         return cls(sizes.astype(int), means, np.sqrt(ss / np.where(sizes > 1, sizes - 1, np.nan)))
 
     @property
+    def covariance(self) -> Floats:
+        """That of the means, in units of the error variance."""
+        return np.diag(1 / self.n)
+
+    @property
     def df_between(self) -> int:
         return len(self.n) - 1
 
@@ -48,7 +53,51 @@ class Groups:
         return float(np.nansum((self.n - 1) * self.sd**2))
 
 
-def f_test(groups: Groups) -> tuple[float, float]:
+@dataclass(frozen=True)
+class BlockedGroups:
+    """The levels of a trial in blocks, by least squares with an effect for each level and each block."""
+
+    blocks: int
+    mean: Floats  # of each level, as if it had been run in every block
+    covariance: Floats  # of those means, in units of the error variance
+    ss_between: float  # of the levels, after the blocks
+    ss_blocks: float  # after the levels
+    ss_within: float
+    df_within: int
+
+    @property
+    def df_between(self) -> int:
+        return len(self.mean) - 1
+
+    @classmethod
+    def fitted(cls, level: Ints, block: Ints, y: Floats) -> "BlockedGroups | None":
+        """Fits values whose levels and blocks are numbered from 0. None if the two cannot be told apart."""
+        levels = np.eye(level.max() + 1)[level]
+        blocks = np.eye(block.max() + 1)[block]
+        design = np.column_stack([levels, blocks[:, 1:] - blocks[:, :1]])
+        if np.linalg.matrix_rank(design) < design.shape[1]:
+            return None
+
+        def sse(terms: Floats) -> float:
+            return float(((y - terms @ np.linalg.lstsq(terms, y, rcond=None)[0]) ** 2).sum())
+
+        count = levels.shape[1]
+        inverse = np.linalg.inv(design.T @ design)
+        error = sse(design)
+        if error < 1e-20 * (y @ y):  # only rounding
+            error = 0.0
+        return cls(
+            blocks=blocks.shape[1],
+            mean=(inverse @ design.T @ y)[:count],
+            covariance=inverse[:count, :count],
+            ss_between=sse(blocks) - error,
+            ss_blocks=sse(levels) - error,
+            ss_within=error,
+            df_within=len(y) - design.shape[1],
+        )
+
+
+def f_test(groups: Groups | BlockedGroups) -> tuple[float, float]:
     """The ANOVA's F and p."""
     return significance.f_test(groups.ss_between, groups.df_between, groups.ss_within, groups.df_within)
 
@@ -77,11 +126,13 @@ def welch_p(groups: Groups) -> float:
     return float(fdtrc(count - 1, 1 / (3 * correction), f))
 
 
-def pairwise_p(groups: Groups, test: Test) -> Floats:
+def pairwise_p(groups: Groups | BlockedGroups, test: Test) -> Floats:
     """The lowest significance level at which the test tells two means apart, as (levels, levels)."""
-    count = len(groups.n)
+    count = len(groups.mean)
     df = groups.df_within
-    variance = groups.ss_within / df
+    covariance = groups.covariance * groups.ss_within / df
+    gap_variance = np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance
+    mean_variance = gap_variance.sum() / (2 * count * (count - 1))
     order = np.argsort(groups.mean, kind="stable")
     p = np.ones((count, count))
     wider_p = np.zeros(0)
@@ -89,14 +140,14 @@ def pairwise_p(groups: Groups, test: Test) -> Floats:
         low = order[: count - span + 1]
         high = order[span - 1 :]
         gap = groups.mean[high] - groups.mean[low]
-        t = gap / np.sqrt(variance * (1 / groups.n[low] + 1 / groups.n[high]))
+        t = gap / np.sqrt(gap_variance[low, high])
         if test == "lsd":
             span_p = 2 * stdtr(df, -t)
         elif test == "tukey":
             span_p = 1 - studentized_range_cdf(t * np.sqrt(2), count, df)
         else:
             # Duncan tests a range at the level 1 − (1 − α)^(span − 1), with the harmonic mean of the sizes.
-            q = gap / np.sqrt(variance * (1 / groups.n).mean())
+            q = gap / np.sqrt(mean_variance)
             span_p = 1 - studentized_range_cdf(q, span, df) ** (1 / (span - 1))
             # No two means differ if they lie within a range that does not.
             span_p = np.maximum.reduce([span_p, np.r_[wider_p, 0], np.r_[0, wider_p]])

@@ -44,7 +44,8 @@ def test_intervals_cover_the_true_concentration():
     for _ in range(1000):
         curve = fit_curve(x, 3 - 2 * x + generator.normal(0, 0.04 * x), "1/x2")
         found = curve.concentration(3 - 2 * 30 + generator.normal(0, 0.04 * 30, (1, 3)).mean(axis=1))
-        hits += (abs(found - 30) < curve.t * curve.standard_error(found, np.array([3]))).item()
+        error, t, _ = curve.sample_error(found, np.array([3]), np.array([np.nan]), np.array([np.nan]))
+        hits += (abs(found - 30) < t * error).item()
     assert 925 < hits < 975
 
 

@@ -94,4 +94,40 @@ MEANINGS = (
         means="The yield peaks and then falls, which no curve here can follow.",
         advice="Fit only the times up to the peak; the compound may be degrading.",
     ),
+    Meaning(
+        "table-passed-over",
+        Severity.CHECK,
+        means="One of a sheet's tables could not be read, and was left out.",
+        advice="If it holds measurements, mend what the message names.",
+    ),
+    Meaning(
+        "readings-disagree",
+        Severity.SERIOUS,
+        means="A sample's readings differ far more than the standards' do.",
+        advice="Check them for a slip, or measure again.",
+    ),
+    Meaning(
+        "no-ic50",
+        Severity.SERIOUS,
+        means="The doses do not enclose 50%, so there is no IC50.",
+        advice="Report it as above or below the doses, or test a wider range.",
+    ),
+    Meaning(
+        "plateau-held",
+        Severity.REMARK,
+        means="A plateau of a dose-response curve was fixed at 0 or 100%.",
+        advice="Say so in the paper, or test more doses.",
+    ),
+    Meaning(
+        "uncertain-ic50",
+        Severity.CHECK,
+        means="The curve fits poorly, or the IC50's limits are far apart.",
+        advice="Test more doses near 50%.",
+    ),
+    Meaning(
+        "doses-scatter",
+        Severity.REMARK,
+        means="The doses' means scatter about the curve more than their replicates explain.",
+        advice="Make each replicate from its own series of dilutions.",
+    ),
 )

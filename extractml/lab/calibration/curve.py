@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import fdtrc, stdtrit
+from scipy.special import fdtrc, fdtri, stdtrit
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.findings import SIGNIFICANT
@@ -68,10 +68,20 @@ class Curve:
         """The variance of the fitted signal: var(a) + 2x cov(a, b) + x² var(b)."""
         return self.covariance[0, 0] + 2 * x * self.covariance[0, 1] + x**2 * self.covariance[1, 1]
 
-    def standard_error(self, x: Floats, readings: Ints) -> Floats:
-        """The error of a concentration read from the mean of so many readings: their scatter, and the line's own."""
-        scatter = self.sd**2 * np.maximum(x, self.x.min()) ** self.power / readings
-        return np.sqrt(scatter + self.line_variance(x)) / abs(self.slope)
+    def sample_error(self, x: Floats, readings: Ints, sd: Floats, blanks: Floats) -> tuple[Floats, Floats, Bools]:
+        """The errors of samples' concentrations, Student's t for each, and whose readings disagree.
+
+        Readings that scatter significantly more than the standards bring their own SD, and Satterthwaite's degrees of
+        freedom. `blanks` counts the readings of a blank that was subtracted, and is NaN without one.
+        """
+        of_standards = self.sd**2 * np.maximum(x, self.x.min()) ** self.power
+        own_df = np.maximum(readings - 1, 1)
+        disagree = np.nan_to_num(sd) ** 2 > of_standards * fdtri(own_df, self.df, 1 - SIGNIFICANT)
+        own = np.where(disagree, sd**2 / readings, 0)
+        of_curve = self.line_variance(x) + of_standards * (~disagree / readings + np.nan_to_num(1 / blanks))
+        own_share = own / np.maximum(own + of_curve, 1e-300)
+        df = 1 / (own_share**2 / own_df + (1 - own_share) ** 2 / self.df)
+        return np.sqrt(own + of_curve) / abs(self.slope), stdtrit(df, 0.975), disagree
 
     def limits(self, blanks: Floats) -> DetectionLimits:
         """LOD and LOQ, from the scatter of the blanks' signals if there are enough, or else from the curve."""

@@ -5,11 +5,13 @@ import pandas as pd
 
 from extractml.errors import argument_named, listing
 from extractml.findings import Finding
-from extractml.lab.calibration.curve import Curve, DetectionLimits, is_bent, mandel_p, outliers
-from extractml.lab.calibration.reading import CHECKS, milligrams_per_millilitre
-from extractml.text import significant
+from extractml.lab.calibration.curve import LOD_FACTOR, LOQ_FACTOR, Curve, DetectionLimits, is_bent, mandel_p, outliers
+from extractml.lab.calibration.reading import CHECKS
+from extractml.lab.calibration.units import milligrams_per_millilitre
+from extractml.text import significant, with_unit
 
 _USUAL_R2 = 0.99  # what method validations commonly ask of a standard curve
+_USUAL_RSD = 10  # percent; repeated readings of one solution agree better
 _MOST_PERCENT_OFF = 20  # what bioanalytical guidelines allow even the lowest standard
 
 
@@ -60,11 +62,20 @@ def samples_table(samples: pd.DataFrame, curve: Curve, limits: DetectionLimits, 
     preparation = samples.assign(sample=names).groupby(
         ["sample", "dilution", "volume", "mass"], sort=False, dropna=False
     )
-    table = preparation.signal.agg(n="size", signal="mean").reset_index()
+    table = preparation.agg(
+        n=("signal", "size"),
+        signal=("signal", "mean"),
+        sd=("signal", "std"),
+        blank=("blank", "mean"),
+        blanks=("blanks", "max"),
+    ).reset_index()
     found = curve.concentration(table.signal.to_numpy())
-    error = curve.standard_error(found, table.n.to_numpy())
-    low = found - curve.t * error
-    high = found + curve.t * error
+    error, t, disagree = curve.sample_error(
+        found, table.n.to_numpy(), table.sd.to_numpy(), table.blanks.to_numpy(float)
+    )
+    low = found - t * error
+    high = found + t * error
+    rsd = 100 * table.sd / table.signal.abs()
     # A sample gets the first flag that applies.
     flags = {
         "below LOD": found < limits.lod,
@@ -84,7 +95,52 @@ def samples_table(samples: pd.DataFrame, curve: Curve, limits: DetectionLimits, 
         yield_high=high * to_yield,
         outside=flags["below range"] | flags["above range"],
         flag=np.select(list(flags.values()), list(flags), ""),
+        rsd_pct=rsd,
+        readings_disagree=disagree & (rsd > _USUAL_RSD),
+        blank=table["blank"],
     )
+
+
+def manuscript_table(curve: pd.DataFrame, samples: pd.DataFrame, unit: str | None) -> pd.DataFrame:
+    """The samples' contents as a paper prints them; or, without samples, the curve."""
+    if samples.empty:
+        line = curve.iloc[0]
+        row = {
+            "Equation": line.equation,
+            "R²": f"{line.r2:.4f}",
+            with_unit("Range", unit): f"{line.range_low:g} to {line.range_high:g}",
+            with_unit("LOD", unit): significant(line.lod, 3),
+            with_unit("LOQ", unit): significant(line.loq, 3),
+        }
+        return pd.DataFrame([row])
+    table = pd.DataFrame({"Sample": samples["sample"], "n": samples.n})
+    table[f"{with_unit('Concentration', unit)}, 95% CI"] = _with_limits(samples[["concentration", "low", "high"]])
+    if samples.yield_mg_g.notna().any():
+        table["Yield (mg/g), 95% CI"] = _with_limits(samples[["yield_mg_g", "yield_low", "yield_high"]])
+    if (samples.flag != "").any():
+        table["Note"] = samples.flag
+    return table
+
+
+def _with_limits(estimates: pd.DataFrame) -> list[str]:
+    written = [[significant(number, 3) for number in row] for row in estimates.to_numpy(float)]
+    return [f"{value} ({low} to {high})" if value else "" for value, low, high in written]
+
+
+def methods(curve: Curve, limits: DetectionLimits, samples: pd.DataFrame, unit: str | None) -> str:
+    """What was done, for a paper."""
+    weighting = ("", " weighted by 1/x", " weighted by 1/x²")[curve.power]
+    span = f"{curve.x.min():g} to {curve.x.max():g} {unit or ''}".strip()
+    text = (
+        f"A standard curve was fitted by least squares{weighting} to {len(np.unique(curve.x))} concentrations from "
+        f"{span} ({equation(curve)}, R² = {curve.r2:.4f}). The limits of detection and quantitation were "
+        f"{LOD_FACTOR} and {LOQ_FACTOR} times {limits.basis} divided by the slope."
+    )
+    if samples["blank"].notna().any():
+        text += " Where a sample had its own blank, this was subtracted from its readings."
+    if samples.yield_mg_g.notna().any():
+        text += " Yields were calculated as concentration × dilution factor × extract volume / sample mass."
+    return text
 
 
 def checks_table(rows: pd.DataFrame, curve: Curve) -> pd.DataFrame:
@@ -138,6 +194,9 @@ def findings_of(curve: Curve, standards: pd.DataFrame, levels: pd.DataFrame, sam
             f"{argument_named('within')}, or {argument_named('weight')} 1/x2, serves low concentrations better."
         )
         findings.append(Finding("inaccurate-standards", message))
+    for sample in samples[samples.readings_disagree].to_dict("records"):
+        message = f"Its readings disagree (RSD {sample['rsd_pct']:.0f}%), so its limits are wide. Check them."
+        findings.append(Finding("readings-disagree", message, sample["sample"]))
     flagged = samples[samples.flag != ""]
     if len(flagged):
         cases = listing(f"{name} ({flag})" for name, flag in zip(flagged["sample"], flagged.flag, strict=True))

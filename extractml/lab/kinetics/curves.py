@@ -15,6 +15,7 @@ _BOUND = 12.0  # on the logarithms, so that a curve without a plateau still ends
 _WIDEST = np.log(100)  # an interval of more than a hundredfold either way says nothing
 _AT_BOUND = 0.99 * _BOUND  # a parameter that ran this far was stopped by the bound, not by the data
 _MOST_START_TIMES = 200  # a logged curve of many points needs no more to find a start
+_MOST_LEVERAGE = 0.9  # a point that sets a parameter alone would otherwise get an endless error
 _TOLERANCE = 1e-12
 
 
@@ -80,6 +81,7 @@ class KineticFit:
     duration: float  # the last time
     n: int
     sse: float
+    other_reading: "KineticFit | None" = None  # the same curve as a running total, where the yields may be one
 
     def predict(self, time: Floats) -> Floats:
         shape = MODELS[self.name].shape(time / self.duration, *self.free[1:])
@@ -104,6 +106,15 @@ class KineticFit:
 
     def parameters(self) -> dict[str, Floats]:
         """(estimate, low, high) in the table's units. Intervals are taken on the log scale, to stay positive."""
+        parameters = self._own_parameters()
+        if self.other_reading is None:
+            return parameters
+        for name, (_, low, high) in self.other_reading.parameters().items():
+            estimate, own_low, own_high = parameters[name]
+            parameters[name] = np.array([estimate, np.minimum(low, own_low), np.maximum(high, own_high)])
+        return parameters
+
+    def _own_parameters(self) -> dict[str, Floats]:
 
         def scaled(unit: float, *weights: float) -> Floats:
             """unit × exp(weights · free), with its limits."""
@@ -153,8 +164,14 @@ class KineticFit:
         return float(brentq(lambda time: self.predict(time) - target, 0, latest))
 
 
-def fit_model(name: str, time: Floats, y: Floats, start: float) -> KineticFit:
-    """Fits a curve by least squares on times above 0, from the best points of a grid of shapes."""
+def fit_model(name: str, time: Floats, y: Floats, start: float, cumulative: bool = False) -> KineticFit:
+    """Fits a curve by least squares on times above 0, from the best points of a grid of shapes.
+
+    A `cumulative` yield carries the errors of all earlier fractions, so the fractions themselves are fitted.
+    """
+    if cumulative:
+        time, time_of_point = np.unique(time, return_inverse=True)
+        y = np.bincount(time_of_point, y) / np.bincount(time_of_point)
     model = MODELS[name]
     duration = time.max()
     span = np.abs(y - start).max()
@@ -162,7 +179,10 @@ def fit_model(name: str, time: Floats, y: Floats, start: float) -> KineticFit:
     rise = (y - start) / span
 
     def residuals(free: Floats) -> Floats:
-        return np.exp(free[0]) * model.shape(time, *free[1:]) - rise
+        misses = np.exp(free[0]) * model.shape(time, *free[1:]) - rise
+        if cumulative:
+            return np.diff(misses, prepend=0)
+        return misses
 
     solutions = [
         least_squares(
@@ -180,11 +200,22 @@ def fit_model(name: str, time: Floats, y: Floats, start: float) -> KineticFit:
         free = free[swapped] * signs
         jacobian = jacobian[:, swapped] * signs
     # With J = U S Vᵀ, the covariance s² (JᵀJ)⁻¹ is (s V / S)(s V / S)ᵀ.
-    _, singular, directions = np.linalg.svd(jacobian, full_matrices=False)
+    points, singular, directions = np.linalg.svd(jacobian, full_matrices=False)
     sse = 2 * best.cost
     spread = directions.T / np.maximum(singular, 1e-12)
     spread *= np.sqrt(max(sse / (len(time) - len(free)), 1e-18))
+    if cumulative:
+        spread = _with_uneven_errors(spread, points, directions.T / np.maximum(singular, 1e-12), best.fun)
     return KineticFit(name, free, spread, start, float(span), float(duration), len(time), sse * span**2)
+
+
+def _with_uneven_errors(spread: Floats, points: Floats, inverse: Floats, residuals: Floats) -> Floats:
+    """Widens a spread wherever the sandwich estimate (HC3) is wider, as large fractions often have larger errors."""
+    leverage = np.minimum((points**2).sum(axis=1), _MOST_LEVERAGE)
+    sandwich = inverse @ (points.T * residuals / (1 - leverage))
+    # In units of the plain spread, each direction keeps the larger of 1 and the sandwich's SD.
+    axes, sds, _ = np.linalg.svd(np.linalg.pinv(spread) @ sandwich, full_matrices=False)
+    return spread @ axes * np.maximum(sds, 1)
 
 
 def _best_starts(model: KineticModel, time: Floats, rise: Floats) -> list[Floats]:

@@ -1,17 +1,23 @@
-"""Reads a kinetics table as time courses."""
+"""Knows the columns of a kinetics table, and makes time courses of its series."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from extractml.arrays import Floats
-from extractml.errors import InputError, argument_named, listing
 from extractml.lab import columns
+from extractml.lab.series import Axis, Series
+from extractml.tables.column_roles import OUTCOME
+from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
+from extractml.tables.syntax.units import known_unit
 
-_MOST_COURSES = 200  # more means that a measurement was taken for a condition
-_TIMES = r"(.* )?(time|duration|minutes|hours)( .*)?|t|t (s|sec|min|h|hr|d)|min"
+_TIMES = r"(.* )?(time|duration|minutes|hours|tiempo|tempo|minutos|horas)( .*)?|.*时间.*|t|t (s|sec|min|h|hr|d)|min"
+_RATE = re.compile(r"(?i)/ ?(s|min|h)\b|\b(s|min|h) ?[-−⁻][1¹]")
+_STEADY_RISE = 0.8  # the rank correlation with time
+_EARLY_SHARE = 0.75  # of its peak: a yield that is lower at first has risen, even if it falls later
 
 
 @dataclass(frozen=True)
@@ -25,10 +31,20 @@ class TimeCourse:
     time_unit: str | None
     time: Floats
     y: Floats
+    name: str
 
-    @property
-    def name(self) -> str:
-        return ", ".join([self.response, *(f"{header} {value}" for header, value in self.condition.items())])
+    @classmethod
+    def of(cls, series: Series) -> "TimeCourse":
+        return cls(
+            series.response,
+            series.unit,
+            series.condition,
+            series.x_name,
+            series.x_unit,
+            series.x,
+            series.y,
+            series.name,
+        )
 
     @property
     def start(self) -> float:
@@ -39,68 +55,32 @@ class TimeCourse:
         return float(at_start.mean())
 
 
-def read_courses(sheet: Sheet, time: str | None, response: Sequence[str], by: Sequence[str]) -> list[TimeCourse]:
-    """A time course for each response and condition. Columns that are not named are guessed."""
-    responses = [sheet.header(name) for name in response]
-    conditions = [sheet.header(name) for name in by]
-    free = columns.free_headers(sheet, [*responses, *conditions])
-    time = sheet.header(time or _guess_time(sheet, free, responses, conditions))
-    columns.distinct(sheet, [time], responses, conditions)
-    clock = sheet.numbers(time)
-    columns.require(sheet, time, clock.values < 0, "a time cannot be negative.")
-    free = [header for header in free if header != time]
-    responses, conditions = _guess_other_columns(sheet, free, responses, conditions, clock.values)
-
-    courses = []
-    for name, headers in columns.replicates(responses, numbered=False).items():
-        replicates = [sheet.numbers(header) for header in headers]
-        y = np.column_stack([column.values for column in replicates])
-        measured = np.any(~np.isnan(y), axis=1)
-        columns.require(sheet, time, measured & np.isnan(clock.values), "this is empty, but the row holds a yield.")
-        labels = columns.keys(sheet, conditions, measured)
-        for key, rows in columns.split(labels, np.flatnonzero(measured)).items():
-            position, replicate = np.nonzero(~np.isnan(y[rows]))
-            course = TimeCourse(
-                response=name,
-                unit=replicates[0].unit,
-                condition=dict(zip(conditions, key, strict=True)),
-                time_name=time,
-                time_unit=clock.unit,
-                time=clock.values[rows[position]],
-                y=y[rows[position], replicate],
-            )
-            courses.append(course)
-    if not 0 < len(courses) <= _MOST_COURSES:
-        raise InputError(
-            f"{sheet.name}: {listing([*responses, *conditions])} make {len(courses)} time courses; the limit is "
-            f"1 to {_MOST_COURSES}. Name the yield with {argument_named('response')}, "
-            f"and the condition with {argument_named('by')}."
-        )
-    return courses
+def _has_time_unit(header: str) -> bool:
+    return known_unit(Header(header).unit or "") in ("s", "min", "h", "d")
 
 
-def _guess_time(sheet: Sheet, free: list[str], responses: list[str], conditions: list[str]) -> str:
-    """The column that is named like a time, or else the first of two."""
-    candidates = columns.named(sheet, _TIMES, [*responses, *conditions])
-    if not candidates and len(free) + len(responses) == 2:
-        candidates = free[:1]
-    return columns.only(sheet, candidates or free, "the time", "time")
+def _yields(sheet: Sheet, headers: list[str], time: Floats) -> list[str]:
+    """Passes over what was only logged, such as a flow or a pressure: it does not rise as a yield does."""
+    amounts = [header for header in headers if not _RATE.search(header)] or headers
+    rising = [header for header in amounts if _rises(time, columns.values(sheet, header))]
+    if not rising:
+        return amounts
+    # A replicate, or the same yield under another condition, is kept however it runs.
+    stems = {_stem(sheet, header) for header in rising}
+    return [header for header in amounts if _stem(sheet, header) in stems or OUTCOME.search(header)]
 
 
-def _guess_other_columns(
-    sheet: Sheet, free: list[str], responses: list[str], conditions: list[str], times: Floats
-) -> tuple[list[str], list[str]]:
-    """The responses and the conditions: as given, or else from the free columns."""
-    settings = []
-    if len(free) + len(responses) > 1:
-        settings = [header for header in free if columns.looks_set(sheet, header)]
-    if not conditions:
-        # With each time once there is one condition, and numbers that repeat are a yield on its plateau.
-        if len(set(times.tolist())) == len(times):
-            settings = [header for header in settings if not columns.holds_numbers(sheet, header)]
-        conditions = settings
-    if not responses:
-        responses = [header for header in free if header not in settings and columns.holds_numbers(sheet, header)]
-    if not responses:
-        raise columns.which_column(sheet, sheet.headers, "the yield", "response")
-    return responses, conditions
+def _stem(sheet: Sheet, header: str) -> str:
+    return re.sub(r"\d+", "", sheet.columns[sheet.find(header)].stem)
+
+
+def _rises(time: Floats, y: Floats) -> bool:
+    later = (time > 0) & ~np.isnan(y)
+    means = pd.Series(y[later]).groupby(time[later]).mean()
+    if len(means) < 2:
+        return False
+    steady = columns.correlation(means.rank().to_numpy(), np.arange(len(means), dtype=float)) > _STEADY_RISE
+    return steady or means.iloc[0] < min(_EARLY_SHARE * means.max(), means.iloc[1])
+
+
+TIME = Axis("time", "yield", "by", _TIMES, _has_time_unit, _yields)

@@ -32,7 +32,7 @@ def curves_table(courses: Sequence[tuple[TimeCourse, list[KineticFit]]]) -> pd.D
                 "aicc": fit.aicc,
                 "weight": weights[index],
                 "r2": _r2(course, fit),
-                "rmse": np.sqrt(fit.sse / fit.n),
+                "rmse": np.sqrt(_mean_square(course, fit)),
                 "plateau": plateau,
                 "plateau_low": plateau_low,
                 "plateau_high": plateau_high,
@@ -54,6 +54,40 @@ def parameters_table(courses: Sequence[tuple[TimeCourse, list[KineticFit]]]) -> 
     return pd.DataFrame(rows)
 
 
+def manuscript_table(courses: Sequence[tuple[TimeCourse, list[KineticFit]]]) -> pd.DataFrame:
+    """A row per course and curve, as a paper prints it."""
+    rows = []
+    for course, fits in courses:
+        for fit in fits:
+            plateau, low, high = map(significant, fit.plateau())
+            cells = {
+                "Model": fit.name,
+                "Equation": _equation(fit),
+                "Plateau (95% CI)": f"{plateau} ({low} to {high})" if plateau else "",
+                "R²": f"{_r2(course, fit):.4f}",
+                "RMSE": significant(np.sqrt(_mean_square(course, fit)), 3),
+                "AICc": "" if np.isnan(fit.aicc) else f"{fit.aicc:.1f}",
+            }
+            rows.append(_with_course(course, cells))
+    return pd.DataFrame(rows)
+
+
+def methods(courses: Sequence[tuple[TimeCourse, list[KineticFit]]], cumulative: bool | None) -> str:
+    """What was done, for a paper."""
+    fits = [fit for _, of_course in courses for fit in of_course]
+    names = [name for name in MODELS if any(fit.name == name for fit in fits)]
+    target = "the successive fractions of the cumulative yields" if cumulative else "the yields"
+    text = f"Kinetic curves ({', '.join(names)}) were fitted to {target} by nonlinear least squares"
+    if len(names) > 1 and not all(np.isnan(fit.aicc) for fit in fits):
+        text += " and ranked by the corrected Akaike information criterion (AICc)"
+    text += ". Confidence intervals (95%) are Wald intervals on the logarithmic scale"
+    if cumulative:
+        text += ", allowing for unequal errors of the fractions"
+    elif any(fit.other_reading for fit in fits):
+        text += ", widened where errors may have accumulated from one time to the next"
+    return f"{text}."
+
+
 def _with_course(course: TimeCourse, cells: dict[str, Any]) -> dict[str, Any]:
     """The cells, after those that say which course they belong to. The user's columns are kept apart from ours."""
     ours = {"response", *cells}
@@ -65,7 +99,13 @@ def _r2(course: TimeCourse, fit: KineticFit) -> float:
     y = course.y[course.time > 0]
     if not np.ptp(y):
         return np.nan
-    return 1 - fit.sse / (fit.n * y.var())
+    return 1 - _mean_square(course, fit) / y.var()
+
+
+def _mean_square(course: TimeCourse, fit: KineticFit) -> float:
+    """That of the yields about the curve, also where their fractions were fitted."""
+    later = course.time > 0
+    return float(((course.y[later] - fit.predict(course.time[later])) ** 2).mean())
 
 
 def _equation(fit: KineticFit) -> str:
@@ -124,7 +164,7 @@ def _about_best(course: TimeCourse, best: KineticFit, others: list[KineticFit]) 
 
     times, time_of_point = np.unique(course.time, return_inverse=True)
     means = np.bincount(time_of_point, course.y) / np.bincount(time_of_point)
-    scatter = 2 * np.sqrt(best.sse / best.n)
+    scatter = 2 * np.sqrt(_mean_square(course, best))
     if means.max() - means[-1] > max(_VISIBLE_FALL * best.span, scatter):
         message = (
             f"The yield peaks at time {times[means.argmax()]:g} and then falls, which none of these curves can follow. "

@@ -7,7 +7,12 @@ import numpy as np
 
 from extractml.errors import InputError, argument_named, listing
 from extractml.lab import columns
+from extractml.lab.replicate_columns import differ_as_levels, replicate_groups
+from extractml.lab.summaries import without_summaries
 from extractml.tables.sheet import Sheet
+
+_BLOCKS = r"(blocks?|blk|bloques?|blocos?|区组)( no)?"
+_LIKELY_BLOCKS = "day|batch|lot|d[ií]a|lote|批次"  # these may be factors too
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,8 @@ class TrialLayout:
     average_by: list[str]
     stacked: bool  # the first of `by` names the factor that each row varies
     unused: list[str]  # columns with no role that look like settings
+    block: str | None
+    notes: list[str]  # on the columns that were joined or passed over
 
     @property
     def several_factors(self) -> bool:
@@ -33,29 +40,67 @@ def trial_layout(
     by: Sequence[str],
     average_by: Sequence[str],
     side_by_side: bool,
+    block: str | None,
 ) -> TrialLayout:
     """Finds the columns that the user named, and guesses the factors and responses if none are named."""
     factors = [sheet.header(name) for name in factor]
     responses = [sheet.header(name) for name in response]
     splits = [sheet.header(name) for name in by]
     extractions = [sheet.header(name) for name in average_by]
-    columns.distinct(sheet, factors, responses, splits)
+    if block:
+        block = sheet.header(block)
+    columns.distinct(sheet, factors, responses, splits, [block])
+    block = block or _guess_block(sheet, [*factors, *responses, *splits, *extractions], factors)
 
-    factor_names = columns.named(sheet, "factor|variable|parameter")
-    levels = columns.named(sheet, "levels?|value|setting", responses)
+    factor_names = columns.named(sheet, "factor|variable|parameter|fator|variável|因素")
+    levels = columns.named(sheet, "levels?|value|setting|n[ií]vel|水平", responses)
     stacked = bool(factor_names and levels) and factors in ([], levels[:1])
     if stacked:
         factors = levels[:1]
         splits = [factor_names[0], *(header for header in splits if header != factor_names[0])]
 
-    free = columns.free_headers(sheet, [*factors, *responses, *splits, *extractions])
+    free = columns.free_headers(sheet, [*factors, *responses, *splits, *extractions, block])
+    numeric = [header for header in free if columns.holds_numbers(sheet, header)]
+    measurements = without_summaries(sheet, [*responses, *numeric])
+    summaries = [header for header in numeric if header not in measurements]
+    free = [header for header in free if header not in summaries]
     if not factors:
         factors = _guess_factors(sheet, free, responses_known=bool(responses))
     free = [header for header in free if header not in factors]
     if not responses:
         responses = _guess_responses(sheet, free, factors)
     unused = [header for header in free if header not in responses and columns.looks_set(sheet, header)]
-    return TrialLayout(factors, columns.replicates(responses, side_by_side), splits, extractions, stacked, unused)
+    groups = replicate_groups(sheet, responses)
+    if side_by_side:
+        groups = columns.replicates(responses, numbered=True)
+        _refuse_unlike_replicates(sheet, groups)
+    notes = columns.usage_notes(groups, summaries)
+    return TrialLayout(factors, groups, splits, extractions, stacked, unused, block, notes)
+
+
+def _guess_block(sheet: Sheet, taken: list[str], factors: list[str]) -> str | None:
+    """A column that is named like a block, and is crossed with the factor."""
+    sure = columns.named(sheet, _BLOCKS, taken)
+    for header in sure or columns.named(sheet, _LIKELY_BLOCKS, taken):
+        others = factors or columns.free_headers(sheet, [*taken, header])[:1]
+        if not others:
+            continue
+        levels = columns.filled_down(columns.one_spelling(sheet.labels(others[0])))
+        blocks = columns.filled_down(sheet.labels(header))
+        pairs = len(set(zip(levels, blocks, strict=True)))
+        is_crossed = len(set(blocks)) > 1 and pairs >= len(set(levels)) + len(set(blocks))
+        if is_crossed and (sure or pairs == len(levels)):
+            return header
+    return None
+
+
+def _refuse_unlike_replicates(sheet: Sheet, groups: dict[str, list[str]]) -> None:
+    for headers in groups.values():
+        if len(headers) > 1 and differ_as_levels(sheet, headers):
+            raise InputError(
+                f"{sheet.name}: {listing(headers)} differ from each other more than the rows do, so they are no "
+                f"replicates. Leave out {argument_named('side_by_side')}."
+            )
 
 
 def _guess_responses(sheet: Sheet, free: list[str], factors: list[str]) -> list[str]:

@@ -27,12 +27,12 @@ def obstacle(trial: Trial) -> str | None:
     """Why a trial cannot be tested, if it cannot."""
     if len(trial.levels) < 2:
         return f"'{trial.factor}' has only one level, so there is nothing to compare."
-    if not trial.groups.df_within:
+    if not trial.tested.df_within:
         return (
             f"No level of '{trial.factor}' has replicates. Give each replicate a row; or, for means, add an SD column "
             f"and {argument_named('n')}; or, if the columns are replicates, give {argument_named('side_by_side')}."
         )
-    if not trial.groups.ss_within:
+    if not trial.tested.ss_within:
         return f"The replicates at each level of '{trial.factor}' are identical, so there is no error to test against."
     return None
 
@@ -42,8 +42,11 @@ def compare(trial: Trial, test: Test, alpha: float, from_lowest: bool) -> MeansC
     if obstacle(trial):
         count = len(trial.levels)
         return MeansComparison(trial, [""] * count, np.full((count, count), np.nan))
-    groups = trial.groups
+    groups = trial.tested
     pairs = pairwise_p(groups, test)
     order = np.argsort(groups.mean if from_lowest else -groups.mean, kind="stable")
     f, p = f_test(groups)
-    return MeansComparison(trial, letters(pairs < alpha, order), pairs, f, p, bartlett_p(groups), welch_p(groups))
+    marks = letters(pairs < alpha, order)
+    if trial.blocked:  # the levels' SDs hold the blocks' differences, and say nothing of the error
+        return MeansComparison(trial, marks, pairs, f, p)
+    return MeansComparison(trial, marks, pairs, f, p, bartlett_p(trial.groups), welch_p(trial.groups))

@@ -1,6 +1,5 @@
 """Reads a sheet of single-factor trials as groups to compare."""
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.errors import InputError, argument_named, listing
 from extractml.lab import columns
 from extractml.lab.single_factor.columns import TrialLayout
-from extractml.stats.one_way import Groups
+from extractml.lab.summaries import ResponseCells, read_response
+from extractml.stats.one_way import BlockedGroups, Groups
 from extractml.tables.sheet import Sheet
 
 MOST_LEVELS = 100  # more are hardly a factor's, and their letters could not be read
@@ -30,21 +30,13 @@ class Trial:
     groups: Groups
     missing: int  # rows that lack this response
     mixed: list[str]  # other settings that vary within a level
-
-
-@dataclass(frozen=True)
-class _ResponseCells:
-    """What the sheet holds for one response."""
-
-    header: str  # of its first column
-    values: Floats  # (rows, replicate columns)
-    sd: Floats  # (rows,)
-    n: Floats  # (rows,)
-    unit: str | None
+    block: str | None = None
+    blocked: BlockedGroups | None = None
 
     @property
-    def measured(self) -> Bools:
-        return np.any(~np.isnan(self.values), axis=1)
+    def tested(self) -> Groups | BlockedGroups:
+        """The means and the error that the tests use."""
+        return self.blocked or self.groups
 
 
 class _LevelPart(NamedTuple):
@@ -58,10 +50,13 @@ class _LevelPart(NamedTuple):
 def read_trials(sheet: Sheet, layout: TrialLayout, n: int | None) -> list[Trial]:
     """A trial for each value of the `by` columns, each factor and each response. `n` is the size behind each mean."""
     alone = len(layout.responses) == 1
-    responses = {name: _read_response(sheet, headers, alone, n) for name, headers in layout.responses.items()}
+    responses = {name: read_response(sheet, headers, alone, n) for name, headers in layout.responses.items()}
     measured = np.any([cells.measured for cells in responses.values()], axis=0)
     by_labels = columns.keys(sheet, layout.by, measured)
+    blocks = columns.keys(sheet, columns.as_names(layout.block), measured)
     extractions = columns.keys(sheet, layout.average_by, measured)
+    if layout.average_by:  # flasks may be numbered afresh in each block
+        extractions = np.column_stack([extractions, blocks])
     settings = _read_settings(sheet, layout.factors, measured)
     unused = {header: sheet.labels(header) for header in layout.unused}
 
@@ -89,6 +84,8 @@ def read_trials(sheet: Sheet, layout: TrialLayout, n: int | None) -> list[Trial]
                     groups=_groups(sheet, cells, level_rows, extractions),
                     missing=len(trial_rows) - len(kept),
                     mixed=[other for other, labels in unused.items() if _varies_within(labels, level_rows)],
+                    block=layout.block,
+                    blocked=_blocked(sheet, layout.block, cells, level_rows, blocks, extractions),
                 )
                 trials.append(trial)
     if not trials:
@@ -100,43 +97,13 @@ def _varies_within(labels: NDArray[np.str_], level_rows: list[Ints]) -> bool:
     return any(len(set(labels[rows])) > 1 for rows in level_rows)
 
 
-def _read_response(sheet: Sheet, headers: list[str], alone: bool, n: int | None) -> _ResponseCells:
-    """Reads a response's columns, with any SD or SE and n that stand in its cells or beside it."""
-    first = headers[0]
-    replicates = [sheet.numbers(header) for header in headers]
-    sizes = _read_sizes(sheet, first, n)
-    se_to_sd = np.sqrt(np.where(np.isnan(sizes), 1, sizes))  # a missing n is reported where it is needed
-    sd = replicates[0].sd
-    if re.search(r"(?i)± ?s\.?e", first):
-        sd = sd * se_to_sd
-    for kind, to_sd in (("se", se_to_sd), ("sd", 1)):
-        header = columns.companion(sheet, first, kind, alone)
-        if header:
-            sd = sheet.numbers(header).values * to_sd
-            columns.require(sheet, header, sd < 0, f"an {kind.upper()} cannot be negative.")
-    if len(headers) > 1:  # the replicates themselves give the SD
-        sd = np.full(len(sd), np.nan)
-    values = np.column_stack([column.values for column in replicates])
-    return _ResponseCells(first, values, sd, sizes, replicates[0].unit)
-
-
-def _read_sizes(sheet: Sheet, response: str, n: int | None) -> Floats:
-    """The number of replicates behind each row's mean, or NaN."""
-    if n is not None:
-        return np.full(len(sheet.rows), n, float)
-    header = columns.companion(sheet, response, "n", alone=True)
-    if not header:
-        return np.full(len(sheet.rows), np.nan)
-    sizes = sheet.numbers(header).values
-    columns.require(sheet, header, (sizes < 1) | (sizes % 1 > 0), "n counts replicates, so it is 1, 2, 3 or so.")
-    return sizes
-
-
 def _read_settings(sheet: Sheet, factors: list[str], measured: Bools) -> NDArray[np.str_]:
     """The levels as written, as (rows, factors). With several factors, a row need not fill in all."""
     if len(factors) == 1:
         return columns.keys(sheet, factors, measured)
-    settings = np.column_stack([np.where(columns.filled(sheet, name), sheet.labels(name), "") for name in factors])
+    settings = np.column_stack(
+        [np.where(columns.filled(sheet, name), columns.one_spelling(sheet.labels(name)), "") for name in factors]
+    )
     columns.require(sheet, factors[0], measured & (settings == "").all(axis=1), "no factor has a level in this row.")
     return settings
 
@@ -187,7 +154,7 @@ def _levels(sheet: Sheet, header: str, labels: NDArray[np.str_], rows: Ints) -> 
     return joined, positions
 
 
-def _groups(sheet: Sheet, cells: _ResponseCells, level_rows: list[Ints], extractions: NDArray[np.str_]) -> Groups:
+def _groups(sheet: Sheet, cells: ResponseCells, level_rows: list[Ints], extractions: NDArray[np.str_]) -> Groups:
     """The size, mean and SD of each level, from summaries or from replicates."""
     all_rows = np.concatenate(level_rows)
     # Where every level has several rows, they are the replicates, and an SD beside them is only that of their assays.
@@ -201,7 +168,29 @@ def _groups(sheet: Sheet, cells: _ResponseCells, level_rows: list[Ints], extract
     return Groups.pooled(level, mean, sd, n.astype(int))
 
 
-def _check_summaries(sheet: Sheet, cells: _ResponseCells, rows: Ints) -> None:
+def _blocked(
+    sheet: Sheet,
+    block: str | None,
+    cells: ResponseCells,
+    level_rows: list[Ints],
+    blocks: NDArray[np.str_],
+    extractions: NDArray[np.str_],
+) -> BlockedGroups | None:
+    """The levels with the blocks' differences taken out, if there are blocks."""
+    if block is None:
+        return None
+    readings = []
+    for level, rows in enumerate(level_rows):
+        for (name,), members in columns.split(blocks, rows).items():
+            readings += [(level, name, part.mean) for part in _replicates(cells, members, extractions)]
+    levels, names, y = map(np.array, zip(*readings, strict=True))
+    blocked = BlockedGroups.fitted(levels, np.unique(names, return_inverse=True)[1], y)
+    if blocked is None or not blocked.df_within:
+        raise sheet.column_error(block, ": blocks must each hold several levels, and share levels with each other.")
+    return blocked
+
+
+def _check_summaries(sheet: Sheet, cells: ResponseCells, rows: Ints) -> None:
     """Refuses a mean that lacks its n or its SD."""
     used = np.isin(np.arange(len(cells.sd)), rows)
     no_n = f"this is a mean of how many replicates? Give {argument_named('n')}, or fill in a column named n."
@@ -209,12 +198,12 @@ def _check_summaries(sheet: Sheet, cells: _ResponseCells, rows: Ints) -> None:
     columns.require(sheet, cells.header, used & np.isnan(cells.sd) & (cells.n > 1), "this mean has no SD. Fill it in.")
 
 
-def _summaries(cells: _ResponseCells, rows: Ints) -> list[_LevelPart]:
+def _summaries(cells: ResponseCells, rows: Ints) -> list[_LevelPart]:
     """A level's distinct summaries: the standard conditions are often printed again with each factor's trial."""
     return sorted({_LevelPart(cells.values[row, 0], cells.sd[row], cells.n[row]) for row in rows})
 
 
-def _replicates(cells: _ResponseCells, rows: Ints, extractions: NDArray[np.str_]) -> list[_LevelPart]:
+def _replicates(cells: ResponseCells, rows: Ints, extractions: NDArray[np.str_]) -> list[_LevelPart]:
     """A level's replicates: the mean of each extraction's assays where extractions are named, or else each value."""
     if extractions.shape[1]:
         assays = columns.split(extractions, rows).values()

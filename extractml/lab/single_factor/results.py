@@ -7,17 +7,19 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from extractml.errors import argument_named, listing
+from extractml.errors import InputError, argument_named, listing, nearest
 from extractml.findings import SIGNIFICANT, Finding
 from extractml.lab.single_factor.comparison import MeansComparison, obstacle
 from extractml.lab.single_factor.reading import Trial
 from extractml.stats.one_way import Groups
+from extractml.stats.significance import f_test
+from extractml.tables.layout.header_names import Header
 from extractml.text import p_value, significant, unused_name
 
 _OUR_COLUMNS = ("factor", "response", "level", "other", "difference", "n", "mean", "sd", "letters", "f", "p")
 
 
-def means_table(comparisons: Sequence[MeansComparison], with_factor: bool) -> pd.DataFrame:
+def means_table(comparisons: Sequence[MeansComparison], with_factor: bool, reference: str | None) -> pd.DataFrame:
     """A row per response and level, with its mean, SD and letters."""
     rows = []
     for comparison in comparisons:
@@ -34,11 +36,34 @@ def means_table(comparisons: Sequence[MeansComparison], with_factor: bool) -> pd
                 "f": comparison.f,
                 "p": comparison.p,
             }
+            if trial.blocked and not np.allclose(trial.blocked.mean, trial.groups.mean):
+                row["adjusted_mean"] = trial.blocked.mean[index]
+            if reference is not None:
+                row["above_reference_pct"] = _above_reference(trial, reference)[index]
             rows.append(row)
     return pd.DataFrame(rows)
 
 
-def manuscript_table(comparisons: Sequence[MeansComparison], with_factor: bool) -> pd.DataFrame:
+def reference_level(trials: Sequence[Trial], name: str) -> str:
+    """The level that a name finds, whatever its case."""
+    levels = list(dict.fromkeys(level for trial in trials for level in trial.levels))
+    found = [level for level in levels if level == name] or [
+        level for level in levels if level.casefold() == name.casefold()
+    ]
+    if not found:
+        raise InputError(f"there is no level '{name}'. {nearest(name, levels)}", argument="reference")
+    return found[0]
+
+
+def _above_reference(trial: Trial, reference: str) -> list[float]:
+    """How many percent each mean lies above the reference's. NaN without a positive mean to compare with."""
+    means = trial.tested.mean
+    if reference not in trial.levels or means[trial.levels.index(reference)] <= 0:
+        return [np.nan] * len(means)
+    return list(100 * (means / means[trial.levels.index(reference)] - 1))
+
+
+def manuscript_table(comparisons: Sequence[MeansComparison], with_factor: bool, reference: str | None) -> pd.DataFrame:
     """A row per level and a column per response, with cells such as `21.8 ± 0.4 c`."""
     rows: dict[tuple[str, ...], dict[str, str]] = {}
     for comparison in comparisons:
@@ -48,6 +73,10 @@ def manuscript_table(comparisons: Sequence[MeansComparison], with_factor: bool) 
         for level, text, letters in zip(trial.levels, _means_with_sd(trial.groups), comparison.letters, strict=True):
             row = rows.setdefault((*cells.values(), level), {**cells, level_header: level})
             row[trial.response] = f"{text} {letters}".strip()
+            if reference is not None:
+                gain = _above_reference(trial, reference)[trial.levels.index(level)]
+                is_blank = level == reference or np.isnan(gain)
+                row[f"{Header(trial.response).label}, % above {reference}"] = "" if is_blank else f"{gain:.1f}"
     return pd.DataFrame(rows.values())
 
 
@@ -75,15 +104,24 @@ def anova_table(comparisons: Sequence[MeansComparison], with_factor: bool) -> pd
         row = {
             **_trial_cells(trial, with_factor),
             "response": trial.response,
-            "ss_between": trial.groups.ss_between,
-            "df_between": trial.groups.df_between,
-            "ss_within": trial.groups.ss_within,
-            "df_within": trial.groups.df_within,
+            "ss_between": trial.tested.ss_between,
+            "df_between": trial.tested.df_between,
+            "ss_within": trial.tested.ss_within,
+            "df_within": trial.tested.df_within,
             "f": comparison.f,
             "p": comparison.p,
             "bartlett_p": comparison.bartlett_p,
             "welch_p": comparison.welch_p,
         }
+        blocked = trial.blocked
+        if blocked:
+            block_f, block_p = f_test(blocked.ss_blocks, blocked.blocks - 1, blocked.ss_within, blocked.df_within)
+            row |= {
+                "ss_block": blocked.ss_blocks,
+                "df_block": blocked.blocks - 1,
+                "block_f": block_f,
+                "block_p": block_p,
+            }
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -100,7 +138,7 @@ def pairs_table(comparisons: Sequence[MeansComparison]) -> pd.DataFrame:
                 "response": trial.response,
                 "level": trial.levels[first],
                 "other": trial.levels[second],
-                "difference": trial.groups.mean[first] - trial.groups.mean[second],
+                "difference": trial.tested.mean[first] - trial.tested.mean[second],
                 "p": comparison.pairs[first, second],
             }
             rows.append(row)
@@ -117,6 +155,22 @@ def _trial_cells(trial: Trial, with_factor: bool) -> dict[str, str]:
     return cells
 
 
+def methods(trials: Sequence[Trial], test_name: str, alpha: float, averaged: bool) -> str:
+    """What was done, for a paper."""
+    sizes = np.concatenate([trial.groups.n for trial in trials])
+    n = str(sizes.min())
+    if np.ptp(sizes):
+        n += f" to {sizes.max()}"
+    blocks = dict.fromkeys(trial.block for trial in trials if trial.block)
+    anova = "one-way ANOVA"
+    if blocks:
+        anova = f"ANOVA for a randomized block design (blocks: {listing(blocks)})"
+    text = f"Results are means ± SD (n = {n}). Means were compared by {anova} and {test_name} at p < {alpha:g}."
+    if averaged:
+        return f"The assays of each extraction were averaged. {text}"
+    return text
+
+
 def findings_of(comparison: MeansComparison, alpha: float) -> list[Finding]:
     """What to beware of in one trial."""
     trial = comparison.trial
@@ -131,8 +185,8 @@ def findings_of(comparison: MeansComparison, alpha: float) -> list[Finding]:
     if trial.mixed:
         message = (
             f"Rows that differ in {listing(trial.mixed)} were pooled as replicates. If they are not, "
-            f"give such a column as {argument_named('by')}, as {argument_named('average_by')} "
-            f"or as a further {argument_named('factor')}."
+            f"give such a column as {argument_named('by')}, as {argument_named('block')}, as "
+            f"{argument_named('average_by')} or as a further {argument_named('factor')}."
         )
         findings.append(Finding("other-settings-vary", message, subject))
     if comparison.bartlett_p < SIGNIFICANT:

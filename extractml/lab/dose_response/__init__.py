@@ -1,0 +1,1 @@
+"""Dose-response curves and their IC50."""

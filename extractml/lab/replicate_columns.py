@@ -1,0 +1,67 @@
+"""Tells which columns are replicates of one measurement."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from extractml.arrays import Floats
+from extractml.lab import columns
+from extractml.stats.significance import f_test
+from extractml.tables.sheet import Sheet
+
+_NUMBER = re.compile(r"(?i)[\W_]*(?:(?<!\d)\d|\b(?:i{1,3}|iv))\)?(?=\s*(\(.*\))?$)")
+_CLEARLY = 0.01  # the p-value below which columns are taken to differ
+_LARGEST_GAP = 0.1  # between replicates' means, as a share of the largest value
+
+
+def replicate_groups(sheet: Sheet, headers: Sequence[str]) -> dict[str, list[str]]:
+    """Groups columns that are called replicates, are numbered below one title, or are numbered and agree."""
+    groups = columns.replicates(headers, numbered=False)
+    by_stem: dict[str, list[str]] = {}
+    for name, members in groups.items():
+        if len(members) == 1 and _NUMBER.search(name):
+            by_stem.setdefault(_NUMBER.sub("", name).strip(), []).append(name)
+    for stem, members in by_stem.items():
+        if len(members) < 2 or stem in groups:
+            continue
+        titled = {sheet.columns[sheet.find(header)].title for header in members} != {None}
+        if titled or (not re.fullmatch(columns.SAMPLE, columns.words(stem)) and _agree(sheet, members)):
+            for header in members:
+                del groups[header]
+            groups[stem or "response"] = members
+    return dict(sorted(groups.items(), key=lambda group: headers.index(group[1][0])))
+
+
+def complete_rows(sheet: Sheet, headers: Sequence[str]) -> Floats:
+    """The rows that have a number in each of these columns."""
+    values = np.column_stack([columns.values(sheet, header) for header in headers])
+    return values[~np.isnan(values).any(axis=1)]
+
+
+def row_and_column_p(values: Floats) -> tuple[float, float]:
+    """The p-values of differences between rows and between columns, by a two-way ANOVA."""
+    rows, width = values.shape
+    if min(rows, width) < 2:
+        return np.nan, np.nan
+    centred = values - values.mean()
+    of_rows = centred.mean(axis=1, keepdims=True)
+    of_columns = centred.mean(axis=0)
+    error = max(((centred - of_rows - of_columns) ** 2).sum(), 1e-18 * (values**2).sum(), 1e-300)
+    df = (rows - 1) * (width - 1)
+    _, row_p = f_test(width * (of_rows**2).sum(), rows - 1, error, df)
+    _, column_p = f_test(rows * (of_columns**2).sum(), width - 1, error, df)
+    return row_p, column_p
+
+
+def differ_as_levels(sheet: Sheet, headers: Sequence[str]) -> bool:
+    """Whether the columns differ clearly, and more than the rows do. Replicates would not."""
+    values = complete_rows(sheet, headers)
+    _, column_p = row_and_column_p(values)
+    return bool(column_p < _CLEARLY and values.mean(axis=0).std(ddof=1) > values.mean(axis=1).std(ddof=1))
+
+
+def _agree(sheet: Sheet, headers: Sequence[str]) -> bool:
+    values = complete_rows(sheet, headers)
+    _, column_p = row_and_column_p(values)
+    return bool(column_p > _CLEARLY and np.ptp(values.mean(axis=0)) < _LARGEST_GAP * np.abs(values).max())
