@@ -1,6 +1,6 @@
 """How far recommended conditions fall short of the true optimum, on simulated extraction surfaces.
 
-Usage: python benchmarks/next_runs.py [--seeds 20] [--first-seed 0]
+Usage: python benchmarks/next_runs.py [--seeds 20] [--first-seed 0] [--jobs N]
 
 Each trial starts from a Box-Behnken design with three centre runs. Factors run from 0 to 1, and the shortfall is a
 share of the true maximum over that box.
@@ -84,20 +84,29 @@ def trial(name: str, seed: int, top: float) -> dict:
             return config
 
         def shortfall(table: pd.DataFrame, family: str) -> float:
-            best = extractml.optimize(study(table, family), **options).table.loc[0, factors].to_numpy(float)
+            best = (
+                extractml.optimize(study(table, family), how_sure=False, **options)
+                .table.loc[0, factors]
+                .to_numpy(float)
+            )
             return 100 * (1 - surface(best) / top)
 
         start = grown = measured(box_behnken(count))
         at_random = pd.concat([start, measured(rng.random((6, count)))])
         for _ in range(2):
             suggested = extractml.suggest(study(grown, "gp"), 3, **options).table
-            grown = pd.concat([grown, measured(suggested[factors].to_numpy())])
+            grown = pd.concat([grown, measured(suggested[factors].to_numpy()).assign(batch=suggested["batch"])])
+        # The same first three suggestions, as they were measured and as if their batch had read low.
+        once = grown[: len(start) + 3]
+        low = once.assign(y=once["y"] * np.where(np.arange(len(once)) < len(start), 1, 0.95))
         return {
             "surface": name,
             "quadratic": shortfall(start, "rsm"),
             "gp": shortfall(start, "gp"),
             "random + quadratic": shortfall(at_random, "rsm"),
             "suggested + gp": shortfall(grown, "gp"),
+            "3 suggested": shortfall(once, "gp"),
+            "3 that read 5% low": shortfall(low, "gp"),
         }
 
 
@@ -105,13 +114,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=-1)
     arguments = parser.parse_args()
     tops = {
         name: -differential_evolution(lambda x, surface=surface: -surface(x), [(0, 1)] * count, rng=0, tol=1e-9).fun
         for name, (count, _, surface) in SURFACES.items()
     }
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
-    trials = pd.DataFrame(Parallel(-1)(delayed(trial)(name, seed, tops[name]) for name in SURFACES for seed in seeds))
+    trials = pd.DataFrame(
+        Parallel(arguments.jobs)(delayed(trial)(name, seed, tops[name]) for name in SURFACES for seed in seeds)
+    )
     medians = trials.drop(columns="surface").median()
     print("Median shortfall, % of the true maximum")
     print(pd.concat([trials.groupby("surface", sort=False).median(), medians.to_frame("all").T]).round(2).to_string())

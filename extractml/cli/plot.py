@@ -13,7 +13,7 @@ from extractml.cli.shared import on_study
 from extractml.errors import InputError
 
 _KINDS = (
-    "surface, contour, profiles, overlay, desirability, pareto-front, optimum-search, predicted, regression, "
+    "surface, contour, profiles, overlay, desirability, pareto-front, optimum-search, progress, predicted, regression, "
     "deviations, comparison, residuals, pareto, half-normal, importance, convergence, learning-curves, hidden-sizes "
     "or networks."
 )

@@ -14,7 +14,8 @@ from extractml.errors import InputError
 
 _MOST_SLOPES = 20  # with more, a Gaussian process learns too slowly to guide the runs
 _MOST_COEFFICIENTS = 80  # of the quadratic; beyond, the first rows are chosen for a plane
-_LEVELS = 7
+_REACH = 2 / 3  # of the two levels, in coded units
+_LEVELS = 7  # where constraints cut the region, or the factors are a mixture
 _MOST_CANDIDATES = 800
 _REGION_POINTS = 500
 _STARTS = 6
@@ -35,7 +36,10 @@ def first_runs(request: DesignRequest) -> DesignLayout:
     generator = request.generator
     count = _row_count(request)
     region = FeasibleRegion.of(space, spec)
-    candidates = region.candidates(level_values(space, spec, _LEVELS), generator)
+    levels = level_values(space, spec, _LEVELS)
+    if not region.constrained:
+        levels = _two_levels(region, levels)
+    candidates = region.candidates(levels, generator)
     middle = candidates.mean(axis=0)
     candidates = generator.permutation(candidates)[:_MOST_CANDIDATES]
 
@@ -77,6 +81,21 @@ def _row_count(request: DesignRequest) -> int:
     if whole_batches < spec.runs:
         return whole_batches
     return fewest
+
+
+def _two_levels(region: FeasibleRegion, levels: list[Floats]) -> list[Floats]:
+    """Narrows each numeric factor's levels to two, a little inside its range, where its steps allow.
+
+    On two levels no curvature can pass for a slope. The ends themselves are often far poorer than any optimum.
+    """
+    space = region.space
+    inner = space.snap(space.exact(np.outer([-_REACH, _REACH], np.ones(len(levels)))))
+    narrowed = list(levels)
+    for column in space.numeric:
+        low, high = inner[:, column]
+        if space.low[column] <= low < high <= space.high[column]:
+            narrowed[column] = inner[:, column]
+    return narrowed
 
 
 def _usual_size(space: DesignSpace, term: Term) -> float:

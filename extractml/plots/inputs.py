@@ -15,6 +15,7 @@ from extractml.plots.plot import Request
 from extractml.results.importance import importance, sobol_of
 from extractml.results.model_choice import ModelChoice, polynomials_of
 from extractml.results.optimum import Recommendation, recommend, recommend_all
+from extractml.results.progress import has_progress, progress_history
 from extractml.storage.run import Run
 from extractml.typeset.labels import Labels
 from extractml.workers import Workers
@@ -98,6 +99,13 @@ class PlotInputs:
         if not self.optimum or self.follows_one_model:
             return []
         return recommend_all(self.run)[0]
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """What was known after each batch; empty unless the study was made in batches."""
+        if not has_progress(self.run):
+            return pd.DataFrame()
+        return progress_history(self.run)
 
     @cached_property
     def importance(self) -> pd.DataFrame:

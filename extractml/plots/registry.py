@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from extractml.plots import effects, fits, goals, profiles, residuals, surfaces, training
+from extractml.plots import effects, fits, goals, profiles, progress, residuals, surfaces, training
 from extractml.plots.inputs import PlotInputs
 from extractml.plots.plot import NothingToPlot, Plot, Request
 
@@ -28,6 +28,7 @@ KINDS = {
     "desirability": FigureKind(goals.desirability, _PLANE, is_by_response=False),
     "pareto-front": FigureKind(goals.trade_offs, is_by_response=False),
     "optimum-search": FigureKind(goals.optimum_search, is_by_response=False),
+    "progress": FigureKind(progress.progress, is_by_response=False),
     "predicted": FigureKind(fits.predicted),
     "regression": FigureKind(fits.regression),
     "deviations": FigureKind(fits.deviations),

@@ -108,6 +108,14 @@ def guiding_landscape(run: Run, earlier: Dataset | None = None) -> Landscape:
     return Landscape(region, goals, models)
 
 
+def has_progress(run: Run) -> bool:
+    """Whether a study was made in batches on the way to an optimum."""
+    config = run.config
+    has_goal = any(spec.goal != "none" or name in config.optimize.goals for name, spec in config.responses.items())
+    can_be_set = not all(factor.covariate for factor in run.dataset.factors)
+    return (run.dataset.batched or config.is_adaptive) and has_goal and can_be_set
+
+
 def progress_history(run: Run) -> pd.DataFrame:
     """What was known after each batch, each time from a fit to the rows up to it.
 

@@ -58,7 +58,7 @@ def composite(tmp_path_factory):
     )
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "optimum-search"])
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("optimum-search", "progress")])
 def test_every_kind_is_drawn_and_names_its_model(composite, kind, tmp_path):
     result = extractml.plot(composite, kind, tmp_path / "figure.png", dpi=50, jobs=1)
     assert np.asarray(Image.open(result.path)).std() > 5

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import extractml
-from extractml.results.progress import progress_history
 from tests.helpers import box_behnken, fitted, noise, said
 
 BOX = {name: {"low": 20, "high": 80} for name in "abc"}
@@ -54,7 +53,7 @@ def test_a_campaign_spends_its_budget_and_finds_the_top():
     assert suggestions[-1].progress.best[list("abc")].to_numpy() == pytest.approx(
         optimum.table[list("abc")][:1], abs=0.5
     )
-    history = progress_history(optimum.run)
+    history = extractml.plot(optimum.run, "progress", "progress.png", dpi=50, jobs=1).table
     assert history["runs"].tolist() == [4, 8, 12, 15]
     assert history["shortfall"].iloc[-1] < history["shortfall"].iloc[0] / 5
     assert len(extractml.suggest(optimum.run, 2).table) == 2
