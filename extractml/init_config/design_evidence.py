@@ -126,8 +126,11 @@ def _misfit(column: Column, columns: Sequence[Column]) -> float:
 
 
 def _is_crossed(column: Column, design: Sequence[Column]) -> bool:
-    """Whether a response-surface design was run again at each level of a text column. Numbers are part of it."""
+    """Whether a text column is crossed with a response-surface design: with its settings, or with each factor."""
     if not column.categorical:
+        return True
+    # Any two columns of an L9 make a face-centred design.
+    if all(_is_independent_of_any(column, [other]) for other in design if other is not column):
         return True
     settings = settings_of_columns([other for other in design if not other.categorical])
     return bool((pd.Series(column.values).groupby(settings).nunique() > 1).mean() > 0.5)

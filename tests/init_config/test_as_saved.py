@@ -109,6 +109,12 @@ def test_an_arrays_empty_column_is_no_factor(read, header):
     assert [factor.name for factor in dataset.factors] == ["A", "B", "C"]
 
 
+def test_an_arrays_column_of_words_is_a_factor(read):
+    solvents = ["water", "methanol", "ethanol"]
+    rows = [[solvents[a], 40 + 10 * b, 10 + (a + b) % 3 * 10, Y[3 * a + b]] for a, b in product(range(3), repeat=2)]
+    assert len(read([["Solvent", "Temperature", "Time", "Yield"], *rows]).factors) == 3
+
+
 def test_runs_in_columns_are_refused(read):
     turned = [list(row) for row in zip(*PLAIN, strict=True)]
     turned[0][1:] = range(1, 13)

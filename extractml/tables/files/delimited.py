@@ -125,7 +125,7 @@ def likeliest_encoding(name: str, file: IO[bytes]) -> str:
     sample = file.read(_PIECE)
     if file.read(1):
         sample = sample[: sample.rfind(b"\n")]  # not within a character
-    top = len(_TOP_LINES.findall(sample[:4000])[0])
+    top = next(_TOP_LINES.finditer(sample[:4000])).end()
     best = from_bytes(sample, cp_isolation=_ENCODINGS, steps=1, chunk_size=top or 1, threshold=math.inf).best()
     if best is None:
         raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}", key="dataset.encoding")

@@ -18,14 +18,16 @@ def find_separator(lines: list[str]) -> str:
     lines = [line for line in lines if line.strip()][:_LINES_JUDGED]
     scores: dict[str, tuple[int, int]] = {}
     for separator in "\t;|,":
+        if not any(separator in line for line in lines):
+            continue
         numbers, even_rows = _try_separator(lines, separator)
         if even_rows:
             scores[separator] = (sum(numbers), even_rows)
     # Spaces stand within cells too, so they count only if nothing else splits half of the lines.
-    numbers, even_rows = _try_separator(lines, " ")
-    others_fail = all(count < len(lines) / 2 for _, count in scores.values())
-    if others_fail and even_rows and max(numbers) > 1:
-        return " "
+    if all(count < len(lines) / 2 for _, count in scores.values()):
+        numbers, even_rows = _try_separator(lines, " ")
+        if even_rows and max(numbers) > 1:
+            return " "
     return max(scores, key=scores.__getitem__, default="\t")
 
 
