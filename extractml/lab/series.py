@@ -23,7 +23,7 @@ _SAME_LINE = 0.99999  # the correlation of a column with its copy in another uni
 
 
 @dataclass(frozen=True)
-class Axis:
+class SeriesAxis:
     """What a command's series run along, and how it knows its columns."""
 
     name: str  # also the argument that names its column
@@ -35,7 +35,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Series:
+class MeasuredSeries:
     """One response against a time or a dose, under one condition. The arrays have an entry for each reading."""
 
     response: str
@@ -58,14 +58,14 @@ class SeriesRead:
     """The series of a sheet, with what the user should know of the reading."""
 
     source: str
-    series: list[Series]
+    series: list[MeasuredSeries]
     notes: list[str]
     findings: list[Finding]
 
 
 def read_series(
     source: TableSource,
-    axis: Axis,
+    axis: SeriesAxis,
     x: str | None,
     response: Sequence[str],
     by: Sequence[str],
@@ -90,8 +90,8 @@ def read_series(
 
 
 def _read_table(
-    sheet: Sheet, axis: Axis, x: str | None, response: Sequence[str], by: Sequence[str], n: int | None
-) -> tuple[list[Series], list[str]]:
+    sheet: Sheet, axis: SeriesAxis, x: str | None, response: Sequence[str], by: Sequence[str], n: int | None
+) -> tuple[list[MeasuredSeries], list[str]]:
     """A table's series, and notes on the columns that were joined or passed over."""
     responses = [sheet.header(name) for name in response]
     conditions = [sheet.header(name) for name in by]
@@ -127,7 +127,7 @@ def _read_table(
         for key, rows in columns.split(labels, np.flatnonzero(cells.measured)).items():
             position, replicate = np.nonzero(~np.isnan(cells.values[rows]))
             kept = rows[position]
-            series = Series(
+            series = MeasuredSeries(
                 response=response_name,
                 unit=cells.unit,
                 condition=dict(zip(conditions, key, strict=True)) | own_condition,
@@ -157,7 +157,7 @@ def _response_and_condition(sheet: Sheet, name: str, header: str) -> tuple[str, 
     return columns.replicate_stem(column.parts[0], numbered=False) or "response", {setting or "condition": value}
 
 
-def _guess_axis(sheet: Sheet, axis: Axis, free: list[str], responses: list[str]) -> str:
+def _guess_axis(sheet: Sheet, axis: SeriesAxis, free: list[str], responses: list[str]) -> str:
     """The column that is named like the axis or has its unit; or else the first, if only its numbers look chosen."""
     numeric = [header for header in free if columns.holds_numbers(sheet, header)]
     transformed = columns.named(sheet, _TRANSFORMED)

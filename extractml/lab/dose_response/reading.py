@@ -10,7 +10,7 @@ from extractml.arrays import Floats
 from extractml.errors import InputError
 from extractml.lab import columns
 from extractml.lab.calibration.units import unit_in
-from extractml.lab.series import Axis, Series
+from extractml.lab.series import MeasuredSeries, SeriesAxis
 from extractml.stats.one_way import Groups
 from extractml.tables.sheet import Sheet
 
@@ -29,14 +29,14 @@ class DoseSeries:
     """One sample's response in percent, at each dose."""
 
     sample: str
-    series: Series
+    series: MeasuredSeries
     doses: Floats  # rising, from 0 if that was measured
     groups: Groups
     shown_sd: Floats  # also where its n is unknown
     rising: bool | None  # None where nothing tells which way the response would run
 
 
-def dose_series(all_series: Sequence[Series], source: str) -> list[DoseSeries]:
+def dose_series(all_series: Sequence[MeasuredSeries], source: str) -> list[DoseSeries]:
     """Sums up each series. One that hardly changes is taken to run the way that the others do."""
     _require_percent(all_series, source)
     several_responses = len({series.response for series in all_series}) > 1
@@ -56,7 +56,7 @@ def dose_series(all_series: Sequence[Series], source: str) -> list[DoseSeries]:
     return samples
 
 
-def _by_dose(series: Series) -> tuple[Floats, Groups, Floats]:
+def _by_dose(series: MeasuredSeries) -> tuple[Floats, Groups, Floats]:
     """The doses, their readings, and the SDs to draw. A mean counts as one reading unless its SD and n are known."""
     doses, first, dose_of_reading = np.unique(series.x, return_index=True, return_inverse=True)
     sizes = np.where(np.isnan(series.sd) | np.isnan(series.n), 1, series.n).astype(int)
@@ -81,7 +81,7 @@ def _named_direction(response: str) -> bool | None:
     return None
 
 
-def _require_percent(all_series: Sequence[Series], source: str) -> None:
+def _require_percent(all_series: Sequence[MeasuredSeries], source: str) -> None:
     """Refuses absorbances, fractions and counts, in which 50 is not half."""
     lowest, highest = _PERCENT_RANGE
     all_small = max(series.y.max() for series in all_series) <= _HIGHEST_ABSORBANCE
@@ -112,4 +112,4 @@ def _percentages(sheet: Sheet, headers: list[str], dose: Floats) -> list[str]:
     return kept or headers
 
 
-DOSE = Axis("dose", "response", "sample", _DOSES, _has_dose_unit, _percentages)
+DOSE = SeriesAxis("dose", "response", "sample", _DOSES, _has_dose_unit, _percentages)

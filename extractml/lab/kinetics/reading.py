@@ -8,7 +8,7 @@ import pandas as pd
 
 from extractml.arrays import Floats
 from extractml.lab import columns
-from extractml.lab.series import Axis, Series
+from extractml.lab.series import MeasuredSeries, SeriesAxis
 from extractml.tables.column_roles import OUTCOME
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
@@ -34,7 +34,7 @@ class TimeCourse:
     name: str
 
     @classmethod
-    def of(cls, series: Series) -> "TimeCourse":
+    def of(cls, series: MeasuredSeries) -> "TimeCourse":
         return cls(
             series.response,
             series.unit,
@@ -83,4 +83,4 @@ def _rises(time: Floats, y: Floats) -> bool:
     return steady or means.iloc[0] < min(_EARLY_SHARE * means.max(), means.iloc[1])
 
 
-TIME = Axis("time", "yield", "by", _TIMES, _has_time_unit, _yields)
+TIME = SeriesAxis("time", "yield", "by", _TIMES, _has_time_unit, _yields)
