@@ -101,7 +101,7 @@ def _held_out_side_by_side(inputs: ReportInputs, ranking: pd.DataFrame, place: P
     labels = [label for label in inputs.run.config.models if label in set(ranking["model"])]
     group = ("Held-out " if is_validated else "Training ") + R2
     for label in labels:
-        cells = [fixed(scores.get((response, label), float("nan")), 3) or "–" for response in inputs.responses]
+        cells = [fixed(scores.get((response, label), float("nan")), 4) or "–" for response in inputs.responses]
         columns.append(Column(shown.model(label), cells, group=group))
     columns.append(Column("Model used", [shown.model(label) for label in inputs.choice.labels.values()], "centre"))
     notes = [_HELD_OUT_NOTE * bool(is_validated), models_note(inputs, labels)]
