@@ -9,6 +9,7 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.config.models.polynomial import Order
 from extractml.experiment import design_patterns as patterns
 from extractml.experiment.data import Data, Factor, numeric_columns, scales_of
+from extractml.experiment.dataset import Dataset
 from extractml.experiment.design_structure import blend_columns, level_counts
 from extractml.experiment.factor_scale import settings_on_scales
 from extractml.experiment.supported_terms import supported_terms
@@ -126,7 +127,11 @@ class RecognizedDesign:
 
 
 def recognize_design(
-    factors: tuple[Factor, ...], x: Floats, blocks: Ints | None = None, whole_plots: Ints | None = None
+    factors: tuple[Factor, ...],
+    x: Floats,
+    blocks: Ints | None = None,
+    whole_plots: Ints | None = None,
+    adaptive: bool = False,
 ) -> RecognizedDesign:
     """Recognizes a design, even with a lost, added or misprinted row, or with unevenly spaced levels.
 
@@ -135,6 +140,7 @@ def recognize_design(
         x: Each row's setting, in actual units.
         blocks: Each row's block.
         whole_plots: Each row's whole plot, in a split-plot design.
+        adaptive: Whether the rows were chosen batch by batch. Their two-level start is then no screening design.
 
     Returns:
         The design, whose `kind` is `other` if the settings follow no classical one.
@@ -161,16 +167,16 @@ def recognize_design(
     blend = blend_columns(factors, settings[_sample(len(settings))])
     if len(blend):
         design = replace(design, kind="mixture", components=len(blend))
-    elif len(factors) > 1 and len(settings) <= _MOST_SETTINGS:
+    elif not adaptive and len(factors) > 1 and len(settings) <= _MOST_SETTINGS:
         design = _classical(design, factors, settings, repeats)
     sample = _sample(len(x))
     modelled = settings_on_scales(scales_of(factors), x[sample])
     return replace(design, richest_order=_richest_order(design, factors, modelled, blocks[sample], blend.tolist()))
 
 
-def design_of(data: Data) -> RecognizedDesign:
-    """Recognizes the design of the rows in which one response was measured."""
-    return recognize_design(data.factors, data.x, data.blocks, data.whole_plots)
+def design_of(data: Data | Dataset) -> RecognizedDesign:
+    """Recognizes the design of a study, or of the rows in which one response was measured."""
+    return recognize_design(data.factors, data.x, data.blocks, data.whole_plots, data.adaptive)
 
 
 def planned_columns(factors: tuple[Factor, ...], x: Floats) -> list[int]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from extractml.arrays import Bools, Floats
 from extractml.experiment.dataset import factor_frame
-from extractml.experiment.recognition import recognize_design
+from extractml.experiment.recognition import design_of
 from extractml.figures.axis import Axis
 from extractml.figures.maps import TRIANGLE, Ground
 from extractml.figures.page import letter_of
@@ -107,7 +107,7 @@ def notes_on(holding: Holding, planes: list[Plane]) -> str:
 def refuse_screening(inputs: PlotInputs) -> None:
     """Refuses a surface for a design that cannot map one."""
     dataset = inputs.run.dataset
-    design = recognize_design(dataset.factors, dataset.x, dataset.blocks, dataset.whole_plots)
+    design = design_of(dataset)
     if design.is_screening:
         raise NothingToPlot(f"this is {design.phrase}, which ranks factors and cannot map a surface. Try `pareto`.")
 
