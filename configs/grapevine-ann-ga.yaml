@@ -14,11 +14,11 @@ factors:
 responses:                                            # as in the paper, these are predicted and not optimized
   gal: {label: Gallic acid, unit: mg/kg, goal: none}
   cat: {label: Catechin, unit: mg/kg, goal: none}
-  pc: {label: p-Coumaric acid, unit: mg/kg, goal: none}
+  pc: {label: p-coumaric acid, unit: mg/kg, goal: none}
   rut: {label: Rutin, unit: mg/kg, goal: none}
   iq: {label: Isoquercitrin, unit: mg/kg, goal: none}
-  mc: {label: m-Coumaric acid, unit: mg/kg, goal: none}
-  oc: {label: o-Coumaric acid, unit: mg/kg, goal: none}
+  mc: {label: m-coumaric acid, unit: mg/kg, goal: none}
+  oc: {label: o-coumaric acid, unit: mg/kg, goal: none}
   com: {label: Coumarin, unit: mg/kg, goal: none}
   res: {label: Resveratrol, unit: mg/kg, goal: none}
   que: {label: Quercetin, unit: mg/kg, goal: none}

@@ -18,4 +18,5 @@ models:
     tuner: {method: ifoa, population: 40, generations: 200, a: 5, start: [2.5, 2.5], flight_range: 15, step: 2}
   lssvm: {family: lssvm, tuner: none}
   svm: {family: svr}
-  regression: {family: linear}
+  mlr: {family: linear}
+optimize: {model: {tfc: ifoa-lssvm}}   # the paper's own model, however the ranking turns out

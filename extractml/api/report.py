@@ -9,6 +9,7 @@ from typing import Unpack
 
 import pandas as pd
 
+from extractml.api.included import included_steps
 from extractml.api.result import Result
 from extractml.api.study_files import study_files
 from extractml.errors import InputError, argument_named, nearest
@@ -19,6 +20,7 @@ from extractml.plots.rendering import render
 from extractml.reporting.contents import Report, describe
 from extractml.reporting.folder import write_folder
 from extractml.reporting.formats import FILES, Images, file_contents
+from extractml.reporting.included.drawing import LabPlot
 from extractml.reporting.inputs import ReportInputs
 from extractml.results.model_choice import choose_models
 from extractml.text import file_stem
@@ -80,18 +82,29 @@ def report(
         output = f"{file_stem(run.config.name)}-report"
     folder = Path(output)
     paths = _report_paths(folder, formats)
-    refuse_inputs(paths, inputs)
+    included = included_steps(study, run, options.get("overrides", ()))
+    refuse_inputs(paths, [*inputs, *included.files])
     with one_thread():
-        report_inputs = ReportInputs(run, choose_models(run, model)[0], workers_of(options))
+        report_inputs = ReportInputs(run, choose_models(run, model)[0], workers_of(options), included=included.steps)
         description = describe(report_inputs)
-    figures = [block for block in description.blocks if isinstance(block, Figure)]
     figure_formats = run.config.report.figures.formats
-    images = render([figure.plot for figure in figures], report_inputs, tuple(dict.fromkeys(["png", *figure_formats])))
+    images = _drawn(description, report_inputs, tuple(dict.fromkeys(["png", *figure_formats])))
     kept = tuple(write_folder(folder, _files(description, images, formats, figure_formats), force))
-    findings = (*run.notices, *kept, *font_findings("".join(image.missing_letters for image in images.values())))
+    missing_letters = "".join(image.missing_letters for image in images.values())
+    findings = (*run.notices, *kept, *included.findings, *font_findings(missing_letters))
     table = pd.DataFrame({"file": map(str, paths)})
     notes = _opening_answer(description)
     return Reported(title="Report", table=table, notes=notes, findings=findings, folder=folder, paths=paths)
+
+
+def _drawn(description: Report, inputs: ReportInputs, formats: Sequence[str]) -> Images:
+    """Draws every figure: the study's own, and those of the lab steps."""
+    figures = [block for block in description.blocks if isinstance(block, Figure)]
+    images = render([figure.plot for figure in figures if not isinstance(figure.plot, LabPlot)], inputs, formats)
+    for figure in figures:
+        if isinstance(figure.plot, LabPlot):
+            images[figure.name] = figure.plot.rendered(inputs.figure_spec, formats)
+    return images
 
 
 def _report_paths(folder: Path, formats: list[str]) -> tuple[Path, ...]:
@@ -120,7 +133,7 @@ def _checked_formats(to: str | Sequence[str]) -> list[str]:
 
 def _files(description: Report, images: Images, formats: list[str], figure_formats: Sequence[str]) -> dict[str, bytes]:
     """Makes the content of each file, by its path within the report's folder."""
-    files = {}
+    files: dict[str, bytes] = {}
     for ending in formats:
         files |= file_contents(ending, description, images)
     for name, image in images.items():

@@ -6,6 +6,7 @@ A new command needs nothing but a parameter `output` or `figure`, and to save th
 import functools
 import inspect
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,10 @@ _NAMING_THEIR_FILES = ("example", "init", "report")
 
 # The copies that a run keeps of what a command writes as CSV.
 _STORED_RESULTS = {"anova": "anova.csv", "optimize": "optimize/*.csv"}
+
+
+# The name and the arguments of the command that is running.
+running_command: ContextVar[tuple[str, dict[str, Any]]] = ContextVar("running command")
 
 
 def _force_option(force: options.Force = False) -> None:
@@ -46,6 +51,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
 
             check_ending(output)
             adopt(name, output, _stored_results(name, arguments))
+        running_command.set((name, arguments))
         with guarding(name, [arguments.get(key) for key in _OUTPUTS], force, _inputs(arguments)):
             command(**arguments)
 

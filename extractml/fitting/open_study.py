@@ -18,6 +18,7 @@ from extractml.storage.checkpoints import Checkpoints
 from extractml.storage.confirmations import Confirmations
 from extractml.storage.folder import DamagedRun
 from extractml.storage.identity import Identity, fitted_part
+from extractml.storage.included_tables import keep_included_tables
 from extractml.storage.run import Run
 from extractml.storage.writing import reuse_run, runs_with_the_same_fit, write_run
 from extractml.threads import one_thread
@@ -69,7 +70,10 @@ def open_study(
         return _with_goals(study, overrides, seed)
     if isinstance(study, str | os.PathLike) and Path(study).is_dir():
         return _with_goals(Run.open(Path(study)), overrides, seed)
-    return _find_or_fit(as_study(study, overrides, seed), Path(runs_dir), workers, thorough)
+    source = as_study(study, overrides, seed)
+    run = _find_or_fit(source, Path(runs_dir), workers, thorough)
+    keep_included_tables(run, source.folder)
+    return run
 
 
 def _find_or_fit(study: Study, runs_dir: Path, workers: Workers, thorough: bool) -> Run:

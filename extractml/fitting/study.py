@@ -87,6 +87,15 @@ class Study:
         study.config = config_of(self._document, self._folder, study._overrides, study._seed)
         return study
 
+    @property
+    def folder(self) -> Path:
+        """The folder from which the config's paths count."""
+        return self._folder
+
+    def error(self, path: tuple[str | int, ...], message: str) -> InputError:
+        """An error at a key of the config, with its file and line."""
+        return self._document.error(path, message)
+
     def read_dataset(self) -> Dataset:
         """Reads the table as the config describes it."""
         return with_scales_and_limits(read_study(self.config, self._table_in_memory()), self.config)

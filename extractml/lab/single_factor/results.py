@@ -39,7 +39,7 @@ def means_table(comparisons: Sequence[MeansComparison], with_factor: bool, refer
             if trial.blocked and not np.allclose(trial.blocked.mean, trial.groups.mean):
                 row["adjusted_mean"] = trial.blocked.mean[index]
             if reference is not None:
-                row["above_reference_pct"] = _above_reference(trial, reference)[index]
+                row["above_reference_pct"] = above_reference(trial, reference)[index]
             rows.append(row)
     return pd.DataFrame(rows)
 
@@ -55,7 +55,7 @@ def reference_level(trials: Sequence[Trial], name: str) -> str:
     return found[0]
 
 
-def _above_reference(trial: Trial, reference: str) -> list[float]:
+def above_reference(trial: Trial, reference: str) -> list[float]:
     """How many percent each mean lies above the reference's. NaN without a positive mean to compare with."""
     means = trial.tested.mean
     if reference not in trial.levels or means[trial.levels.index(reference)] <= 0:
@@ -74,7 +74,7 @@ def manuscript_table(comparisons: Sequence[MeansComparison], with_factor: bool, 
             row = rows.setdefault((*cells.values(), level), {**cells, level_header: level})
             row[trial.response] = f"{text} {letters}".strip()
             if reference is not None:
-                gain = _above_reference(trial, reference)[trial.levels.index(level)]
+                gain = above_reference(trial, reference)[trial.levels.index(level)]
                 is_blank = level == reference or np.isnan(gain)
                 row[f"{Header(trial.response).label}, % above {reference}"] = "" if is_blank else f"{gain:.1f}"
     return pd.DataFrame(rows.values())

@@ -19,9 +19,15 @@ from extractml.reporting.prose.wording import (
 )
 from extractml.typeset.blocks import Paragraph
 from extractml.typeset.numbers import fixed
-from extractml.typeset.spans import R2, Text, listed, rich, see
+from extractml.typeset.spans import R2, Text, listed, ref, rich, see
 from extractml.validation.alarms import beats_the_mean
 from extractml.validation.verdicts import TIED, TOO_FEW, WORSE
+
+_POINTERS = {
+    "regression": "A network’s predictions are regressed on the observations in",
+    "deviations": "The deviations of the single runs are shown in",
+    "training-times": "Training times are listed in",
+}
 
 
 def comparison(inputs: ReportInputs) -> Iterator[Paragraph]:
@@ -32,10 +38,22 @@ def comparison(inputs: ReportInputs) -> Iterator[Paragraph]:
         fitted = rows.loc[[not inputs.family(label).is_baseline for label in rows["model"]]]
         if len(fitted):
             rankings[response] = fitted.set_index("model")
-    if len(inputs.responses) == 1 and rankings:
-        yield from paragraph([*_one_response(inputs, *rankings.popitem()), *_weakness(inputs)])
-    elif rankings:
-        yield from paragraph([*_several_responses(inputs, rankings), *_weakness(inputs)])
+    if not rankings:
+        return
+    if len(inputs.responses) == 1:
+        sentences = _one_response(inputs, *rankings.popitem())
+    else:
+        sentences = _several_responses(inputs, rankings)
+    yield from paragraph([*sentences, *_weakness(inputs), _where_to_look(inputs)], _POINTERS)
+
+
+def _where_to_look(inputs: ReportInputs) -> Text:
+    if inputs.screening:
+        return ""
+    sentence = ref("predicted") + " compares the predicted with the observed values"
+    if inputs.run.config.validation.scheme == "holdout" and not inputs.brief:
+        sentence += ", and " + ref("splits") + " gives the errors on the training and test runs"
+    return sentence + "."
 
 
 def _one_response(inputs: ReportInputs, response: str, ranking: pd.DataFrame) -> Iterator[Text]:

@@ -68,11 +68,15 @@ def _design(inputs: ReportInputs, design: RecognizedDesign) -> Iterator[Text]:
     if len(inputs.responses) > _MOST_NAMED_COLUMNS:
         yield f"In all, {len(inputs.responses)} responses were measured."
         return
+    units = {str(shown.unit(response)) for response in inputs.responses}
+    shared_unit = rich()
+    if len(inputs.responses) > 2 and len(units) == 1 and all(units):
+        shared_unit = ", all in " + shown.unit(inputs.responses[0])
     responses = []
     for response in inputs.responses:
-        unit = rich(", ", shown.unit(response)) if shown.unit(response) else ""
+        unit = rich(", ", shown.unit(response)) if shown.unit(response) and not shared_unit else ""
         responses.append(rich(shown.in_sentence(response), " (", shown.symbol(response), unit, ")"))
-    yield agreeing(responses, "The response was ", "The responses were ") + listed(responses) + "."
+    yield agreeing(responses, "The response was ", "The responses were ") + listed(responses) + shared_unit + "."
 
 
 def _factor(inputs: ReportInputs, factor: Factor) -> Rich:

@@ -9,7 +9,6 @@ from extractml.arrays import Floats
 from extractml.experiment.design_structure import blend_columns, blend_total, commonest
 from extractml.findings import SIGNIFICANT
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.prose import digits
 from extractml.reporting.prose.wording import (
     agreeing,
     grouped,
@@ -18,7 +17,6 @@ from extractml.reporting.prose.wording import (
     opening,
     paragraph,
     responses_named,
-    see_also,
     the_model,
 )
 from extractml.typeset.blocks import Paragraph
@@ -35,7 +33,9 @@ _CURVE_POINTS = 41
 
 def screening(inputs: ReportInputs) -> Iterator[Paragraph]:
     """Says which effects of a screening design are significant, and which way they go."""
-    yield from paragraph(sentence for response in inputs.responses for sentence in _screened(inputs, response))
+    sentences = [sentence for response in inputs.responses for sentence in _screened(inputs, response)]
+    pointers = {"pareto": "The effects are ranked in", "half-normal": "Their half-normal plot is shown in"}
+    yield from paragraph(sentences, pointers)
 
 
 def _screened(inputs: ReportInputs, response: str) -> Iterator[Text]:
@@ -91,8 +91,7 @@ def effects(inputs: ReportInputs) -> Iterator[Paragraph]:
         sentences += _leading_factors(inputs, sound)
     elif sound:
         sentences += _ranking(inputs, sound)
-        for response in sound:
-            sentences += _courses(inputs, response, is_first=response == sound[0])
+        sentences += _courses(inputs, sound)
         sentences += _idle_factors(inputs, sound)
     if weak:
         sentences.append(
@@ -100,7 +99,12 @@ def effects(inputs: ReportInputs) -> Iterator[Paragraph]:
             + responses_named(inputs, weak)
             + ", for which the predictions were not clearly better than the mean."
         )
-    yield from paragraph(sentences)
+    pointers = {
+        "surface": "The response surfaces are shown in",
+        "contour": "Contour plots are given in",
+        "profiles": "The predictions along single factors are drawn with their intervals in",
+    }
+    yield from paragraph(sentences, pointers)
 
 
 def _importance(inputs: ReportInputs, response: str) -> pd.DataFrame:
@@ -118,17 +122,12 @@ def _ranking(inputs: ReportInputs, responses: list[str]) -> Iterator[Text]:
     leaders = grouped((rows["factor"].iloc[0], response) for response, rows in shares.items())
     clauses: list[Text] = []
     for factor, led in leaders.items():
-        indices = listed(digits.r2(shares[response]["sobol_total"].iloc[0]) for response in led)
-        clause = names(inputs, [factor]) + " on " + names(inputs, led) + " (" + indices + ")"
-        if not clauses:
-            measure = agreeing(led, "total Sobol index ", "total Sobol indices ") + indices + see_also("importance")
-            clause = names(inputs, [factor]) + " had the greatest influence on " + names(inputs, led)
-            clause += " (" + measure + ")"
-        clauses.append(clause)
+        verb = " on " if clauses else " had the greatest influence on "
+        clauses.append(names(inputs, [factor]) + verb + responses_named(inputs, led))
     if not clauses:
         return
     model = the_model(inputs, *(inputs.choice.labels[response] for response in shares))
-    sentence = "According to " + model + ", " + in_series(clauses)
+    sentence = "According to " + model + see("importance") + ", " + in_series(clauses)
     if len(shares) == 1:
         (rows,) = shares.values()
         followers = rows.loc[rows["sobol_total"] >= _LEAST_SHARE, "factor"].tolist()[1:_MOST_FACTORS]
@@ -148,8 +147,23 @@ def _idle_factors(inputs: ReportInputs, responses: list[str]) -> Iterator[Text]:
         yield opening(names(inputs, idle)) + f" had little effect{where}."
 
 
-def _courses(inputs: ReportInputs, response: str, is_first: bool) -> Iterator[Text]:
-    """Says how a response changes along each factor that matters, with the others at the centre."""
+def _courses(inputs: ReportInputs, responses: list[str]) -> Iterator[Text]:
+    """Says how the responses change along the factors that matter. Those that behave alike share a sentence."""
+    lead = rich()
+    if inputs.components:
+        lead = rich("With the other components in constant proportion, ")
+    elif len(inputs.run.dataset.factors) > 1:
+        lead = rich(_others_held(inputs), ", ")
+    for course, alike in grouped((str(_courses_of(inputs, response)), response) for response in responses).items():
+        if course:
+            if len(alike) > 1:
+                course = course.replace("was highest with", "were highest with")
+            yield opening(lead + names(inputs, alike) + f" {course}.")
+            lead = rich()
+
+
+def _courses_of(inputs: ReportInputs, response: str) -> Text:
+    """Describes one response along each factor that matters, to follow its name."""
     dataset = inputs.run.dataset
     shares = _importance(inputs, response).set_index("factor")["sobol_total"]
     told = [name for name, share in shares.items() if not share < _LEAST_SHARE][:_MOST_FACTORS]
@@ -164,14 +178,14 @@ def _courses(inputs: ReportInputs, response: str, is_first: bool) -> Iterator[Te
         elif course:
             clauses.append(f"{course} " + names(inputs, factors))
     if not clauses:
-        return
-    lead = rich()
-    if is_first and len(blend_columns(dataset.factors, dataset.x)):
-        lead = "With the other components in constant proportion" + see("profiles", "contour") + ", "
-    elif is_first and len(dataset.factors) > 1:
-        lead = "With the other factors at their central levels" + see("surface", "contour", "profiles") + ", "
-    told_so = in_series(clauses)
-    yield opening(lead + names(inputs, [response]) + " " + told_so + ".")
+        return ""
+    return in_series(clauses)
+
+
+def _others_held(inputs: ReportInputs) -> str:
+    if any(factor.categorical for factor in inputs.run.dataset.factors):
+        return "With the other factors at their central or most common levels"
+    return "With the other factors at their central levels"
 
 
 def _course(inputs: ReportInputs, response: str, column: int) -> str:
@@ -217,18 +231,26 @@ def _line(inputs: ReportInputs, column: int) -> Floats:
 
 
 def _leading_factors(inputs: ReportInputs, responses: list[str]) -> Iterator[Text]:
-    """Names the factor that each response's model can least do without, and the response's course along it."""
+    """Names each response's most important factor, and its course along that.
+
+    The sensitivity ratio comes first, where there is one: Sobol indices take measured covariates to be independent.
+    """
+    measure = "sobol_total"
+    by_what = "By its total Sobol index" + see("importance")
+    if inputs.importance["vsr"].notna().any():
+        measure = "vsr"
+        by_what = "By its sensitivity ratio" + see("sensitivity")
     factors = [factor.name for factor in inputs.run.dataset.factors]
     leaders = []
     for response in responses:
-        rows = _importance(inputs, response).dropna(subset="vsr")
+        rows = _importance(inputs, response).dropna(subset=measure)
         if len(rows) > 1:
-            leaders.append((rows["factor"].iloc[rows["vsr"].argmax()], response))
+            leaders.append((rows["factor"].iloc[rows[measure].argmax()], response))
     groups = sorted(grouped(leaders).items(), key=lambda group: -len(group[1]))
     if not groups:
         return
     leads = [names(inputs, [factor]) + " for " + responses_named(inputs, led) for factor, led in groups]
-    yield "By its sensitivity ratio" + see("sensitivity") + ", the most important factor was " + in_series(leads) + "."
+    yield by_what + ", the most important factor was " + in_series(leads) + "."
     clauses: list[Text] = []
     for factor, led in groups:
         for course, alike in grouped((_course(inputs, each, factors.index(factor)), each) for each in led).items():
@@ -238,4 +260,4 @@ def _leading_factors(inputs: ReportInputs, responses: list[str]) -> Iterator[Tex
             elif course:
                 clauses.append(subject + f" {course} " + names(inputs, [factor]))
     if clauses:
-        yield "With the other factors at their central levels, " + joined("; ", clauses) + "."
+        yield _others_held(inputs) + ", " + joined("; ", clauses) + "."

@@ -188,8 +188,10 @@ def _network(spec: AnnSpec, run: Run, label: str, name: str) -> Iterator[Text]:
     scaling = _SCALINGS["minmax" if spec.smooth else spec.normalization or run.config.normalization]
     yield f"The {name} model was {what}{_layers(kept)}, on data {scaling}."
     training = "Training was by " + joined(" or ", (_TRAININGS[name] for name in kept["training"].unique()))
-    if kept["validation_mse"].notna().any():
-        training += ", and was stopped early by the error on runs set aside for validation"
+    stopped_early = kept["validation_mse"].notna()
+    if stopped_early.any():
+        which = "" if stopped_early.all() else " for some networks"
+        training += f", and{which} was stopped early by the error on runs set aside for validation"
     yield training + "."
     if spec.tuner.target == "weights":
         yield rich(

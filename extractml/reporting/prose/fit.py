@@ -28,6 +28,7 @@ from extractml.typeset.spans import R2, F, P, Rich, Text, listed, rich, see
 # The usual rule: a predicted R² more than this below the adjusted one is a sign of overfitting.
 _LARGEST_GAP = 0.2
 _MOST_WITH_TERMS = 4  # with more responses, their terms are left to the table
+_POINTERS = {"residuals": "The residuals are plotted in"}
 _TERM_KINDS = ("linear", "interaction", "quadratic", "cubic")
 
 
@@ -61,9 +62,9 @@ def fit(inputs: ReportInputs) -> Iterator[Paragraph]:
         if len(anova):
             fits.append(_Fit(response, label, anova, run.rows_of("statistics", response, label).iloc[0]))
     if len(fits) == 1:
-        yield from paragraph([*_one_fit(inputs, fits[0]), *_terms(inputs, fits[0], named=False)])
+        yield from paragraph([*_one_fit(inputs, fits[0]), *_terms(inputs, fits[0], named=False)], _POINTERS)
     elif fits:
-        yield from paragraph(_several_fits(inputs, fits))
+        yield from paragraph(_several_fits(inputs, fits), _POINTERS)
         if len(fits) <= _MOST_WITH_TERMS:
             yield from paragraph(sentence for each in fits for sentence in _terms(inputs, each, named=True))
         else:
@@ -91,7 +92,7 @@ def _one_fit(inputs: ReportInputs, fit: _Fit) -> Iterator[Text]:
         yield "The gap between the last two shows that it describes these runs better than it predicts new ones."
     lack_of_fit = fit.p("lack of fit")
     if lack_of_fit < SIGNIFICANT:
-        yield "The lack of fit was significant (" + p_phrase(lack_of_fit) + "), so the model is only an approximation."
+        yield "The lack of fit was significant (" + p_phrase(lack_of_fit) + "), so the model is not adequate."
     elif math.isfinite(lack_of_fit):
         yield "The lack of fit was not significant (" + p_phrase(lack_of_fit) + ")."
     else:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
+from extractml.models.gp.outliers import mistyped_replicate
 from extractml.models.transform import Transform
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.families import describe_model
@@ -13,6 +14,7 @@ from extractml.reporting.prose.wording import (
     fitted_labels,
     for_responses,
     grouped,
+    model_in_sentence,
     names,
     opening,
     paragraph,
@@ -22,10 +24,11 @@ from extractml.reporting.prose.wording import (
 from extractml.results.anova_tables import surface_form
 from extractml.typeset.blocks import Block, Equation, Maths, Sum
 from extractml.typeset.numbers import setting
-from extractml.typeset.spans import R2, F, P, Rich, Text, italic, listed, rich, see, sub, sup
+from extractml.typeset.spans import R2, F, P, Rich, Text, italic, listed, rich, sub, sup
 
 _POWERS = {1: "", 0: "natural logarithm", 0.5: "square root", -1: "reciprocal"}
-_DISCOUNTED_ROW = re.compile(r"Row (\d+) ")  # a stored finding has the row in its message only
+_PROBABLY_STRAY = 0.7  # above this probability, the Gaussian process names the row
+_NAMED_ROW = re.compile(r"\b[Rr]ow (\d+) ")  # a stored finding has the row in its message only
 
 
 def model_methods(inputs: ReportInputs) -> Iterator[Block]:
@@ -44,12 +47,12 @@ def model_methods(inputs: ReportInputs) -> Iterator[Block]:
     for label in labels:
         if label not in polynomials:
             yield from paragraph(_described(inputs, label))
-    yield from paragraph([*_response_scales(inputs, labels), *_discounted_rows(inputs), *_limits(inputs)])
+    yield from paragraph([*_response_scales(inputs, labels), *_discounted_rows(inputs, labels), *_limits(inputs)])
 
 
 def _described(inputs: ReportInputs, label: str) -> Iterator[Text]:
     run = inputs.run
-    yield from describe_model(run.config.models[label], run, label, inputs.shown.model(label))
+    yield from describe_model(run.config.models[label], run, label, model_in_sentence(inputs, label))
     responses = fitted_labels(inputs)[label]
     if len(responses) < len(inputs.responses):
         yield "It was fitted to " + responses_named(inputs, responses) + " only."
@@ -131,7 +134,7 @@ def _analysis_of_variance(inputs: ReportInputs) -> Iterator[Text]:
     if any(run.rows_of("statistics", *pair).iloc[0].get("selected") for pair in inputs.polynomials.items()):
         yield rich(
             "Because the terms were selected on the same runs, the model’s ",
-            P + "-value is that of all the candidate terms; those of the retained terms are not adjusted.",
+            P + "-value allows for that selection; those of the retained terms are not adjusted.",
         )
 
 
@@ -164,17 +167,36 @@ def _response_scales(inputs: ReportInputs, labels: list[str]) -> Iterator[Text]:
         yield "Predictions and their intervals were transformed back to the original units."
 
 
-def _discounted_rows(inputs: ReportInputs) -> Iterator[Text]:
-    for finding in inputs.run.findings:
-        row = _DISCOUNTED_ROW.match(finding.message)
-        if finding.code == "discounted-run" and row and finding.model and finding.response in inputs.responses:
-            yield rich(
-                opening(the_model(inputs, finding.model)),
-                f" gave little weight to run {row[1]}",
-                for_responses(inputs, [finding.response]),
-                ", whose value the other runs contradicted",
-                see("design") + ".",
-            )
+def _discounted_rows(inputs: ReportInputs, labels: list[str]) -> Iterator[Text]:
+    for label in labels:
+        if not inputs.family(label).has_posterior:
+            continue
+        for response in fitted_labels(inputs)[label]:
+            rows = _rows_given_little_weight(inputs, response, label)
+            if rows:
+                yield rich(
+                    opening(the_model(inputs, label)) + " gave little weight to " + agreeing(rows, "run ", "runs "),
+                    listed(map(str, rows)) + for_responses(inputs, [response]),
+                    ", which the other runs contradicted.",
+                )
+
+
+def _rows_given_little_weight(inputs: ReportInputs, response: str, label: str) -> list[int]:
+    """Finds the rows that a Gaussian process discounted. Its own finding may have given way to one on the table."""
+    run = inputs.run
+    data = run.dataset.data(response)
+    rows = set()
+    replicate = mistyped_replicate(run.model(response, label).transform.of(data))
+    if replicate is not None:
+        rows.add(int(data.rows[replicate]))
+    tuning = run.rows_of("tuning", response, label).set_index("parameter")["value"]
+    has_stray_row = float(tuning.get("stray_setting_probability", 0)) > _PROBABLY_STRAY
+    for finding in run.findings_on([(response, label)]):
+        row = _NAMED_ROW.search(finding.message)
+        if row and finding.code in ("discounted-run", "outlier") and (has_stray_row or finding.model == label):
+            rows.add(int(row[1]))
+            break  # it discounts one row at most
+    return sorted(rows)
 
 
 def _limits(inputs: ReportInputs) -> Iterator[Text]:

@@ -15,11 +15,11 @@ _MOST_WITH_RUNS = 4  # with more responses, the runs of the extremes are left to
 
 def observed(inputs: ReportInputs) -> Iterator[Paragraph]:
     """Gives each response's range."""
-    yield from paragraph(_ranges(inputs))
+    yield from paragraph(_ranges(inputs), {"correlations": "The correlations between the responses are given in"})
 
 
 def _ranges(inputs: ReportInputs) -> Iterator[Text]:
-    across = f"Across the {len(inputs.run.dataset.rows):,} runs" + see("design")
+    across = f"Across the {len(inputs.run.dataset.rows):,} runs" + see("design", "descriptives")
     first, *others = inputs.responses[:_MOST_RANGES]
     ranges = [f"{inputs.shown.in_sentence(first)} ranged " + _range(inputs, first)]
     ranges += [f"{inputs.shown.in_sentence(response)} " + _range(inputs, response) for response in others]

@@ -25,6 +25,11 @@ from extractml.typeset.numbers import MINUS, fixed, number
 from extractml.typeset.spans import Rich, Text, joined, listed, ref, rich, see
 
 _MOST_PREDICTIONS = 4  # more are left to the table
+_POINTERS = {
+    "desirability": "The desirability is mapped in",
+    "overlay": "The region that meets all the limits is shown in",
+    "optimum-search": "The progress of the search is shown in",
+}
 _MEASURES = ("n", "predicted", "observed", "sd", "discrepancy_pct", "low", "high", "inside", "detectable_miss")
 
 
@@ -36,7 +41,7 @@ def optimum(inputs: ReportInputs) -> Iterator[Paragraph]:
     if all(inputs.family(label).is_baseline for label in found.choice.labels.values()):
         yield Paragraph("As no model predicted better than the mean, the data do not identify optimal conditions.")
         return
-    yield from paragraph([*_best(inputs, found), *_other_model(inputs)])
+    yield from paragraph([*_best(inputs, found), *_other_model(inputs)], _POINTERS)
     yield from paragraph([*_sureness(inputs, found), *_cautions(inputs, found)])
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.references import cite
-from extractml.reporting.prose.wording import fitted_labels, for_responses, grouped, paragraph, the_model
+from extractml.reporting.prose.wording import fitted_labels, for_responses, grouped, in_words, paragraph, the_model
 from extractml.results.model_choice import best_models
 from extractml.typeset.blocks import Block, Equation, Fraction, Paragraph, Place, Root, Sum
 from extractml.typeset.spans import R2, N, Text, italic, rich, sub, sup
 from extractml.validation.held_out_units import never_held_out
 
 _OBSERVED = italic("y") + sub("i", italic=True)
+_ERROR = italic("e") + sub("i", italic=True)
 _PREDICTED = italic("ŷ") + sub("i", italic=True)
 
 
@@ -69,13 +70,13 @@ def _scheme(inputs: ReportInputs, response: str) -> str:
             sets += f", {validation:,} validation"
         ways.append(f"on a random split into {sets} and {test:,} test runs")
     elif not stored.startswith("leave-one-out"):
-        ways.append(f"by {_fold_count(inputs, response)}-fold cross-validation")
+        ways.append(f"by {in_words(_fold_count(inputs, response))}-fold cross-validation")
     if ways and repeats > 1:
         ways[0] += f", drawn {repeats} times"
     if stored.startswith("leave-one-out"):
         ways.append("by leave-one-out cross-validation")
     elif "cross-validation" in counts:
-        ways.append(f"by {_fold_count(inputs, response)}-fold cross-validation")
+        ways.append(f"by {in_words(_fold_count(inputs, response))}-fold cross-validation")
     if len(ways) > 1:
         return f"{ways[0]}, and {ways[1]}, by which the models were ranked"
     return ways[0]
@@ -138,19 +139,18 @@ def _error_measures(inputs: ReportInputs) -> Iterator[Block]:
         place = Place.PAPER
     yield Paragraph(
         rich(
-            rich("For ", N, " observed values ", _OBSERVED, " with mean ", italic("ȳ"), " and predictions "),
+            rich("For ", N, " observed values ", _OBSERVED, ", whose sum of squares about their mean is SST, "),
+            rich("with predictions ", _PREDICTED, " and errors ", _ERROR, " = ", _OBSERVED, " − "),
             rich(_PREDICTED, ", the RMSE, the coefficient of determination (", R2, "), the mean absolute error "),
             "(MAE), the mean relative error (MRE) and Theil’s inequality coefficient (TIC) were calculated as",
         ),
         place,
     )
-    error = _OBSERVED + " − " + _PREDICTED
-    squares = Sum("(" + error + ")" + sup("2"))
-    spread = Sum("(" + _OBSERVED + " − " + italic("ȳ") + ")" + sup("2"))
+    squares = Sum(_ERROR + sup("2"))
     sizes = [Root(Fraction(Sum(values + sup("2")), N)) for values in (_OBSERVED, _PREDICTED)]
-    relative = Sum(Fraction("|" + error + "|", "|" + _OBSERVED + "|"))
+    relative = Sum(Fraction("|" + _ERROR + "|", "|" + _OBSERVED + "|"))
     yield Equation("rmse", [("RMSE = ", Root(Fraction(squares, N)))], place)
-    yield Equation("r2", [(R2 + " = 1 − ", Fraction(squares, spread))], place)
-    yield Equation("mae", [("MAE = ", Fraction(Sum("|" + error + "|"), N))], place)
+    yield Equation("r2", [(R2 + " = 1 − ", Fraction(squares, "SST"))], place)
+    yield Equation("mae", [("MAE = ", Fraction(Sum("|" + _ERROR + "|"), N))], place)
     yield Equation("mre", [("MRE = ", Fraction("100%", N), relative)], place)
     yield Equation("tic", [("TIC = ", Fraction("RMSE", (sizes[0], " + ", sizes[1])))], place)

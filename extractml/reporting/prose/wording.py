@@ -1,6 +1,6 @@
 """Small pieces of English that the methods and the results share."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,11 +15,15 @@ _FEW = 3  # of all the responses, more than this many are counted and not named
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
-def paragraph(sentences: Iterable[Text]) -> Iterator[Paragraph]:
-    """Makes one paragraph of sentences, or none if there are none."""
+def paragraph(sentences: Iterable[Text], pointers: Mapping[str, str] | None = None) -> Iterator[Paragraph]:
+    """Makes one paragraph of sentences, or none if there are none.
+
+    `pointers` end it: by a table's or figure's key, the words that lead up to its number, if the document has it.
+    """
     text = joined(" ", sentences)
     if text:
-        yield Paragraph(text)
+        references = (Reference((key,), f" {words} ", ".") for key, words in (pointers or {}).items())
+        yield Paragraph(text + Rich(tuple(references)))
 
 
 def in_words(number: int) -> str:
@@ -82,10 +86,19 @@ def for_responses(inputs: ReportInputs, responses: Sequence[str]) -> Text:
     return " for " + responses_named(inputs, responses)
 
 
+def model_in_sentence(inputs: ReportInputs, label: str) -> str:
+    """A model's name as it stands inside a sentence: "GP", but "stepwise"."""
+    name = inputs.shown.model(label)
+    if name == label.capitalize():
+        return label
+    return name
+
+
 def the_model(inputs: ReportInputs, *labels: str) -> Rich:
     """Writes "the GP model", or "the GP and RSM models"."""
     distinct = list(dict.fromkeys(labels))
-    return "the " + listed(map(inputs.shown.model, distinct)) + agreeing(distinct, " model", " models")
+    named = listed(model_in_sentence(inputs, label) for label in distinct)
+    return "the " + named + agreeing(distinct, " model", " models")
 
 
 def grouped(pairs: Iterable[tuple[_Key, str]]) -> dict[_Key, list[str]]:

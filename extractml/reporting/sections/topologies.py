@@ -7,7 +7,7 @@ import pandas as pd
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.wording import paragraph, the_model
 from extractml.typeset.blocks import Block, Column, Table
-from extractml.typeset.numbers import aligned, fixed, number
+from extractml.typeset.numbers import fixed, number
 from extractml.typeset.spans import R2, Text, bold, italic, listed, see
 
 _MOST_SIZES = 30  # rows of a table that lists every size
@@ -43,6 +43,7 @@ def topologies(inputs: ReportInputs) -> Iterator[Block]:
 def _sizes_table(inputs: ReportInputs, tried: pd.DataFrame) -> Table:
     tried = tried.assign(size=tried["topology"].str.split("-").str[1].astype(int))
     rows = pd.concat(own.sort_values("size") for _, own in tried.groupby("model", sort=False))
+    response = inputs.responses[0]
     again = rows.duplicated("model")
     sizes: list[Text] = [
         bold(str(size)) if rank == 1 else str(size) for size, rank in rows[["size", "rank"]].to_numpy()
@@ -53,8 +54,13 @@ def _sizes_table(inputs: ReportInputs, tried: pd.DataFrame) -> Table:
     ]
     for prefix, group in {"train_": "Training runs", "": "Inner test runs"}.items():
         columns.append(Column(italic("r"), [fixed(r, 4) or "–" for r in rows[f"{prefix}r"]], group=group))
-        columns.append(Column("Maximum error", aligned(rows[f"{prefix}max_error"]), group=group))
-    response = inputs.responses[0]
+        columns.append(
+            Column(
+                "Maximum error",
+                [inputs.written(response, error, 1) for error in rows[f"{prefix}max_error"]],
+                group=group,
+            )
+        )
     caption = f"Accuracy of the networks for {inputs.shown.in_sentence(response)} at each size of the hidden layer."
     notes: list[Text] = [
         "The chosen size is in bold.",
@@ -89,7 +95,10 @@ def _best_table(inputs: ReportInputs, rows: pd.DataFrame) -> Table:
         Column(R2, [fixed(r2, 4) or "–" for r2 in rows["r2"]], group="Inner test runs"),
         Column("MSE", [number(mse, 3) for mse in rows["mse"]], group="Inner test runs"),
     ]
-    notes = ["A topology gives the numbers of inputs, hidden neurons and outputs.", "MSE, mean squared error."]
+    notes = [
+        "A topology gives the numbers of inputs, hidden neurons and outputs.",
+        "MSE, mean squared error, on the scale on which the response was modelled.",
+    ]
     if rows["training"].nunique() > 1:
         notes.append("; ".join(f"{name.upper()}, {_TRAININGS[name]}" for name in rows["training"].unique()) + ".")
     if rows["functions"].nunique() > 1:

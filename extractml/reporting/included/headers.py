@@ -1,0 +1,40 @@
+"""A lab table's headers, as a paper prints them."""
+
+import re
+
+from extractml.tables.layout.header_names import Header
+from extractml.typeset.labels import as_heading, unit_text
+from extractml.typeset.spans import Rich, Text, rich
+
+
+def label_of(header: str) -> str:
+    """A header without its unit: "TPC" for `tpc_mg_gae_g`."""
+    return as_heading(Header(header).label or header)
+
+
+def in_sentence(header: str) -> str:
+    """The same, as it stands inside a sentence."""
+    label = label_of(header)
+    if re.match(r"[A-Z][a-z]{2,}\b", label):
+        return label[0].lower() + label[1:]
+    return label
+
+
+def unit_of(header: str, unit: str | None = None) -> Rich:
+    """The unit that is known for a column, or else that in its header."""
+    return unit_text(unit or Header(header).unit)
+
+
+def with_its_unit(header: str, unit: str | None = None) -> Rich:
+    """The label with its unit in brackets, if it has one."""
+    if unit_of(header, unit):
+        return rich(label_of(header), " (", unit_of(header, unit), ")")
+    return rich(label_of(header))
+
+
+def quantity(value: Text, header: str, unit: str | None = None) -> Rich:
+    """A written value with its column's unit."""
+    written = unit_of(header, unit)
+    if not written or str(written).startswith("%"):
+        return rich(value, written)
+    return rich(value, "\u00a0", written)
