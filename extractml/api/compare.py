@@ -34,8 +34,8 @@ class ModelComparison(Result):
             table = table.drop(columns="run")
         if "verdict" not in table:
             return {self.title: table.drop(columns=["mse", "status"])}
-        main = table.filter(["run", "response", "model", "rank", "rmse", "r2", "train_r2"])
-        names = {"rmse": "held-out\nRMSE", "r2": "held-out\nR²", "train_r2": "training\nR²"}
+        main = table.filter(["run", "response", "model", "rank", "rmse", "q2", "train_r2"])
+        names = {"rmse": "held-out\nRMSE", "q2": "held-out\nQ²", "train_r2": "training\nR²"}
         main = main.round({"train_r2": 4}).rename(columns=names)
         if table["ratio_to_mean"].notna().any():
             main["ratio to mean\n(95% limits)"] = table.apply(_ratio_with_limits, axis=1)

@@ -36,12 +36,14 @@ def compare_models(
     findings: list[Finding] = []
     for label, scored in scores.items():
         train = held_out = NO_METRICS
+        q2 = np.nan
         unranked = Judgement(FAILED)
         if scored:
             train = scored.metrics("train")
             unranked = Judgement(UNSCORED)
             if scored.held_out:
                 held_out = scored.metrics(scored.held_out)
+                q2 = scored.q2(scored.held_out)
 
         remarks = {}
         if label in ratios:
@@ -56,7 +58,7 @@ def compare_models(
 
         judgement = judgements.get(label, unranked)
         to_mean = ratios.get(label, ErrorRatio(np.nan))
-        rows[label] = _row(held_out, train, judgement, to_mean, "; ".join(remarks))
+        rows[label] = _row(held_out, train, judgement, to_mean, "; ".join(remarks)) | {"q2": q2}
     return rows, findings
 
 

@@ -193,9 +193,9 @@ class SearchRegion:
         """Writes each factor's value for a message. A stepped or fixed value is written in full."""
         texts = []
         for column, (factor, value) in enumerate(zip(self.factors, point, strict=True)):
-            span = self.size_at(column, value)
+            span = 10 * self.size_at(column, value)  # nobody sets a factor to a thousandth of its range
             if self.steps[column] or not self.movable[column]:
-                span *= 1e-6
+                span *= 1e-7
             text = factor.written(value, span)
             if factor.only_coded:
                 text += " (coded)"

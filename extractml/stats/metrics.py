@@ -23,16 +23,13 @@ FORMULAS = {
 }
 
 
-def metrics(
-    observed: Floats, predicted: Floats, block_means: Floats | float = 0, own_mean: bool = True
-) -> dict[str, float]:
+def metrics(observed: Floats, predicted: Floats, block_means: Floats | float = 0) -> dict[str, float]:
     """Computes every measure of `FORMULAS`.
 
     Args:
         observed: The measured responses.
         predicted: A model's predictions of them.
         block_means: The mean of each row's block. R² leaves out the differences between blocks.
-        own_mean: Whether R² is measured from the mean of these rows. Otherwise it is from `block_means` as given.
 
     Returns:
         Each measure by name, or NaN where it is undefined.
@@ -44,7 +41,7 @@ def metrics(
     rmse = mse**0.5
     root_mean_squares = np.sqrt(np.mean(observed**2)) + np.sqrt(np.mean(predicted**2))
     return {
-        "r2": _r_squared(mse, observed, block_means, own_mean),
+        "r2": _r_squared(mse, observed, block_means),
         "r": _correlation(observed, predicted),
         "mse": mse,
         "rmse": rmse,
@@ -62,10 +59,8 @@ def squared(errors: Floats) -> Floats:
     return np.fmin(np.abs(errors), _LARGEST_ERROR) ** 2
 
 
-def _r_squared(mse: float, observed: Floats, block_means: Floats | float, own_mean: bool) -> float:
-    within_blocks = observed - block_means
-    if own_mean:
-        within_blocks = within_blocks - within_blocks.mean()
+def _r_squared(mse: float, observed: Floats, block_means: Floats | float) -> float:
+    within_blocks = observed - block_means - np.mean(observed - block_means)
     if not _varies(within_blocks, beside=observed):
         return np.nan
     return 1 - mse / float(np.mean(within_blocks**2))

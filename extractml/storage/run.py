@@ -255,6 +255,8 @@ class Run:
             with self._reading(f"{name}.csv") as content:
                 table = _read_table(content, text_columns[name])
                 check_table(name, table, self.manifest, self._fitted_config, self.dataset)
+            if name == "comparison" and "q2" not in table:  # as version 0.1 stored it
+                table["q2"] = table["r2"]
             return table
         if name in _USUAL_TABLES:
             return pd.DataFrame(columns=["response", "model"])

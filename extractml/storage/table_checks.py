@@ -32,7 +32,7 @@ _SHAPES = {
         "model verdict remark",
         f"rank {_ERRORS} train_rmse train_r2 p",
         newer_numbers="ratio_to_best ratio_to_best_low ratio_to_best_high "
-        "ratio_to_mean ratio_to_mean_low ratio_to_mean_high p_against_mean",
+        "ratio_to_mean ratio_to_mean_low ratio_to_mean_high p_against_mean q2",
     ),
     "predictions": _Shape("model split", "repeat fold row observed predicted"),
     "anova": _Shape("model source", "ss df ms f p"),

@@ -8,7 +8,7 @@ import pandas as pd
 from extractml.typeset.blocks import Column
 from extractml.typeset.labels import Labels
 from extractml.typeset.numbers import MINUS, aligned, fixed, number, p_text, typed_decimals
-from extractml.typeset.spans import R2, F, N, P, Text, italic
+from extractml.typeset.spans import Q2, R2, F, N, P, Text, italic
 
 _P_COLUMN = re.compile(r"p|.*_p")
 _SHARE_COLUMN = re.compile(r"(.*_)?r2|r|tic|sobol_.*|desirability|leverage|cooks_distance")
@@ -30,6 +30,7 @@ _HEADERS: dict[str, Text] = {
     "row": "Run",
     "(bias)": "Bias",
     "r2": R2,
+    "q2": Q2,
     "adjusted_r2": "Adjusted " + R2,
     "predicted_r2": "Predicted " + R2,
     "train_r2": "Training " + R2,

@@ -92,13 +92,25 @@ class Scores:
     def metrics(self, name: str) -> dict[str, float]:
         """The number of distinct rows, and each metric over all repeats and folds together."""
         rows = self.parts[name].positions
-        # Cross-validation stands for the whole study, though it never holds out a centre point. Around a peak the
-        # other rows are all alike, and measured from their own mean an excellent model would have a negative R².
-        own_mean = name != self.held_out or not self.parts[name].is_pooled
         return {
             "n": len(np.unique(rows)),
-            **metrics(self.data.y[rows], self.predicted(name), self.data.block_means[rows], own_mean),
+            **metrics(self.data.y[rows], self.predicted(name), self.data.block_means[rows]),
         }
+
+    def q2(self, name: str) -> float:
+        """Like R², but measured from the mean of all rows where the predictions come from cross-validation.
+
+        That never holds out a centre point. Around a peak the other rows are all alike, so that measured from their
+        own mean an excellent model would seem to explain nothing.
+        """
+        scored = self.metrics(name)
+        if not self.parts[name].is_pooled:
+            return scored["r2"]
+        rows = self.parts[name].positions
+        variance = np.mean((self.data.y - self.data.block_means)[rows] ** 2)
+        if variance == 0:
+            return np.nan
+        return float(1 - scored["mse"] / variance)
 
     def predictions(self, name: str) -> Columns:
         """The part's columns of the predictions table."""

@@ -79,13 +79,13 @@ def test_a_huge_sum_of_squares_gets_an_exponent():
     assert readable(table) == [["9.403e+14", "37200000"], ["0", "43865000"]]
 
 
-def test_a_good_model_of_a_centred_peak_has_a_good_held_out_r2(study, root):
+def test_a_good_model_of_a_centred_peak_has_a_good_q2(study, root):
     table = pd.read_csv(root / "tests" / "validation" / "centred-peak.csv")
     compared = extractml.compare(study(table, models=MODELS), jobs=1).table.set_index("model")
     outer = table.y[:12]
-    assert compared.r2["rsm"] == pytest.approx(1 - compared.rmse["rsm"] ** 2 / ((outer - table.y.mean()) ** 2).mean())
-    assert compared.r2["rsm"] > 0.95
-    assert -0.2 < compared.r2["mean"] < 0
+    assert compared.q2["rsm"] == pytest.approx(1 - compared.rmse["rsm"] ** 2 / ((outer - table.y.mean()) ** 2).mean())
+    assert compared.q2["rsm"] > 0.95
+    assert -0.2 < compared.q2["mean"] < 0
 
 
 @pytest.mark.parametrize(("reading", "is_confirmed"), [(100.6, True), (108, False), (90, False)])

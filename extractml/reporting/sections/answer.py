@@ -19,7 +19,7 @@ from extractml.storage.results import confirmations_left_behind
 from extractml.typeset.blocks import Block, Bullets, Column, Heading, Paragraph, Place, Sheet, Table
 from extractml.typeset.frames import columns_of
 from extractml.typeset.numbers import MINUS, fixed
-from extractml.typeset.spans import R2, Rich, Text, joined, listed, rich
+from extractml.typeset.spans import Q2, Rich, Text, joined, listed, rich
 
 _MOST_NAMED_RESPONSES = 12  # in one sentence
 
@@ -105,10 +105,10 @@ def _why_these_models(inputs: ReportInputs) -> Rich:
     """Says which model each response has, with one sentence for those that share a model and a reason."""
     sharing: dict[tuple[str, str], list[Text]] = {}
     for response, label in inputs.choice.labels.items():
-        r2 = inputs.run.rows_of("comparison", response, label)["r2"].iloc[0]
+        q2 = inputs.run.rows_of("comparison", response, label)["q2"].iloc[0]
         named: Text = inputs.shown.in_sentence(response)
-        if pd.notna(r2):
-            named = rich(named, " (held-out ", R2, f" {fixed(r2, 3)})")
+        if pd.notna(q2):
+            named = rich(named, " (held-out ", Q2, f" {fixed(q2, 3)})")
         reason = inputs.choice.reasons.get(response, "as asked")
         sharing.setdefault((label, reason), []).append(named)
     sentences = [

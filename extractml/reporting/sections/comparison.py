@@ -13,13 +13,17 @@ from extractml.results.comparison import by_split, ranked
 from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
 from extractml.typeset.frames import header_text
 from extractml.typeset.numbers import aligned, fixed
-from extractml.typeset.spans import R2, N, Text, bold, rich
+from extractml.typeset.spans import Q2, R2, N, Text, bold, rich
 from extractml.validation import verdicts
 
 _MOST_PAPER_ROWS = 30
 _VERDICTS = {verdicts.TIED: "not detectably worse"}
 _SPLITS = {"train": "Training"}
-_HELD_OUT_NOTE = "Held-out runs were predicted by models that had been fitted without them."
+_HELD_OUT_NOTE = rich(
+    "Held-out runs were predicted by models that had been fitted without them. ",
+    Q2,
+    ", share of their variation that was predicted.",
+)
 _METRICS_NOTE = "RMSE, root mean square error; MAE, mean absolute error; MRE, mean relative error"
 
 
@@ -76,8 +80,9 @@ def _ranking_table(inputs: ReportInputs, ranking: pd.DataFrame, place: Place) ->
     if "train_rmse" in ranking:
         columns.append(Column("RMSE", _errors(ranking, "train_rmse"), group=training))
     if ranking["rank"].notna().any():
+        columns.append(Column(Q2, [fixed(q2, 4) for q2 in ranking["q2"]], group=held_out))
         columns += [replace(column, group=held_out) for column in _metrics(ranking, ["rmse", "mae", "mre_pct"])]
-        notes = [_HELD_OUT_NOTE, f"{_METRICS_NOTE}."]
+        notes: list[Text] = [_HELD_OUT_NOTE, f"{_METRICS_NOTE}."]
     else:
         notes = ["The models were not validated on held-out runs.", "RMSE, root mean square error."]
     if ranking["model"].nunique() > 1:
@@ -95,16 +100,18 @@ def _held_out_side_by_side(inputs: ReportInputs, ranking: pd.DataFrame, place: P
     """Gives each response one row, and each model a column."""
     shown = inputs.shown
     is_validated = ranking["rank"].notna().any()
-    measure = "r2" if is_validated else "train_r2"
+    measure = "q2" if is_validated else "train_r2"
     scores = ranking.set_index(["response", "model"])[measure]
     columns = [Column("Response", [shown.name(response) for response in inputs.responses], "left")]
     labels = [label for label in inputs.run.config.models if label in set(ranking["model"])]
-    group = ("Held-out " if is_validated else "Training ") + R2
+    group = "Held-out " + Q2 if is_validated else "Training " + R2
     for label in labels:
         cells = [fixed(scores.get((response, label), float("nan")), 4) or "–" for response in inputs.responses]
         columns.append(Column(shown.model(label), cells, group=group))
     columns.append(Column("Model used", [shown.model(label) for label in inputs.choice.labels.values()], "centre"))
-    notes = [_HELD_OUT_NOTE * bool(is_validated), models_note(inputs, labels)]
+    notes = [models_note(inputs, labels)]
+    if is_validated:
+        notes.insert(0, _HELD_OUT_NOTE)
     return Table("comparison", "Accuracy of the models of each response.", columns, notes, place, priority=3)
 
 
@@ -113,6 +120,7 @@ def _errors_by_split(inputs: ReportInputs, splits: pd.DataFrame, place: Place) -
     columns.append(Column("Set", [_SPLITS.get(split, split.capitalize()) for split in splits["split"]], "left"))
     stub = len(columns)
     columns.append(Column(N, [fixed(count, 0) for count in splits["n"]]))
+    columns.append(Column(R2, [fixed(r2, 4) for r2 in splits["r2"]]))
     columns += _metrics(splits, ["rmse", "mae", "max_error", "mre_pct", "sep_pct", "tic"])
     notes = [
         f"{_METRICS_NOTE}; SEP, standard error of prediction; TIC, Theil’s inequality coefficient.",
@@ -144,7 +152,6 @@ def _first_rows(rows: pd.DataFrame) -> list[int]:
 
 
 def _metrics(rows: pd.DataFrame, errors: list[str]) -> Iterator[Column]:
-    yield Column(R2, [fixed(r2, 4) for r2 in rows["r2"]])
     for name in errors:
         if rows[name].isna().all():
             continue
