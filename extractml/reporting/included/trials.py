@@ -54,7 +54,7 @@ def _percent_above(trial: Trial, index: int, reference: str | None) -> float:
     """By how much a level's mean exceeds the reference's; NaN where there is none, or it is not above 0."""
     if reference is None or trial.levels[index] == reference:
         return np.nan
-    return above_reference(trial, reference)[index]
+    return float(above_reference(trial, reference)[index])
 
 
 def _table(comparisons: Sequence[MeansComparison], key: str, letters_note: Text, reference: str | None) -> Table:

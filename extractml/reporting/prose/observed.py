@@ -15,11 +15,15 @@ _MOST_WITH_RUNS = 4  # with more responses, the runs of the extremes are left to
 
 def observed(inputs: ReportInputs) -> Iterator[Paragraph]:
     """Gives each response's range."""
-    yield from paragraph(_ranges(inputs), {"correlations": "The correlations between the responses are given in"})
+    pointers = {
+        "descriptives": "The data are summarized in",
+        "correlations": "The correlations between the responses are given in",
+    }
+    yield from paragraph(_ranges(inputs), pointers)
 
 
 def _ranges(inputs: ReportInputs) -> Iterator[Text]:
-    across = f"Across the {len(inputs.run.dataset.rows):,} runs" + see("design", "descriptives")
+    across = f"Across the {len(inputs.run.dataset.rows):,} runs" + see("design")
     first, *others = inputs.responses[:_MOST_RANGES]
     ranges = [f"{inputs.shown.in_sentence(first)} ranged " + _range(inputs, first)]
     ranges += [f"{inputs.shown.in_sentence(response)} " + _range(inputs, response) for response in others]
