@@ -17,6 +17,7 @@ from extractml.reporting.sections.design import design
 from extractml.reporting.sections.effects import effects
 from extractml.reporting.sections.model_checks import model_checks
 from extractml.reporting.sections.optimum import optimum
+from extractml.reporting.sections.progress import progress
 from extractml.reporting.sections.response_surface import response_surface
 from extractml.reporting.sections.screening import screening
 from extractml.reporting.sections.sensitivity import sensitivity
@@ -32,12 +33,12 @@ Section = Callable[[ReportInputs], Iterable[Block]]
 _MOST_IN_A_PAPER = 8  # tables, and as many figures
 
 # Each heading with what stands below it. A file leaves out a heading that has nothing below it.
-# A section on how the study grew, such as the progress of an adaptive one, belongs after "Experimental results".
 _CONTENTS: list[tuple[Heading, list[Section]]] = [
     (Heading("The answer", 1), [answer]),
     (Heading("Materials and methods", 1), [methods]),
     (Heading("Results and discussion", 1), [preliminary_steps]),
     (Heading("Experimental results"), [draft.observed, design, descriptive_statistics, correlations]),
+    (Heading("Progress by batch"), [progress]),
     (Heading("Screening of the factors"), [draft.screening, screening]),
     (Heading("Model fitting"), [draft.fit, response_surface]),
     (Heading("Comparison of the models"), [draft.comparison, comparison, training_times, model_checks]),

@@ -9,7 +9,7 @@ import pandas as pd
 from extractml.config.study import DEFAULT_MODELS
 from extractml.errors import InputError
 from extractml.experiment.design_structure import blend_columns
-from extractml.experiment.recognition import RecognizedDesign, recognize_design
+from extractml.experiment.recognition import RecognizedDesign, design_of
 from extractml.export.joining import join_columns
 from extractml.plots.inputs import PlotInputs
 from extractml.reporting.included.step import IncludedStep
@@ -54,8 +54,7 @@ class ReportInputs(PlotInputs):
 
     @cached_property
     def design(self) -> RecognizedDesign:
-        dataset = self.run.dataset
-        return recognize_design(dataset.factors, dataset.x, dataset.blocks, dataset.whole_plots)
+        return design_of(self.run.dataset)
 
     @cached_property
     def components(self) -> list[str]:

@@ -1,5 +1,7 @@
 """An adaptive study from its first sheet to its last, and follow-up batches that differ."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,3 +138,15 @@ def test_a_batch_column_of_the_users_own_keeps_its_meaning(study):
     assert np.bincount(run.dataset.blocks).tolist() == [15, 3]
     assert extractml.suggest(run).table["batch"].tolist() == ["follow-up 2"] * 3
     assert "run batch" in extractml.suggest(study(table, factors=["a", "b", "batch"])).table
+
+
+def test_the_report_shows_the_progress_and_the_quadratics_anova():
+    config = adaptive(20)
+    table, _ = campaign(config, measuring(y=HILL))
+    del config["models"], config["validation"]
+    study = extractml.Study(config | {"report": {"figures": {"dpi": 50}}}, table=table)
+    extractml.report(study, to=["html"], output="paper", jobs=1)
+    page = Path("paper/report.html").read_text(encoding="utf-8")
+    for text in ("Progress by batch", "The best conditions after each batch", "knowledge gradient", "Frazier"):
+        assert text in page
+    assert {"a^2", "a:b"} <= set(extractml.anova(study).table["source"])

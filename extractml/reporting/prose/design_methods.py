@@ -84,6 +84,8 @@ def _factor(inputs: ReportInputs, factor: Factor) -> Rich:
     shown = inputs.shown
     dataset = inputs.run.dataset
     values = dataset.x[:, dataset.factors.index(factor)]
+    if dataset.adaptive and factor.low is not None and factor.high is not None:  # the range that was searched
+        values = np.append(values, [factor.low, factor.high])
     levels: Text
     if len(factor.levels) > _MOST_NAMED_LEVELS:
         levels = f"{len(factor.levels)} levels"
@@ -119,7 +121,7 @@ def _replicates(inputs: ReportInputs, design: RecognizedDesign) -> Iterator[Text
 
 
 def _structure(inputs: ReportInputs, design: RecognizedDesign) -> Iterator[Text]:
-    if design.blocks > 1:
+    if design.blocks > 1 and not inputs.run.dataset.batched:
         yield (
             f"Differences between the {in_words(design.blocks)} blocks were included in the models, "
             "and predictions refer to the average block."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.prose.adaptive_methods import adaptive_methods
 from extractml.reporting.prose.design_methods import design_methods
 from extractml.reporting.prose.model_methods import model_methods
 from extractml.reporting.prose.optimum_methods import optimum_methods
@@ -41,6 +42,7 @@ def _parts(inputs: ReportInputs) -> Iterator[Block]:
 
 def _design(inputs: ReportInputs) -> Iterator[Block]:
     yield from design_methods(inputs)
+    yield from adaptive_methods(inputs)
     yield from levels(inputs)
 
 

@@ -29,6 +29,10 @@ WORKS = {
         "Duncan, D. B.", 1955, "Multiple range and multiple F tests",
         "Biometrics", 11, "1–42",
     ),
+    "frazier": _article(
+        "Frazier, P., Powell, W., & Dayanik, S.", 2009, "The knowledge-gradient policy for correlated normal beliefs",
+        "INFORMS Journal on Computing", 21, "599–613",
+    ),
     "hagan-menhaj": _article(
         "Hagan, M. T., & Menhaj, M. B.", 1994, "Training feedforward networks with the Marquardt algorithm",
         "IEEE Transactions on Neural Networks", 5, "989–993",
