@@ -13,6 +13,7 @@ from extractml.lab.calibration import results
 from extractml.lab.calibration.curve import LOD_FACTOR, LOQ_FACTOR, Curve, DetectionLimits, Weighting
 from extractml.lab.calibration.reading import Readings, read_samples, read_standards
 from extractml.lab.calibration.selection import detection_limits, prepared_samples, standard_curve, standards_within
+from extractml.lab.calibration.tables import standards_and_samples
 from extractml.lab.columns import as_names
 from extractml.tables.sheet import TableSource, read_sheet
 
@@ -100,7 +101,7 @@ def calibrate(
         raise InputError(f"there is no weighting '{weight}'. {nearest(weight, get_args(Weighting))}", argument="weight")
     amounts = _given_amounts(dilution=dilution, volume=volume, mass=mass)
     signals = as_names(signal)
-    source = read_sheet(table, [*as_names(concentration or None), *signals], sheet, cells=cells)
+    source, of_file = standards_and_samples(table, [*as_names(concentration or None), *signals], sheet, cells)
     readings = read_standards(source, concentration, signals, unit)
     for row in exclude_rows:
         if row not in source.rows.tolist():
@@ -112,8 +113,9 @@ def calibrate(
     limits = detection_limits(rows, line)
     further_samples = None
     column_notes = _column_notes(readings, "Columns")
-    if samples is not None:
-        of_samples = read_samples(read_sheet(samples), readings)
+    sample_table = of_file if samples is None else read_sheet(samples)
+    if sample_table is not None:
+        of_samples = read_samples(sample_table, readings)
         further_samples = of_samples.rows
         column_notes += _column_notes(of_samples, "Columns of the samples' table")
     unknowns = prepared_samples(rows, further_samples, amounts)

@@ -231,7 +231,8 @@ def _classical(
     on_grid = _factorial(design, patterns.LevelGrid.of(settings, numeric, two_level=False), repeats)
     if on_grid.kind == "other":  # centre points that differ a little can pass for a third level
         on_grid = _factorial(design, patterns.LevelGrid.of(settings, numeric, two_level=True), repeats)
-    if len(numeric) < 2:
+    # Without its column of labels, an array may look like a composite design.
+    if len(numeric) < 2 or (on_grid.kind == "orthogonal-array" and len(numeric) < len(factors)):
         return on_grid
     points = np.unique(settings[:, numeric], axis=0)
     at_centre = (settings[:, numeric] == patterns.middle_setting(points)).all(axis=1)

@@ -11,6 +11,7 @@ import numpy as np
 from extractml.errors import InputError
 from extractml.findings import Finding
 from extractml.lab import columns
+from extractml.lab.turned_tables import upright
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet, TableSource, read_tables
 
@@ -22,10 +23,21 @@ _LARGEST_SD_SHARE = 0.25  # of the mean beside it
 
 
 def read_each(
-    source: TableSource, wanted: Sequence[str], sheet: str | None, cells: str | None, read: Callable[[Sheet], _Contents]
+    source: TableSource,
+    wanted: Sequence[str],
+    sheet: str | None,
+    cells: str | None,
+    read: Callable[[Sheet], _Contents],
+    axis: str | None = None,
 ) -> tuple[list[tuple[Sheet, _Contents]], list[Finding]]:
-    """Applies `read` to each table of a sheet. One that cannot be read gets a finding, unless none can."""
-    tables = [part for table in read_tables(source, wanted, sheet, cells=cells) for part in _parts(table)]
+    """Applies `read` to each table of a sheet. One that cannot be read gets a finding, unless none can.
+
+    `axis` names what the series run along, which may then stand in the header too.
+    """
+    found = read_tables(source, wanted, sheet, cells=cells)
+    if axis:
+        found = [upright(table, axis) for table in found]
+    tables = [part for table in found for part in _parts(table)]
     contents = []
     errors = []
     for table in tables:

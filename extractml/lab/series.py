@@ -76,7 +76,9 @@ def read_series(
 ) -> SeriesRead:
     """Reads every table of a sheet. Columns that are not named are guessed."""
     read = partial(_read_table, axis=axis, x=x, response=response, by=by, n=n)
-    tables, findings = read_each(source, [*columns.as_names(x or None), *response, *by], sheet, cells, read)
+    tables, findings = read_each(
+        source, [*columns.as_names(x or None), *response, *by], sheet, cells, read, axis.name.capitalize()
+    )
     names = [series.name for _, (found, _) in tables for series in found]
     all_series = []
     notes = []

@@ -14,6 +14,7 @@ from extractml.errors import InputError
 from extractml.experiment.dataset import Notation
 from extractml.tables.cells.column_numbers import NO_STORED_VALUE, Numbers
 from extractml.tables.cells.columns import decimal_marks_in, labels_in, numbers_in
+from extractml.tables.derived_columns import rounding_step
 from extractml.tables.files.grid import UNCALCULATED, frame_block
 from extractml.tables.files.opening import opened, source_name
 from extractml.tables.files.rectangle import rectangle_of
@@ -21,7 +22,7 @@ from extractml.tables.layout.choose_table import choose_table, fitting_tables, h
 from extractml.tables.layout.data_rows import refuse_shifted_rows
 from extractml.tables.layout.find_tables import Candidate, find_tables
 from extractml.tables.layout.level_tables import FactorLevels
-from extractml.tables.layout.summary_rows import refuse_summaries
+from extractml.tables.layout.summary_rows import refuse_summaries, summary_rows
 from extractml.tables.layout.table import RawTable, table_in, table_of_frame
 from extractml.tables.layout.written_once import filled_down
 from extractml.tables.syntax.decimal_marks import Decimals
@@ -70,15 +71,21 @@ def read_sheet(
 
 
 def read_tables(
-    source: TableSource, wanted: Sequence[str] = (), sheet: str | None = None, *, cells: str | None = None
+    source: TableSource,
+    wanted: Sequence[str] = (),
+    sheet: str | None = None,
+    *,
+    cells: str | None = None,
+    every_sheet: bool = False,
 ) -> list[Sheet]:
     """Reads every table of measurements on one sheet, such as trials that stand side by side or above each other.
 
     Notes, tables of levels and pasted statistics are passed over, and so are tables with fewer of the wanted names
-    than another. The arguments are those of `read_pieces`.
+    than another. The arguments are those of `read_pieces`; with `every_sheet`, no sheet is chosen among several.
 
     Returns:
-        The tables, from the top left. Each numbers its rows from 1, and has refused rows such as Mean.
+        The tables, from the top left. Each numbers its rows from 1, and has refused rows such as Mean,
+        unless they close the table and the means are right.
     """
     if isinstance(source, pd.DataFrame):
         return [read_sheet(source, wanted, sheet, cells=cells)]
@@ -86,16 +93,39 @@ def read_tables(
     tables = []
     with _without_config_keys(), _candidates(source, wanted, sheet, cells, None) as candidates:
         fitting = fitting_tables(candidates, wanted)
-        one_of_each_sheet = {table.grid.title: table for table in fitting}
-        title = choose_table(source_name(source), list(one_of_each_sheet.values()), wanted, of_runs=False).grid.title
+        if not every_sheet:
+            one_of_each_sheet = {table.grid.title: table for table in fitting}
+            chosen = choose_table(source_name(source), list(one_of_each_sheet.values()), wanted, of_runs=False)
+            fitting = [table for table in fitting if table.grid.title == chosen.grid.title]
         for candidate in fitting:
-            if candidate.grid.title == title:
-                table = next(_pieces_of(candidate, candidates, in_pieces=False, decimal=None))
-                if not len(table.rows):
-                    raise _no_rows(table)
-                refuse_summaries(table, runs_only=False)
-                tables.append(table)
+            table = next(_pieces_of(candidate, candidates, in_pieces=False, decimal=None))
+            if not len(table.rows):
+                raise _no_rows(table)
+            table = _without_closing_means(table)
+            refuse_summaries(table, runs_only=False)
+            tables.append(table)
     return tables
+
+
+def _without_closing_means(table: Sheet) -> Sheet:
+    """Drops the rows such as Mean and SD at a table's end, where one of them does hold each column's mean."""
+    found = summary_rows(table, runs_only=False)
+    first = len(table.rows) - len(found)
+    if not found or min(found) != first:
+        return table
+    headers = [header.text for place, header in table.columns.items() if place > found[first][0]]
+    try:
+        values = [table.numbers(header).values for header in headers]
+    except InputError:
+        return table
+    agree = [
+        np.abs(column[first:] - pd.Series(column[:first]).mean())
+        <= rounding_step(column[first:]) + 1e-9 * np.abs(column[first:])
+        for column in values
+    ]
+    if len(agree) > 1 and np.all(agree, axis=0).any():
+        return table.take(np.arange(len(table.rows)) < first)
+    return table
 
 
 def whole_sheet(

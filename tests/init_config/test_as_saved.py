@@ -8,6 +8,7 @@ import pytest
 
 import extractml
 from extractml.errors import InputError
+from extractml.experiment.recognition import recognize_design
 
 CODES = np.array([*product((-1, 0, 1), repeat=2), (0, 0), (0, 0), (0, 0)])
 X = CODES * [10, 15] + [50, 30]
@@ -112,7 +113,9 @@ def test_an_arrays_empty_column_is_no_factor(read, header):
 def test_an_arrays_column_of_words_is_a_factor(read):
     solvents = ["water", "methanol", "ethanol"]
     rows = [[solvents[a], 40 + 10 * b, 10 + (a + b) % 3 * 10, Y[3 * a + b]] for a, b in product(range(3), repeat=2)]
-    assert len(read([["Solvent", "Temperature", "Time", "Yield"], *rows]).factors) == 3
+    dataset = read([["Solvent", "Temperature", "Time", "Yield"], *rows])
+    assert len(dataset.factors) == 3
+    assert recognize_design(dataset.factors, dataset.x).kind == "orthogonal-array"
 
 
 def test_runs_in_columns_are_refused(read):

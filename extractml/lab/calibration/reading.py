@@ -12,7 +12,7 @@ from extractml.errors import InputError, listing, nearest
 from extractml.lab import columns
 from extractml.lab.bench_tables import with_distinct_headers
 from extractml.lab.calibration.preparation import AMOUNTS, amount_header, preparation_headers, read_amounts
-from extractml.lab.calibration.units import stated_unit
+from extractml.lab.calibration.units import stated_unit, unit_in
 from extractml.lab.replicate_columns import replicate_groups
 from extractml.lab.summaries import without_summaries
 from extractml.tables.derived_columns import is_copy
@@ -86,12 +86,13 @@ def _unused(sheet: Sheet, taken: list[str]) -> list[str]:
 
 
 def _guess_concentration(sheet: Sheet, signals: list[str]) -> str:
-    """The column that is named like a concentration, or else the first column of numbers that is no signal."""
+    """The column that is named like a concentration, or has its unit, or else the first that is no signal."""
     candidates = columns.named(sheet, columns.CONCENTRATION, signals)
     if len(candidates) > 1:  # the one that was read back from a curve does not look chosen
         candidates = [name for name in candidates if columns.looks_chosen(columns.values(sheet, name))] or candidates
     if not candidates:
-        candidates = _measured(sheet, [*signals, *columns.named(sheet, columns.SIGNAL)])[:1]
+        others = _measured(sheet, [*signals, *columns.named(sheet, columns.SIGNAL)])
+        candidates = ([header for header in others if unit_in(header)] or others)[:1]
     return columns.only(sheet, candidates, "the standards' concentrations", "concentration")
 
 
@@ -152,7 +153,9 @@ def _rows(
     else:
         rows["kind"] = _guess_kinds(rows)
     for amount in AMOUNTS:
-        header = amount_header(sheet, amount, [concentration, *signals])
+        header = None
+        if (rows.kind != "standard").any():  # the volumes that went into the standards enter no result
+            header = amount_header(sheet, amount, [concentration, *signals])
         rows[amount] = np.nan
         if header:
             rows[amount] = read_amounts(sheet, header, amount)

@@ -10,12 +10,14 @@ from extractml.arrays import Floats
 from extractml.lab import columns
 from extractml.lab.series import MeasuredSeries, SeriesAxis
 from extractml.tables.column_roles import OUTCOME
+from extractml.tables.derived_columns import is_copy
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
 from extractml.tables.syntax.units import known_unit
 
 _TIMES = r"(.* )?(time|duration|minutes|hours|tiempo|tempo|minutos|horas)( .*)?|.*时间.*|t|t (s|sec|min|h|hr|d)|min"
 _RATE = re.compile(r"(?i)/ ?(s|min|h)\b|\b(s|min|h) ?[-−⁻][1¹]")
+_MODEL = re.compile(r"(?i)\b(modelo?|predich[oa]|predit[oa]|ajustad[oa]|calculad[oa])\b|拟合|预测")
 _STEADY_RISE = 0.8  # the rank correlation with time
 _EARLY_SHARE = 0.75  # of its peak: a yield that is lower at first has risen, even if it falls later
 
@@ -62,12 +64,26 @@ def _has_time_unit(header: str) -> bool:
 def _yields(sheet: Sheet, headers: list[str], time: Floats) -> list[str]:
     """Passes over what was only logged, such as a flow or a pressure: it does not rise as a yield does."""
     amounts = [header for header in headers if not _RATE.search(header)] or headers
+    amounts = [header for header in amounts if not _is_worked_out(sheet, header, headers, time)] or amounts
     rising = [header for header in amounts if _rises(time, columns.values(sheet, header))]
     if not rising:
         return amounts
     # A replicate, or the same yield under another condition, is kept however it runs.
     stems = {_stem(sheet, header) for header in rising}
     return [header for header in amounts if _stem(sheet, header) in stems or OUTCOME.search(header)]
+
+
+def _is_worked_out(sheet: Sheet, header: str, headers: list[str], time: Floats) -> bool:
+    """Whether a column is a model's curve, or an earlier column made straight, as t/C is."""
+    if _MODEL.search(header):
+        return True
+    values = columns.values(sheet, header)
+    for earlier in headers[: headers.index(header)]:
+        y = columns.values(sheet, earlier)
+        y = np.where(y > 0, y, np.nan)
+        if is_copy(values, time / y):
+            return True
+    return False
 
 
 def _stem(sheet: Sheet, header: str) -> str:

@@ -138,6 +138,9 @@ def _continues_header(rows: list[list[str]], numeric: list[set[int]], index: int
     row = rows[index]
     numeric_below = set().union(*numeric[index + 1 : index + 1 + _ROWS_TO_TELL_NUMBERS])
     if numeric[index]:
+        # A name that is merged down over two rows stands in both.
+        if row[0] and row[0] == rows[index - 1][0] and 0 in numeric_below - numeric[index]:
+            return True
         may_head = not row[0] or any(row[place] for place in numeric_below - numeric[index])
         return may_head and _numbers_assays(row, rows[index - 1], numeric[index])
     if any(map(is_censored, row)) or not any(row):
@@ -154,7 +157,8 @@ def _continues_header(rows: list[list[str]], numeric: list[set[int]], index: int
 
 
 def _numbers_assays(row: list[str], above: list[str], numeric: set[int]) -> bool:
-    """Whether a row's numbers are the 1, 2, 3 that head the assays below one name."""
+    """Whether a row's numbers are the 1, 2, 3 of the assays below one name, or temperatures such as 40 °C."""
     first = min(numeric)
     counts_up = row[first : first + 2] == ["1", "2"] and all(len(row[place]) == 1 for place in numeric)
-    return counts_up and first > 0 and bool(above[first]) and not above[first + 1]
+    are_temperatures = len(numeric) > 1 and all("°" in row[place] for place in numeric)
+    return (counts_up or are_temperatures) and first > 0 and bool(above[first]) and not above[first + 1]
