@@ -217,14 +217,14 @@ def keys(sheet: Sheet, headers: Sequence[str], needed: Bools) -> NDArray[np.str_
 
 
 def one_spelling(labels: NDArray[np.str_]) -> NDArray[np.str_]:
-    """Gives labels that differ only in case, accents or spaces the spelling that comes first."""
+    """Gives labels that differ only in case, accents, spaces or a full stop the spelling that comes first."""
     first_spellings: dict[tuple[str, ...], str] = {}
     spelling = {}
     for label in dict.fromkeys(labels.tolist()):
         key: tuple[str, ...] = (label,)
         if sum(map(str.isalpha, label)) >= _SHORTEST_WORD:
             # Signs and numbers stay as they are: 1.5 is not 15, nor (+)-catechin (-)-catechin.
-            key = (key_of(label), *re.findall(r"\d+|[^\w\s]", label))
+            key = (key_of(label), *re.findall(r"\d+|[^\w\s]", label.removesuffix(".")))
         spelling[label] = first_spellings.setdefault(key, label)
     return np.array([spelling[label] for label in labels.tolist()], str)
 

@@ -64,8 +64,8 @@ class Sheet(RawTable):
 def read_sheet(
     source: TableSource, wanted: Sequence[str] = (), sheet: str | None = None, *, cells: str | None = None
 ) -> Sheet:
-    """Reads a table of measurements whole, and refuses rows such as Mean. The arguments are those of `read_pieces`."""
-    table = whole_sheet(source, wanted, sheet, cells=cells, of_runs=False)
+    """Reads one table of measurements whole, as `read_tables` reads each."""
+    table = _without_closing_means(whole_sheet(source, wanted, sheet, cells=cells, of_runs=False))
     refuse_summaries(table, runs_only=False)
     return table
 

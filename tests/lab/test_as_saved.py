@@ -75,3 +75,21 @@ def test_closing_means_are_passed_over_only_if_they_are_the_means(saved):
     assert result.table.n.tolist() == [3, 3]
     with pytest.raises(InputError, match="marks a summary"):
         extractml.single_factor(saved([*rows, ["Mean", 12.9, 20.8]]))
+
+
+def test_groups_of_replicates_stay_one_table(saved):
+    body = np.column_stack([TIME, *(curve(plateau) for plateau in (19.9, 20, 20.1, 29.9, 30, 30.1))]).tolist()
+    path = saved([["", "Water", "", "", "Ethanol"], ["Time (min)", *["R1", "R2", "R3"] * 2], *body])
+    assert plateaus(path) == pytest.approx([20, 30], rel=0.01)
+
+
+def test_a_concentration_may_be_written_once_above_its_readings(saved):
+    rows = [["Conc (ppm)", "Abs"]]
+    for concentration, signal in STANDARDS:
+        rows += [[concentration, signal], ["", round(signal + 0.002, 3)]]
+    assert extractml.calibrate(saved(rows)).curve.slope[0] == pytest.approx(0.008, rel=0.01)
+
+
+def test_a_full_stop_makes_no_new_level(saved):
+    rows = [["Solvent", "Yield"], ["Water.", 10.1], ["Water", 10.6], ["Ethanol", 20.4], ["Ethanol", 20.9]]
+    assert extractml.single_factor(saved(rows)).table.n.tolist() == [2, 2]

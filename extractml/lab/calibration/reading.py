@@ -60,12 +60,20 @@ def read_standards(sheet: Sheet, concentration: str | None, signal: Sequence[str
 
     known = sheet.numbers(concentration)
     columns.require(sheet, concentration, known.values < 0, "a concentration cannot be negative.")
-    rows, used = _rows(sheet, signals, concentration, known.values)
+    rows, used = _rows(sheet, signals, concentration, _for_each_reading(sheet, known.values))
     lacking = rows.kind.isin(["standard", "recovery"]) & rows.concentration.isna()
     problem = "a standard or a recovery test needs its concentration, and a sample among standards needs a name."
     columns.require(sheet, concentration, np.isin(sheet.rows, rows.row[lacking]), problem)
     unit = unit or stated_unit(concentration, known.unit)
     return Readings(rows, concentration, name, unit, used, _unused(sheet, [concentration, *signals, *used.values()]))
+
+
+def _for_each_reading(sheet: Sheet, concentrations: Floats) -> Floats:
+    """Repeats concentrations that each head equally many nameless readings, as merged cells do."""
+    sizes = np.diff(np.flatnonzero(~np.isnan(concentrations)), append=len(concentrations))
+    if len(set(sizes)) == 1 and _name_header(sheet, []) is None:
+        return columns.numbers_filled_down(concentrations)
+    return concentrations
 
 
 def read_samples(sheet: Sheet, standards: Readings) -> Readings:

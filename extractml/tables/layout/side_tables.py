@@ -88,7 +88,15 @@ def _start_of_next_trial(cells: CellKinds) -> int | None:
     start = names.index(names[1], 3) - 1
     levels = [cells.values(cells.numbers[:, column], column) for column in (0, start)]
     repeats = names[1:start] == names[start + 1 : 2 * start]
-    if repeats and names[start] and all(map(is_monotonic, levels)) and not any(map(_are_codes, levels)):
+    # In `Dose, R1, R2, R3, R1, R2, R3`, the first R3 only closes its own group.
+    closes_group = names[start] == names[-1] and len(names) % start == 1
+    if (
+        repeats
+        and not closes_group
+        and names[start]
+        and all(map(is_monotonic, levels))
+        and not any(map(_are_codes, levels))
+    ):
         return start
     return None
 

@@ -27,7 +27,7 @@ _STATISTICS_AND_OUTCOMES = rf"(?i)(?:{_STATISTIC}|{_OUTCOME}){_ENDING}"
 _ANALYSIS_LINE = (
     r"anova.*|summary.*|resum(?:en|o)|source(?: of variation)?|(?:between|within) groups|regress(?:ion|ão|ión).*"
     r"|mode(?:l|lo)|residuals?|res[ií]duos?|(?:pure |standard )?error|erro|lack[ -]of[ -]fit|cor total"
-    r"|intercept|constant"
+    r"|intercept|constant|[ie]c ?(?:50|₅₀)"
     r"|multiple r|(?:adj(?:usted)?\.? |pred(?:icted)?\.? )?r(?:[ -]?sq(?:uared?)?|²|\^2)|observations|count|variance"
     r"|模型|残差|误差|失拟项?|总和"
 )
