@@ -18,6 +18,8 @@ Proposal = Callable[[Ints | slice], tuple[Floats, Floats | float]]
 # μ stays above 0, so that multiplying can raise it again. Training gives up at MATLAB's largest μ.
 _LEAST_DAMPING = 1e-12
 _MOST_DAMPING = 1e10
+# A μ below this share of the decay hardly changes the step, so a refused step is not tried again with one.
+_TELLING_DAMPING = 0.01
 # MATLAB's `min_grad`, for lm and br and for gdm.
 _LEAST_GRADIENT = 1e-7
 _LEAST_MOMENTUM_GRADIENT = 1e-5
@@ -136,11 +138,18 @@ class Stepper:
                 after[moved] = objective[lower]
             trying = trying[~lower]
             if len(trying):
-                stack.damping[trying] *= self.schedule.mu_inc
+                stack.damping[trying] = self._raised_damping(stack, trying)
                 stuck = stack.damping[trying] > _MOST_DAMPING
                 stack.stopped[trying[stuck]] = Stop.DAMPING
                 trying = trying[~stuck]
         return after
+
+    def _raised_damping(self, stack: Stack, refused: Ints) -> Floats:
+        """The next μ for networks whose step was refused."""
+        raised = self.schedule.mu_inc * stack.damping[refused]
+        if self.schedule.training == "br":
+            return np.maximum(raised, _TELLING_DAMPING * stack.decay[refused])
+        return raised
 
 
 def _decay_by_evidence(stack: Stack, residual_squares: Floats, weight_squares: Floats) -> Floats:
