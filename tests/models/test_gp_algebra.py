@@ -101,7 +101,9 @@ def test_weights_and_predictions_equal_those_of_every_hypothesis_solved_alone(ba
     by_warp = np.einsum("wsd,wsdr->wr", weights, means) / probabilities[:, None]
 
     assert found.weights == pytest.approx(weights, rel=1e-7)
-    predicted = replace(MeanSurface.of(system, ALL, found, WARPS), cautious=False).at(*features(NEW))
+    surface = replace(MeanSurface.of(system, ALL, found, WARPS), cautious=False)
+    kernels = zip(surface.kernel_sums(BASIS.kernel_inputs(X)), BASIS.kernel_inputs(NEW), strict=True)
+    predicted = surface.at(BASIS.monomials(NEW), sum(kernel.at(inputs) for kernel, inputs in kernels))
     assert predicted == pytest.approx(probabilities @ unbend(by_warp, WARPS[:, None], WARP_WIDTH), rel=1e-8)
 
 

@@ -127,7 +127,7 @@ class Basis:
     def kernels(self, first: Floats, second: Floats) -> Iterator[Floats]:
         """Yields each kernel's correlations between two sets of coded rows; one at a time, since they can be large."""
         for first_inputs, second_inputs in zip(self.kernel_inputs(first), self.kernel_inputs(second), strict=True):
-            yield _matern(distances(first_inputs, second_inputs))
+            yield matern(distances(first_inputs, second_inputs))
 
     def correlations(self, first: Floats, second: Floats) -> Floats:
         """All of `kernels` at once, (kernels, first, second)."""
@@ -155,9 +155,16 @@ def distances(first: Floats, second: Floats) -> Floats:
     return np.sqrt(squares, out=squares)
 
 
-def _matern(distance: Floats) -> Floats:
-    """The Matérn 5/2 correlation, (1 + d + d²/3) exp(-d)."""
-    return (1 + distance * (1 + distance / 3)) * np.exp(-distance)
+def matern(distance: Floats) -> Floats:
+    """The Matérn 5/2 correlation, (1 + d + d²/3) exp(-d). It uses up `distance`."""
+    # In place, since this is most of the time of a prediction.
+    correlation = distance * (1 / 3)
+    correlation += 1
+    correlation *= distance
+    correlation += 1
+    np.negative(distance, out=distance)
+    correlation *= np.exp(distance, out=distance)
+    return correlation
 
 
 def _knee(coded: Floats) -> Floats:

@@ -12,7 +12,7 @@ from extractml.models.gp.basis import Basis
 from extractml.models.gp.ensemble import Ensemble, Members
 from extractml.models.gp.response_scale import Logarithm
 from extractml.models.gp.settings import Observations, Settings
-from extractml.models.gp.surface import MeanSurface
+from extractml.models.gp.surface import KernelSum, MeanSurface
 
 # Rows are taken few enough at a time for the work to stay in the processor's cache.
 _PAIRS_AT_ONCE = 12_000
@@ -64,8 +64,10 @@ class Posterior:
         df = max(_INTERVAL_DF_SHARE * self.observed.df + self.observed.replicate_df, 1)
         t_quantiles = stdtrit(df, probabilities)
         parts = []
-        for monomials, correlations in self._features(inputs):
-            predicted = self.surface.at(monomials, correlations)
+        for coded in self._coded_chunks(inputs):
+            monomials = self.basis.monomials(coded)
+            predicted = self._mean_at(coded, monomials)
+            correlations = self.basis.correlations(coded, self.settings.coded)
             centres, squared_scales = self._ensemble.moments(monomials, correlations, runs)
             disagreement = (centres - predicted) ** 2
             scale = np.sqrt((squared_scales + disagreement).mean(axis=0))
@@ -78,8 +80,18 @@ class Posterior:
         return self._responses(self._mean(inputs) + deviations)
 
     def _mean(self, inputs: Floats) -> Floats:
-        parts = [self.surface.at(monomials, correlations) for monomials, correlations in self._features(inputs)]
+        parts = [self._mean_at(coded, self.basis.monomials(coded)) for coded in self._coded_chunks(inputs)]
         return np.concatenate(parts)
+
+    def _mean_at(self, coded: Floats, monomials: Floats) -> Floats:
+        kernel_parts = np.zeros((len(coded), len(self.surface.warps)))
+        for kernel_sum, inputs in zip(self._kernel_sums, self.basis.kernel_inputs(coded), strict=True):
+            kernel_parts += kernel_sum.at(inputs)
+        return self.surface.at(monomials, kernel_parts)
+
+    @cached_property
+    def _kernel_sums(self) -> list[KernelSum]:
+        return self.surface.kernel_sums(self.basis.kernel_inputs(self.settings.coded))
 
     def _responses(self, fitted: Floats) -> Floats:
         if self.logarithm:
@@ -90,9 +102,8 @@ class Posterior:
     def _ensemble(self) -> Ensemble:
         return Ensemble(self.members, self.basis, self.settings, self.observed)
 
-    def _features(self, inputs: Floats) -> Iterator[tuple[Floats, Floats]]:
-        """Yields the monomials, and the correlations with the settings, of a few rows at a time."""
+    def _coded_chunks(self, inputs: Floats) -> Iterator[Floats]:
+        """Yields a few coded rows at a time."""
         step = max(_PAIRS_AT_ONCE // len(self.settings), _LEAST_ROWS_AT_ONCE)
         for start in range(0, max(len(inputs), 1), step):
-            coded = self.basis.coded(inputs[start : start + step])
-            yield self.basis.monomials(coded), self.basis.correlations(coded, self.settings.coded)
+            yield self.basis.coded(inputs[start : start + step])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Bools, Floats
+from extractml.models.gp.basis import distances, matern
 from extractml.models.gp.bend import bend, bend_slope, unbend
 from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.evidence import WARP_WIDTH, Evidence
@@ -45,14 +46,41 @@ class MeanSurface:
             cautious=True,
         )
 
-    def at(self, monomials: Floats, correlations: Floats) -> Floats:
-        """Predicts rows from their monomials and their correlations with the settings, (kernels, rows, settings)."""
+    def kernel_sums(self, setting_inputs: list[Floats]) -> list["KernelSum"]:
+        """Each kernel's part of the mean, from the settings as each kernel sees them."""
+        weights = self.kernel_weights.transpose(1, 2, 0)  # (kernels, settings, warps)
+        return list(map(KernelSum.of, setting_inputs, weights))
+
+    def at(self, monomials: Floats, kernel_parts: Floats) -> Floats:
+        """Predicts rows from their monomials and the total of their kernel sums, (rows, warps)."""
         warped = self.coefficients.reshape(len(self.warps), -1) @ np.concatenate(monomials)
-        by_kernel = correlations @ self.kernel_weights.transpose(1, 2, 0)  # (kernels, rows, warps)
-        warped += by_kernel.sum(axis=0).T + self.intercepts[:, None]
+        warped += kernel_parts.T + self.intercepts[:, None]
         if self.cautious:
             return self.probabilities @ _unbend_cautiously(warped, self.warps[:, None])
         return self.probabilities @ unbend(warped, self.warps[:, None], WARP_WIDTH)
+
+
+@dataclass(frozen=True)
+class KernelSum:
+    """One kernel's part of the mean: a weighted sum of its correlations with some centres."""
+
+    centres: Floats  # (centres, the kernel's inputs)
+    weights: Floats  # (centres, warps)
+
+    @classmethod
+    def of(cls, settings: Floats, weights: Floats) -> "KernelSum":
+        """Takes the settings as centres. A kernel of one factor needs only its few levels."""
+        if settings.shape[1] > 1:
+            return cls(settings, weights)
+        levels, level_of_setting = np.unique(settings[:, 0], return_inverse=True)
+        level_weights = np.zeros((len(levels), weights.shape[1]))
+        np.add.at(level_weights, level_of_setting, weights)
+        return cls(levels[:, None], level_weights)
+
+    def at(self, inputs: Floats) -> Floats:
+        """The sum at rows of the kernel's inputs, (rows, warps)."""
+        # With the rows along the last axis, numpy's inner loops are long.
+        return matern(distances(self.centres, inputs)).T @ self.weights
 
 
 def _unbend_cautiously(warped: Floats, warps: Floats) -> Floats:
