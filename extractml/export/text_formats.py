@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -24,17 +25,31 @@ def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     lines = []
     if header:
         lines.append(",".join(_csv_text(str(name)) for name in table.columns))
-    columns = [_csv_cells(column) for _, column in table.items()]
-    lines.extend(map(",".join, zip(*columns, strict=True)))
+    pieces = []  # of each row
+    for dtype, neighbours in groupby((column for _, column in table.items()), key=lambda column: column.dtype):
+        if len(table) and isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+            pieces.append(_csv_numbers(np.column_stack(list(neighbours))))
+        else:
+            pieces += map(_csv_cells, neighbours)
+    lines.extend(map(",".join, zip(*pieces, strict=True)))
     return "\n".join([*lines, ""])
+
+
+def _csv_numbers(numbers: np.ndarray) -> list[str]:
+    """Writes each row of some columns of numbers; a missing value is empty."""
+    # A JSON list of numbers, without its brackets, is their shortest exact digits with commas between.
+    written = pydantic_core.to_json(numbers.ravel().tolist())[1:-1]
+    if not np.isfinite(numbers).all():
+        written = written.replace(b"NaN", b"").replace(b"Infinity", b"inf")
+    characters = np.frombuffer(written, np.uint8).copy()
+    commas = np.flatnonzero(characters == ord(","))
+    width = numbers.shape[1]
+    characters[commas[width - 1 :: width]] = ord("\n")
+    return characters.tobytes().decode().split("\n")
 
 
 def _csv_cells(column: pd.Series) -> list[str]:
     """Writes one column's cells; a missing value is empty."""
-    if len(column) and isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
-        # A JSON list of numbers, without its brackets, is their shortest exact digits with commas between.
-        written = pydantic_core.to_json(column.tolist())[1:-1].decode()
-        return written.replace("NaN", "").replace("Infinity", "inf").split(",")
     # Each distinct value is written once. A missing one has the code −1, and so picks the empty text at the end.
     codes, distinct = pd.factorize(column)
     texts = [_csv_value(value) for value in distinct]
