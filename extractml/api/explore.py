@@ -14,6 +14,7 @@ from extractml.experiment.data import Factor
 from extractml.experiment.dataset import factor_frame
 from extractml.experiment.design_structure import blend_columns
 from extractml.experiment.explored_region import ExploredRegion
+from extractml.experiment.hull import TOLERANCE
 from extractml.experiment.impossible_settings import refuse_impossible_settings
 from extractml.experiment.slices import Slices, centre_of
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
@@ -35,7 +36,9 @@ class Forecast:
         low: The lower end of the 95% prediction interval, likewise.
         high: Its upper end.
         outside: Which settings lie outside the region that the runs explored.
-        within_limits: Where the predictions and settings meet every `at_least` and `at_most` of the config's goals.
+        excess: How far outside they lie, in shares of the factors' ranges; negative inside.
+        margin: By how much the nearest `at_least` or `at_most` of the config's goals is met, in shares of what was
+            measured; negative where one is missed, and 1 at most.
     """
 
     settings: Columns
@@ -43,7 +46,8 @@ class Forecast:
     low: dict[str, Floats]
     high: dict[str, Floats]
     outside: Bools
-    within_limits: Bools
+    excess: Floats
+    margin: Floats
 
 
 @dataclass(frozen=True)
@@ -178,14 +182,22 @@ class Explorer:
                 by_response[response] = np.full(len(x), np.nan)
                 by_response[response][possible] = forecast[end]
         settings: Columns = {name: column.to_numpy() for name, column in factor_frame(self.factors, x).items()}
-        within_limits = possible.copy()
-        for name, values in {**settings, **ends["predicted"]}.items():
-            goal = self.run.config.optimize.goals.get(name)
-            if goal and goal.at_least is not None:
-                within_limits &= np.asarray(values) >= goal.at_least
-            if goal and goal.at_most is not None:
-                within_limits &= np.asarray(values) <= goal.at_most
-        return Forecast(settings, **ends, outside=~self._explored.holds(x), within_limits=within_limits)
+        excess = self._explored.excess(x)
+        margin = np.where(possible, self._margin({**settings, **ends["predicted"]}), np.nan)
+        return Forecast(settings, **ends, outside=excess > TOLERANCE, excess=excess, margin=margin)
+
+    def _margin(self, outcomes: Columns) -> Floats:
+        margin = np.ones(1)
+        for name, goal in self.run.config.optimize.goals.items():
+            if name not in outcomes:
+                continue
+            values = np.asarray(outcomes[name])
+            span = np.ptp(self.rows()[name].dropna()) or 1.0
+            if goal.at_least is not None:
+                margin = np.minimum(margin, (values - goal.at_least) / span)
+            if goal.at_most is not None:
+                margin = np.minimum(margin, (goal.at_most - values) / span)
+        return margin
 
 
 def _part(forecast: Forecast, rows: slice) -> Forecast:
@@ -195,7 +207,8 @@ def _part(forecast: Forecast, rows: slice) -> Forecast:
         {name: values[rows] for name, values in forecast.low.items()},
         {name: values[rows] for name, values in forecast.high.items()},
         forecast.outside[rows],
-        forecast.within_limits[rows],
+        forecast.excess[rows],
+        forecast.margin[rows],
     )
 
 

@@ -11,6 +11,9 @@ from extractml.export.headers import header_of
 from extractml.export.saving import save_tables
 from extractml.outputs import guarding
 
+_COLUMNS_OF_NAMES = ("factor", "response", "source", "term")
+_POWERS = {"": "", "2": "²", "3": "³"}
+
 
 def as_text(table: pd.DataFrame, names: Mapping[str, str]) -> tuple[list[str], list[list[str]], list[bool]]:
     """Writes a table for people, with the digits that the commands print.
@@ -23,11 +26,24 @@ def as_text(table: pd.DataFrame, names: Mapping[str, str]) -> tuple[list[str], l
         The headers, the rows, and for each column whether it holds numbers.
     """
     headers = [names.get(column) or header_of(column.replace("\n", " "), names) for column in map(str, table.columns)]
-    naming = [column in ("factor", "response") for column in table.columns]
+    naming = [column in _COLUMNS_OF_NAMES for column in table.columns]
     rows = []
     for row in readable(table):
-        rows.append([names.get(cell, cell) if is_name else cell for cell, is_name in zip(row, naming, strict=True)])
+        rows.append([_term(cell, names) if is_name else cell for cell, is_name in zip(row, naming, strict=True)])
     return headers, rows, are_numeric(table)
+
+
+def _term(text: str, names: Mapping[str, str]) -> str:
+    """A name or a polynomial's term, such as `time:ratio` or `time^2`, in the words to show."""
+    if text in names:
+        return names[text]
+    parts = []
+    for part in text.split(":"):
+        name, _, power = part.partition("^")
+        if name not in names or power not in _POWERS:
+            return text
+        parts.append(names[name] + _POWERS[power])
+    return " × ".join(parts)
 
 
 def save(tables: Mapping[str, pd.DataFrame], output: str | os.PathLike[str], command: str) -> None:

@@ -19,6 +19,7 @@ _ORANGE = "#c2571a"
 _GREY = "#8a9492"
 _RULE = "#e6eae9"
 _OTHER_LINES = ("#3b62b5", _ORANGE, "#8a4fa3", "#7a6a12", "#b03a5b")
+_ON_THE_EDGE = 1e-3  # of a range; a whole plane may lie on a face of the region, but for rounding
 _DIGITS = 7  # more than a screen can show, and half the text of a full float
 
 
@@ -75,7 +76,7 @@ def trade_off(across: ArrayLike, up: ArrayLike, titles: tuple[str, str]) -> Plot
     return {"data": [points], "layout": _layout(*titles)}
 
 
-def surface(plane: DrawnPlane, response: str, ends: tuple[float, float]) -> PlotlyFigure:
+def surface(plane: DrawnPlane, response: str, ends: tuple[float, float], is_narrow: bool) -> PlotlyFigure:
     """A response's surface, grey where it was not explored. Its colours run between the `ends`."""
     heights = plane.square(plane.grid.predicted[response])
     outside = plane.square(plane.grid.outside) > 0
@@ -93,14 +94,18 @@ def surface(plane: DrawnPlane, response: str, ends: tuple[float, float]) -> Plot
     if outside.any():
         greys = [[0, "#c9cfce"], [1, "#e4e8e7"]]
         traces.append(shared | {"z": _numbers(np.where(near_outside, heights, np.nan)), "colorscale": greys})
+    distance = 1.95 if is_narrow else 1.35
     scene = {
         "xaxis": _axis(plane.titles[plane.x]),
         "yaxis": _axis(plane.titles[plane.y]),
         "zaxis": _axis(plane.titles[response]) | {"range": list(ends)},
         "aspectratio": {"x": 1, "y": 1, "z": 0.7},
-        "camera": {"eye": {"x": -1.35, "y": -1.35, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.15}},
+        "camera": {
+            "eye": {"x": -distance, "y": -distance, "z": distance * 0.55},
+            "center": {"x": 0, "y": 0, "z": -0.15},
+        },
     }
-    layout = _layout("", "") | {"scene": scene, "margin": dict.fromkeys("lrtb", 0), "uirevision": "kept"}
+    layout = _layout("", "") | {"scene": scene, "margin": dict.fromkeys("lrtb", 0), "uirevision": distance}
     return {"data": traces, "layout": {key: value for key, value in layout.items() if not key.endswith("axis")}}
 
 
@@ -123,7 +128,7 @@ def contours(plane: DrawnPlane, response: str, ends: tuple[float, float]) -> Plo
 
 def overlay(plane: DrawnPlane, limits: Mapping[str, list[tuple[str, float]]]) -> PlotlyFigure:
     """Where every limit is met, with a line for each limit. `limits` has each response's signs and values."""
-    traces = [_region(plane, plane.grid.within_limits, "rgba(23,118,107,0.28)")]
+    traces = [_region(plane, plane.grid.margin, "rgba(23,118,107,0.28)")]
     for index, (response, bounds) in enumerate(limits.items()):
         colour = _OTHER_LINES[index % len(_OTHER_LINES)]
         for sign, value in bounds:
@@ -151,7 +156,7 @@ def _map(plane: DrawnPlane, traces: list[dict[str, Any]]) -> PlotlyFigure:
     dot = {"color": "white", "size": 7, "line": {"color": "#222", "width": 1}}
     diamond = {"color": _ORANGE, "size": 13, "symbol": "diamond", "line": {"color": "white", "width": 1.5}}
     marks = [
-        _region(plane, plane.grid.outside, "rgba(238,241,240,0.72)"),
+        _region(plane, plane.grid.excess - _ON_THE_EDGE, "rgba(238,241,240,0.72)"),
         mark | {"x": _numbers(settings[plane.x]), "y": _numbers(settings[plane.y]), "marker": dot},
         mark | {"x": [plane.at[plane.x]], "y": [plane.at[plane.y]], "marker": diamond},
     ]
@@ -161,17 +166,18 @@ def _map(plane: DrawnPlane, traces: list[dict[str, Any]]) -> PlotlyFigure:
     return {"data": [*traces, *marks], "layout": layout}
 
 
-def _region(plane: DrawnPlane, holds: np.ndarray, colour: str) -> dict[str, Any]:
-    """Fills the part of a plane where something holds."""
+def _region(plane: DrawnPlane, values: np.ndarray, colour: str) -> dict[str, Any]:
+    """Fills the part of a plane where some values are above 0."""
+    signs = np.sign(values[~np.isnan(values)])
+    has_border = len(set(signs)) > 1
     return {
-        "type": "heatmap" if holds.all() or not holds.any() else "contour",
+        "type": "contour" if has_border else "heatmap",
         **plane.axes(),
-        "z": plane.square(holds).astype(int).tolist(),
-        "zmin": 0,
+        "z": _numbers(plane.square(values if has_border else np.sign(values))),
+        "zmin": -1,
         "zmax": 1,
-        "contours": {"start": 0.5, "end": 0.5, "size": 1, "coloring": "fill", "showlines": False},
+        "contours": {"start": 0, "end": 0, "size": 1, "coloring": "fill", "showlines": False},
         "colorscale": [[0, "rgba(255,255,255,0)"], [1, colour]],
-        "line": {"smoothing": 1.3},
         "showscale": False,
         "hoverinfo": "skip",
     }

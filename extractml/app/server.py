@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import uvicorn
+from htmltools import HTMLDependency
 from shiny import App, Inputs, Outputs, Session
 from shiny.ui import page_html
 from starlette.applications import Starlette
@@ -92,7 +93,11 @@ def _site(folder: StudyFolder, pool: WorkPool, first_study: str) -> Starlette:
     def start_session(inputs: Inputs, outputs: Outputs, session: Session) -> None:
         serve_tab(folder, pool, first_study, inputs, session)
 
-    page = page_html(Path(__file__).with_name("page.html"), deps_replace_pattern="<!-- Shiny's scripts -->")
+    # Shiny's own spinners need an inline script, which the guard forbids. Of two versions, the higher is used.
+    no_spinners = HTMLDependency("shiny-busy-indicators", "9999")
+    page = page_html(
+        Path(__file__).with_name("page.html"), deps_replace_pattern="<!-- Shiny's scripts -->", extra_deps=[no_spinners]
+    )
     routes = [
         Route("/upload", partial(upload, folder), methods=["POST"]),
         Route("/files/{name:path}", partial(download, folder)),

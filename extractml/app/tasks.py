@@ -59,6 +59,7 @@ def require_readable_table(visit: Visit) -> None:
 def fit(bench: Bench, study: "extractml.Study") -> FittedStudy:
     fitting = extractml.fit(study, **bench.options())
     (run,) = fitting.runs
+    anova: Result | None
     try:
         anova = extractml.anova(run, "all")
     except InputError:

@@ -23,6 +23,7 @@ Handler = Callable[..., None]
 
 _CODE_NAME = re.compile(r"(?<![\w.'=-])\w+_\w+(?![\w'-]|\.\w)")
 _SEVERITY_WORDS = ("Important", "Check", "Note")
+_LONGEST_UNBROKEN = 24  # letters
 _MOST_TABLE_ROWS = 300  # more would make the page slow; the downloads have them all
 
 
@@ -187,11 +188,19 @@ def data_table(frame: "pd.DataFrame", names: Mapping[str, str]) -> Tag:
     headers, rows, are_numbers = as_text(frame[:_MOST_TABLE_ROWS], names)
     styles = ["number" if is_number else None for is_number in are_numbers]
     head = [tags.th(header, class_=style, scope="col") for header, style in zip(headers, styles, strict=True)]
-    body = [tags.tr([tags.td(cell, class_=style) for cell, style in zip(cells, styles, strict=True)]) for cells in rows]
+    body = []
+    for cells in rows:
+        line = zip(cells, styles, strict=True)
+        body.append(tags.tr([tags.td(cell, class_=style or _brief(cell)) for cell, style in line]))
     more = None
     if len(frame) > len(rows):
         more = hint(f"The first {len(rows)} of {len(frame):,} rows.")
     return tags.div(tags.table(tags.thead(tags.tr(head)), tags.tbody(body)), more, class_="scroll")
+
+
+def _brief(cell: str) -> str | None:
+    """The style that keeps a short text on one line."""
+    return "brief" if len(cell) <= _LONGEST_UNBROKEN else None
 
 
 def findings_list(

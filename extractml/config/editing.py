@@ -113,6 +113,7 @@ def _comments(text: str) -> list[str]:
     comments = []
     end = 0
     for token in yaml.scan(text):
+        assert token.start_mark and token.end_mark
         comments += re.findall(r"#.*", text[end : token.start_mark.index])
         end = max(end, token.end_mark.index)
     return [comment.rstrip() for comment in comments]

@@ -19,10 +19,12 @@ def render(visit: Visit) -> TagChild:
     part = visit.chosen_among("part", _PARTS)
     draw = {"answer": _answer, "trade-offs": _trade_offs, "next": next_runs, "confirm": confirmation}[part]
     result = w.when_ready(visit, f"best-{part}", lambda: draw(visit, opened), opened.labels)
-    right = tags.div(w.tabs("part", _PARTS, part), result, class_="stack")
+    if part != "confirm":  # whose tables need the whole width
+        result = tags.div(goals_form(opened, list(opened.config.models)), result, class_="with-side", id="goals")
     return [
         w.heading("Best conditions", "Say what you want, and the answer follows.", w.next_step("Report", "report")),
-        tags.div(goals_form(opened, list(opened.config.models)), right, class_="with-side"),
+        w.tabs("part", _PARTS, part),
+        result,
     ]
 
 

@@ -26,6 +26,7 @@ _LEADS = {
 }
 _SLIDER_STEPS = 100
 _FEWEST_SLIDER_STEPS = 4  # a factor's own step is used if it leaves this many
+_MOST_NAMED_LEVELS = 5  # under a panel
 _GRID_POINTS = 61
 
 
@@ -83,12 +84,15 @@ def _content(visit: Visit, view: str) -> TagChild:
         w.button("Go to the best", go_to_best),
     )
     if view == "profiler":
-        body = tags.section(_profiler(opened, explorers, at), class_="card", data_key="profiler")
+        note = None
+        if explorers[0].components:
+            note = w.hint("This is a mixture: as one component moves, the others make up the total in proportion.")
+        body = tags.section(_profiler(opened, explorers, at), note, class_="card", data_key="profiler")
     else:
         body = _planes(visit, opened, explorers, at, view)
     command = ["predict", w.as_argument(opened.name), *(["--model", first] if first else [])]
     for name, value in at.items():
-        command += ["--at", f"{name}={w.typed(value)}"]
+        command += ["--at", f"{name}={value if isinstance(value, str) else plain(value, 6)}"]
     toolbar = tags.div(w.tabs("view", _VIEWS, view), tools, class_="row spread toolbar", data_key="tools")
     return [toolbar, body, w.command_line(command)]
 
@@ -111,7 +115,10 @@ def _control(opened: OpenedStudy, explorer: Explorer, at: Setting, name: str) ->
     if isinstance(value, str):
         factor = next(factor for factor in explorer.factors if factor.name == name)
         levels = w.menu(title, {level: level for level in factor.levels}, value, set_factor, name)
-        return tags.div(tags.h3(title), levels, class_="setting", data_key=name)
+        names = None
+        if len(factor.levels) <= _MOST_NAMED_LEVELS:
+            names = tags.div([tags.span(level) for level in factor.levels], class_="levels", aria_hidden="true")
+        return tags.div(tags.h3(title), names or tags.div(class_="levels"), levels, class_="setting", data_key=name)
     low, high = explorer.ranges[name]
     low = min(low, value)
     high = max(high, value)
@@ -180,8 +187,9 @@ def _figures(
     low = float(np.nanmin(heights))
     high = float(np.nanmax(heights))
     ends = (low, high) if low < high else (low - 1, high + 1)
-    draw = charts.surface if view == "surface" else charts.contours
-    return [draw(plane, response, ends) for plane in planes]
+    if view == "surface":
+        return [charts.surface(plane, response, ends, is_narrow=len(planes) > 1) for plane in planes]
+    return [charts.contours(plane, response, ends) for plane in planes]
 
 
 def _response_limits(opened: OpenedStudy) -> dict[str, list[tuple[str, float]]]:
@@ -197,7 +205,7 @@ def _limits(opened: OpenedStudy, plane: charts.DrawnPlane) -> Tag:
     note = "They are the same limits as under Best conditions."
     if not _response_limits(opened):
         note = "There is no limit yet, so everything is green."
-    elif not plane.grid.within_limits.any():
+    elif not (plane.grid.margin >= 0).any():
         note = "Nothing in this plane meets them all. Ease one, or move a held factor."
     groups = [group(opened, name, limit_fields(opened, name)) for name in opened.config.responses]
     return w.card("Limits", w.hint(note), groups)

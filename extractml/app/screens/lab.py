@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from htmltools import Tag, TagChild, tags
 import extractml
 from extractml.app import edits
 from extractml.app import widgets as w
-from extractml.app.folder import stamp_of
+from extractml.app.folder import Stamp, stamp_of
 from extractml.app.visit import Visit, action, choose, result_of
 from extractml.app.work import Bench
 from extractml.config.loading import TABLE_ENDINGS
@@ -129,11 +130,17 @@ def render(visit: Visit) -> TagChild:
     return [w.heading("Lab steps", form.about), w.tabs("lab.step", titles, step), body]
 
 
-def _fields(visit: Visit, step: str, table: str) -> list[Tag]:
+@lru_cache(maxsize=8)
+def _headers(table: Path, stamp: Stamp) -> list[str]:
     try:
-        headers = list(extractml.view_table(visit.folder.inside(table)).table.columns)
+        return list(extractml.view_table(table).table.columns)
     except InputError:
-        headers = []  # the step itself will say what is wrong
+        return []  # the step itself will say what is wrong
+
+
+def _fields(visit: Visit, step: str, table: str) -> list[Tag]:
+    path = visit.folder.inside(table)
+    headers = _headers(path, stamp_of(path))
     fields = []
     for option in (*_STEPS[step].options, _SHEET):
         key = f"lab.{step}.option.{option.argument}"

@@ -21,7 +21,7 @@ _VALIDATION = {
     "holdout": "Training and test set",
     "none": "None",
 }
-_OPEN_SECTIONS = ("ANOVA", "Ranked effects", "Level means")
+_SCREENING_SECTIONS = ("Ranked effects", "Level means")
 
 
 def render(visit: Visit) -> TagChild:
@@ -52,7 +52,7 @@ def _chooser(visit: Visit, opened: OpenedStudy) -> Tag:
     def boxes(presets: dict[str, ModelPreset]) -> list[Tag]:
         ticks = []
         for label, preset in presets.items():
-            title = [preset.title, tags.small(f"{label} · {preset.about}")]
+            title: TagChild = [preset.title, tags.small(f"{label} · {preset.about}")]
             ticks.append(w.tick_box(title, label in listed, use_model, label))
         return ticks
 
@@ -141,12 +141,13 @@ def _anova(visit: Visit, opened: OpenedStudy, fit: tasks.FittedStudy, response: 
     first: list[TagChild] = []
     rest = []
     for heading, table in sections.items():
-        if heading in _OPEN_SECTIONS:
+        if heading == "ANOVA" or ("ANOVA" not in sections and heading in _SCREENING_SECTIONS):
             first += [None if heading == "ANOVA" else tags.h3(heading), w.data_table(table, opened.labels)]
         else:
             rest.append(w.folded(heading, w.data_table(table, opened.labels)))
     first.append(w.finding_lines(visit, Digest.of(findings).told, opened.labels))
-    return w.card(title, first, rest, w.notes_list(visit, fit.anova.notes), aside=aside)
+    more = tags.div(rest, w.notes_list(visit, fit.anova.notes), class_="folds")
+    return w.card(title, first, more, aside=aside)
 
 
 @action

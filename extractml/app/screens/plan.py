@@ -35,7 +35,7 @@ _DESIGNS = {
 }
 _FIRST_LINES = {"factor": 3, "response": 1}
 _FACTOR_FIELDS = {"name": "Name", "unit": "Unit", "low": "Low", "high": "High", "levels": "Or its categories"}
-_FIRST_FACTOR = {"name": "Time", "unit": "min", "low": "10", "high": "30", "levels": "water, ethanol"}
+_FIRST_FACTOR = {"name": "Time", "unit": "min", "low": "10", "high": "30", "levels": "A, B, C"}
 _GOALS = {"maximize": "As high as possible", "minimize": "As low as possible", "none": "No goal"}
 
 
@@ -68,10 +68,21 @@ def render(visit: Visit) -> TagChild:
     return [
         w.heading("Plan a new study", "Say what you will vary and measure. Empty lines are skipped.", make),
         tags.div(about, tags.div(_factors(visit), _responses(visit), class_="stack"), class_="with-side"),
-        w.command_line(
-            ["init", "--design", design, "--factor", "time=10:30", "--response", "tpc"], ["design", "study.yaml"]
-        ),
+        _commands(visit),
     ]
+
+
+def _commands(visit: Visit) -> TagChild:
+    try:
+        planned = planned_study(visit.choices)
+    except InputError:
+        return None
+    config = f"{file_stem(planned.name)}.yaml"
+    command = ["init", "--design", planned.design, "-o", config]
+    for option, values in (("--factor", planned.factors), ("--response", planned.responses)):
+        for value in values:
+            command += [option, value]
+    return w.command_line(command, ["design", config])
 
 
 def _field(visit: Visit, key: str, name: str, placeholder: str = "") -> Tag:
@@ -150,7 +161,7 @@ def _factor_argument(name: str, low: str, high: str, levels: str) -> str:
         return f"{name}={levels}"
     if levels or not low or not high:
         raise InputError(f"{name}: give either its low and high, or two or more categories with commas between them.")
-    ends = [end if ":" in end else str(number_in(end)) for end in (low, high)]
+    ends = [end if ":" in end else w.typed(number_in(end)) for end in (low, high)]
     return f"{name}={':'.join(ends)}"
 
 
@@ -187,5 +198,9 @@ def write_run_sheet(bench: Bench, study: "extractml.Study", sheet: Path) -> str:
     from extractml.api.presenting import save
 
     design = extractml.design(study)
-    save({"Runs": design.table}, sheet, "design")
+    table = design.table.copy()
+    for header, column in design.table.items():
+        if column.dtype.kind == "f" and (column == column.round()).all():
+            table[header] = column.astype(int)  # 10, and not 10.0
+    save({"Runs": table}, sheet, "design")
     return "\n".join([*map(str, design.findings), *design.notes])

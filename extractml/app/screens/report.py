@@ -158,7 +158,7 @@ def set_dpi(visit: Visit, text: str) -> None:
 
 @action
 def use_format(visit: Visit, name: str, is_used: bool) -> None:
-    formats = [known for known in visit.opened().config.report.figures.formats if known != name]
+    formats: list[str] = [known for known in visit.opened().config.report.figures.formats if known != name]
     if is_used:
         formats.append(name)
     if not formats:

@@ -112,6 +112,8 @@ def _role_keys(headers: list[str]) -> dict[str, str]:
 def open_example(visit: Visit, name: str) -> None:
     config = visit.folder.inside(f"{file_stem(name)}.yaml")
     if not config.exists():  # else it is the one from last time, with the user's changes
+        for example in extractml.example().table["name"]:
+            visit.folder.inside(f"{example}.csv")  # any of these may be its table
         extractml.example(name, visit.folder.root)
     go(visit, "table", config.name)
 

@@ -10,6 +10,7 @@ from htmltools import Tag, TagChild, tags
 import extractml
 from extractml.api.enter_results import takes_results
 from extractml.api.presenting import save
+from extractml.api.view_table import TableView
 from extractml.app import edits
 from extractml.app import widgets as w
 from extractml.app.cell_grid import FAULTY_CELL, cell_grid
@@ -23,6 +24,7 @@ from extractml.text import file_stem, plain
 _DECIMAL_MARKS = {"": "As the numbers show", "point": "Point (1.5)", "comma": "Comma (1,5)"}
 _ROLE_WORDS = {"category": "factor", "covariate": "measured, not set", "group": "sample", "average_by": "sample"}
 _UNDERSTOOD_DIGITS = 6
+_FEWEST_RESULTS = 5  # with fewer, the reader may well object to a column for being short or constant
 
 
 def render(visit: Visit) -> TagChild:
@@ -31,16 +33,21 @@ def render(visit: Visit) -> TagChild:
         view = opened.view
     except InputError as error:
         return _without_cells(visit, opened, error)
-    is_only_planned = len(view.pending_rows) == len(view.table)
-    cards = [columns_card(opened), _runs(visit, opened)]
+    if view.pending_rows and not visit.chosen("typing"):
+        visit.choose("typing", "yes")
+    # This lasts beyond the last result, so that nothing moves under the user's hands.
     if view.pending_rows:
+        visit.choose("runs first", "yes")
+    fault = _fault_to_show(view)
+    cards = [columns_card(opened), _runs(visit, opened, fault)]
+    if visit.chosen("runs first"):
         cards.reverse()
     next_step = w.next_step("Models", "models")
     if view.error:
         next_step.attrs["disabled"] = True
     return [
-        w.heading("Table", _summary(opened, is_only_planned), next_step),
-        _fault(visit, opened, view.error) if view.error and not is_only_planned else None,
+        w.heading("Table", _summary(view), next_step),
+        _fault(visit, opened, fault) if fault else None,
         cards,
         w.findings_list(visit, view.findings, opened.labels),
         _file_card(visit, opened),
@@ -48,12 +55,21 @@ def render(visit: Visit) -> TagChild:
     ]
 
 
-def _summary(opened: OpenedStudy, is_only_planned: bool) -> str:
-    view = opened.view
-    if is_only_planned:
-        return f"{len(view.table)} planned runs. Do them in this order, and type in each result as you get it."
-    if view.design is None:
+def _fault_to_show(view: TableView) -> InputError | None:
+    """The table's error, unless it is only that too few results are in so far."""
+    error = view.error
+    if error and view.pending_rows and error.row is None and error.column in (None, *view.result_headers):
+        has_few_results = len(view.table) - len(view.pending_rows) < _FEWEST_RESULTS
+        if has_few_results and view.result_headers:
+            return None
+    return error
+
+
+def _summary(view: TableView) -> str:
+    if _fault_to_show(view):
         return "Something in the table needs your attention first."
+    if view.design is None or len(view.pending_rows) > len(view.table) / 2:
+        return f"{len(view.table)} planned runs. Do them in this order, and type in each result as you get it."
     summary = f"This is {view.design.phrase}."
     if view.pending_rows:
         return f"{summary} Runs that still wait for their results: {len(view.pending_rows)}."
@@ -84,13 +100,11 @@ def _fault(visit: Visit, opened: OpenedStudy, error: InputError) -> Tag:
     return w.problem(visit, error, *ways_out)
 
 
-def _runs(visit: Visit, opened: OpenedStudy) -> Tag:
+def _runs(visit: Visit, opened: OpenedStudy, error: InputError | None) -> Tag:
     view = opened.view
     assert opened.config.dataset is not None
     left_out = opened.config.dataset.exclude_rows
     can_type = takes_results(opened.study, view)
-    if view.pending_rows and not visit.chosen("typing"):
-        visit.choose("typing", "yes")  # and it stays so after the last result, for mending a slip
     is_typing = can_type and visit.chosen("typing") == "yes"
     understood = _understood(opened)
 
@@ -113,9 +127,7 @@ def _runs(visit: Visit, opened: OpenedStudy) -> Tag:
         tools.append(w.button(title, choose, "typing", "no" if is_typing else "yes"))
     elif view.pending_rows:
         tools.append(w.button("Type into a copy", type_into_copy))
-    fault = (view.error.row, view.error.column) if view.error else (None, None)
-    if len(view.pending_rows) == len(view.table):
-        fault = (None, None)
+    fault = (error.row, error.column) if error else (None, None)
     grid = cell_grid(
         visit, view.table, fault=fault, roles=_roles(opened), left_out=left_out, use_box=use_box, content=content
     )
@@ -135,7 +147,7 @@ def _understood(opened: OpenedStudy) -> dict[tuple[int, str], float]:
     if dataset is None or (opened.config.dataset and opened.config.dataset.average_by):
         return {}
     frame = dataset.frame()
-    values = {}
+    values: dict[tuple[int, str], float] = {}
     for name, headers in opened.view.columns.items():
         if len(headers) == 1 and frame[name].dtype.kind == "f":
             values |= {(row, headers[0]): value for row, value in zip(dataset.rows.tolist(), frame[name], strict=True)}
