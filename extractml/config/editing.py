@@ -67,6 +67,8 @@ def _change(mapping: dict[Any, Any], keys: Keys, value: Any, above: Keys = ()) -
         if value is None and keys[1] not in long_form:
             return
         mapping[key] = _styled(long_form, here)
+    if not mapping[key]:  # an empty {} does not remember its braces
+        mapping[key] = _styled({}, here)
     _change(mapping[key], keys[1:], value, here)
     is_a_name = above in (("factors",), ("responses",))
     if not mapping[key] and not is_a_name and here not in (("models",), ("factors",), ("responses",)):

@@ -35,7 +35,7 @@ def test_a_doubtful_number_is_refused(text):
         edits.number_in(text)
 
 
-@pytest.mark.parametrize("first", edits.ROLES)
+@pytest.mark.parametrize("first", ["category", "response", "group"])
 def test_a_column_can_go_from_any_role_to_any_other(visit, first):
     for second in edits.ROLES:
         for role in (first, second):

@@ -49,7 +49,7 @@ def _suggestion(visit: Visit) -> Result:
 
 
 def _suggest(bench: Bench, study: "extractml.Study", count: int | None) -> Result:
-    return extractml.suggest(study, **({"n": count} if count else {}), **bench.options())
+    return extractml.suggest(study, count, **bench.options())
 
 
 def _append(bench: Bench, study: "extractml.Study", count: int | None) -> bool:
