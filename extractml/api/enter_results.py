@@ -11,7 +11,7 @@ from pathlib import Path
 
 from extractml.api.view_table import TableView, view_table
 from extractml.errors import InputError, nearest
-from extractml.files import replacing
+from extractml.files import is_open_in_a_spreadsheet, replacing
 from extractml.fitting.study import Study, as_study
 from extractml.text import escape_formula
 
@@ -74,6 +74,12 @@ def enter_results(study: Study | str | os.PathLike[str], results: Mapping[int, M
     table = _PlainTable.of(path, view)
     if table is None:
         raise InputError(f"{path} is not a plain CSV file, so it is never rewritten. Type into it, or into a copy.")
+    if not os.access(path, os.W_OK):
+        raise InputError(f"{path} is read-only.")
+    if is_open_in_a_spreadsheet(path):
+        raise InputError(
+            f"{path} is open in a spreadsheet program, which would save over this. Type there, or close it."
+        )
     for row, values in results.items():
         if row not in view.lines:
             raise InputError(f"{path} has the data rows 1 to {len(view.lines)}, and no row {row}.", row=row)

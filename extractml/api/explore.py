@@ -22,6 +22,8 @@ from extractml.models.model import Model
 from extractml.results.model_choice import ModelChoice, choose_models, load_model
 from extractml.storage.run import Run
 
+_SHARE_DECIMALS = 7  # of a blend's components; beyond them is only the noise of sharing out the total
+
 Setting = dict[str, float | str]  # each factor's value in actual units, or its level
 GivenSetting = Mapping[str, float | str]
 
@@ -96,6 +98,8 @@ class Explorer:
         x, possible = self._slices(at).settings([column], [np.array([self._number(column, value)])])
         if not possible[0]:
             raise InputError(f"No blend of this study can have {factor} at {value}.", argument="at")
+        blend = blend_columns(self.factors, self.run.dataset.x)
+        x[:, blend] = x[:, blend].round(_SHARE_DECIMALS) + 0.0  # adding 0 turns -0 into 0
         setting = factor_frame(self.factors, x).to_dict("records")[0]
         self.check(setting)
         return setting

@@ -15,7 +15,8 @@ from extractml.experiment.recognition import RecognizedDesign, recognize_design
 from extractml.fitting.study import Study, as_study
 from extractml.tables.files.grid import MOST_BYTES, text_of
 from extractml.tables.sheet import Sheet, whole_sheet
-from extractml.tables.study.column_names import factor_columns, response_columns, wanted_names
+from extractml.tables.study.batches import batch_header, batch_labels
+from extractml.tables.study.column_names import factor_columns, response_columns
 
 __all__ = ["MOST_BYTES", "TableView", "view_table"]
 
@@ -28,6 +29,7 @@ class TableView(Result):
         columns: For each factor and response that was found, the headers that it reads.
         lines: For each data row, its line in the file.
         result_headers: The headers of all the responses.
+        batch_header: That of the column in which `suggest` names its batches, if the table has one.
         dataset: The runs as understood; None if there is an `error`, or no config.
         design: The design that was recognized in them.
         error: Why the study cannot be read, if it cannot. Its `row` and `column` point into `table`.
@@ -36,6 +38,7 @@ class TableView(Result):
     columns: dict[str, tuple[str, ...]]
     lines: dict[int, int | None]
     result_headers: tuple[str, ...] = ()
+    batch_header: str | None = None
     dataset: Dataset | None = None
     design: RecognizedDesign | None = None
     error: InputError | None = None
@@ -63,32 +66,18 @@ def view_table(study: Study | str | os.PathLike[str]) -> TableView:
     if not isinstance(study, Study) and Path(study).suffix.lower() in TABLE_ENDINGS:
         return _cells_of(whole_sheet(Path(study), (), None))
     study = as_study(study)
-    sheet = _sheet_of(study.config)
+    sheet = study.read_sheet()
     columns = _columns_of(sheet, study.config)
     result_headers = tuple(header for name in study.config.responses for header in columns.get(name, ()))
     view = replace(_cells_of(sheet), columns=columns, result_headers=tuple(dict.fromkeys(result_headers)))
+    if batch_labels(sheet, study.config) is not None:
+        view = replace(view, batch_header=sheet.header(batch_header(study.config)))
     try:
         dataset = study.read_dataset()
     except InputError as error:
         return replace(view, error=error)
     design = recognize_design(dataset.factors, dataset.x, dataset.blocks, dataset.whole_plots)
     return replace(view, dataset=dataset, design=design, findings=dataset.findings)
-
-
-def _sheet_of(config: Config) -> Sheet:
-    spec = config.dataset
-    if spec is None:
-        raise InputError("The config names no table. Add a line such as `dataset: runs.csv`.", key="dataset")
-    decimal = {"point": ".", "comma": ",", None: None}[spec.decimal]
-    return whole_sheet(
-        spec.path,
-        wanted_names(config),
-        spec.sheet,
-        cells=spec.cells,
-        decimal=decimal,
-        encoding=spec.encoding,
-        from_config=True,
-    )
 
 
 def _cells_of(sheet: Sheet) -> TableView:

@@ -1,6 +1,9 @@
 """Lets in only the browser that was given the start-up address."""
 
+import base64
+import hashlib
 import secrets
+from collections.abc import Iterable
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -8,12 +11,12 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _REFUSAL = "This page needs its key. Open the whole address that `extractml app` printed, with its ?token= part."
+# The page can load nothing from elsewhere, and send nothing there.
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; script-src 'self'"
+)
 _HEADERS = {
-    # The page can load nothing from elsewhere, and send nothing there.
-    "Content-Security-Policy": (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -31,8 +34,9 @@ class TokenGuard:
         launch_token: A key that works once. Other users of the computer can see the command that starts the browser.
     """
 
-    def __init__(self, app: ASGIApp, port: int) -> None:
+    def __init__(self, app: ASGIApp, port: int, inline_scripts: Iterable[str]) -> None:
         self._app = app
+        self._headers = _HEADERS | {"Content-Security-Policy": " ".join([_POLICY, *map(_hash_of, inline_scripts)])}
         self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
         self._cookie = f"extractml-{port}"  # browsers share cookies between ports
         self.token = secrets.token_urlsafe(32)
@@ -53,7 +57,7 @@ class TokenGuard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
+                for name, value in self._headers.items():
                     headers.setdefault(name, value)
                 if "token" in connection.query_params:
                     headers.append("Set-Cookie", f"{self._cookie}={self.token}; Path=/; HttpOnly; SameSite=Strict")
@@ -76,6 +80,11 @@ class TokenGuard:
             self.launch_token = None
             return True
         return _equal(in_address, self.token) or _equal(connection.cookies.get(self._cookie, ""), self.token)
+
+
+def _hash_of(script: str) -> str:
+    """How a content security policy names one inline script that may run."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
 def _equal(given: str, token: str) -> bool:

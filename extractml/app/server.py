@@ -1,6 +1,7 @@
 """Starts the server, on this computer only."""
 
 import os
+import re
 import socket
 import threading
 import webbrowser
@@ -8,9 +9,9 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import uvicorn
-from htmltools import HTMLDependency
 from shiny import App, Inputs, Outputs, Session
 from shiny.ui import page_html
 from starlette.applications import Starlette
@@ -43,7 +44,7 @@ def serve(target: Path, port: int | None, open_browser: bool, announce: Callable
     pool = WorkPool(folder)
     with _listener(port) as listener:
         port = listener.getsockname()[1]
-        guard = TokenGuard(_site(folder, pool, first_study), listener.getsockname()[1])
+        guard = TokenGuard(_site(folder, pool, first_study), listener.getsockname()[1], _inline_scripts())
         address = f"http://{_LOOPBACK}:{port}/?token="
         announce(address + guard.token)
         if open_browser:
@@ -89,21 +90,25 @@ def _listener(port: int | None) -> socket.socket:
     return listener
 
 
+def _page() -> Any:
+    return page_html(Path(__file__).with_name("page.html"), deps_replace_pattern="<!-- Shiny's scripts -->")
+
+
+def _inline_scripts() -> list[str]:
+    """The scripts that Shiny writes into the page itself."""
+    return re.findall(r"<script>(.*?)</script>", _page().render()["html"], re.DOTALL)
+
+
 def _site(folder: StudyFolder, pool: WorkPool, first_study: str) -> Starlette:
     def start_session(inputs: Inputs, outputs: Outputs, session: Session) -> None:
         serve_tab(folder, pool, first_study, inputs, session)
 
-    # Shiny's own spinners need an inline script, which the guard forbids. Of two versions, the higher is used.
-    no_spinners = HTMLDependency("shiny-busy-indicators", "9999")
-    page = page_html(
-        Path(__file__).with_name("page.html"), deps_replace_pattern="<!-- Shiny's scripts -->", extra_deps=[no_spinners]
-    )
     routes = [
         Route("/upload", partial(upload, folder), methods=["POST"]),
         Route("/files/{name:path}", partial(download, folder)),
         Route("/plotly.js", _plotly_script),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
-        Mount("/", App(page, start_session)),
+        Mount("/", App(_page(), start_session)),
     ]
     return Starlette(routes=routes)
 

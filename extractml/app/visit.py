@@ -128,7 +128,10 @@ class Visit:
             if work.error:
                 self.complain(work.error)
             elif work.state == "done":
-                then(work.result)
+                try:
+                    then(work.result)
+                except FAULTS as error:
+                    self.complain(error)
 
     def complain(self, error: Exception) -> None:
         self.message = ("error", str(error))

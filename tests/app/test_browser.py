@@ -129,7 +129,7 @@ def test_a_plan_survives_a_reload_and_its_results_are_typed_in(page, server):
     with page.expect_download() as download:
         press(page, "Download as Excel")
     planned = extractml.design(server.folder / "planned.yaml").table
-    pd.testing.assert_frame_equal(pd.read_excel(download.value.path()), planned, check_dtype=False)
+    pd.testing.assert_frame_equal(pd.read_excel(download.value.path(), engine="openpyxl"), planned, check_dtype=False)
 
     page.get_by_label("Yield, row 1").focus()
     page.keyboard.type("1.5\n2.5\n4\n8.25\n")
@@ -150,7 +150,7 @@ def test_models_show_the_numbers_of_compare_and_anova(page, server, citrus, cli)
     anova = same_command(page, cli, server.folder, 1).query("response == 'nar'")
     shown = card(page, "Analysis of variance").locator("table").first.locator("td:nth-child(2)").all_inner_texts()
     assert shown == [significant(squares) for squares in anova["ss"]]
-    expect(page.locator("#predicted .point")).to_have_count(ranking["n"].iloc[0])
+    expect(page.locator("#predicted .point")).to_have_count(int(ranking["n"].iloc[0]))
 
 
 def test_a_slow_fit_leaves_the_page_alive_and_can_be_cancelled(page, server, citrus):
@@ -168,7 +168,7 @@ def test_a_slow_fit_leaves_the_page_alive_and_can_be_cancelled(page, server, cit
     press(page, "Next: Models")
     expect(page.locator("#fit")).to_contain_text("Cancelled")
     page.get_by_label("Response surface").check()
-    page.get_by_label("slow").uncheck()
+    page.get_by_label("As the study sets it").uncheck()
     expect(page.locator("#fit")).to_contain_text("The answers use rsm")
 
 
@@ -193,10 +193,11 @@ def test_the_profiler_follows_a_drag_with_the_numbers_of_predict(page, server, c
         ends = [significant(expected[f"{name}_{end}"]) for end in ("predicted", "low", "high")]
         assert re.findall(r"-?[\d.]+", shown.inner_text()) == ends
 
+    press(page, "Surface")
+    expect(page.locator(".chart .gl-container canvas")).to_have_count(1)
+    press(page, "Profiler")
     page.get_by_label("Beside it").select_option("linear")
     expect(page.locator(".curve.second")).to_have_count(6)
-    press(page, "Surface")
-    expect(page.locator(".chart .gl-container canvas")).to_have_count(2)
     press(page, "Limits")
     enter(page.get_by_role("group", name="hes"), "At least", "40")
     expect(page.locator(".chart .legendtext").first).to_have_text("hes ≥ 40")
@@ -224,6 +225,7 @@ def test_categories_and_mixtures_can_be_explored(page, server):
 
 
 def test_goals_give_the_answer_of_optimize_and_runs_confirm_it(page, server, citrus, cli):
+    extractml.edit_config(citrus, {"optimize.solutions": 3, "models.linear": None})
     show(page, citrus, "best")
     enter(page.get_by_role("group", name="hes"), "At least", "500")
     expect(page.locator(".problem")).to_contain_text("out of reach")
@@ -248,7 +250,7 @@ def test_goals_give_the_answer_of_optimize_and_runs_confirm_it(page, server, cit
 
     press(page, "Next runs")
     expect(card(page, "The runs that would teach most").locator("tbody tr")).to_have_count(3)
-    shown = card(page, "The runs that would teach most").locator("td:nth-last-child(1)").all_inner_texts()
+    shown = card(page, "The runs that would teach most").locator("td:nth-last-child(2)").all_inner_texts()
     press(page, "Add them to my table")
     expect(page.get_by_label("hes, row 20")).to_be_visible()
     assert pd.read_csv(citrus.with_suffix(".csv"))["ratio"][17:].tolist() == [float(text) for text in shown]
@@ -258,7 +260,7 @@ def test_a_lab_step_goes_into_the_report_which_is_downloaded(page, server, citru
     extractml.edit_config(citrus, {"responses.nar": None, "models.linear": None, "report.figures.formats": ["png"]})
     show(page, citrus, "lab")
     page.locator("input[type=file]").set_input_files(ROOT / "data" / "solvent-comparison.csv")
-    page.wait_for_function("document.querySelector('img.figure')?.naturalWidth > 0")
+    expect(page.locator("img.figure")).not_to_have_js_property("naturalWidth", 0)
     letters = extractml.single_factor(ROOT / "data" / "solvent-comparison.csv").table["letters"]
     assert set(letters) <= set(page.locator("td").all_text_contents())
     press(page, "Add to the report")

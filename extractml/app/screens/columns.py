@@ -14,7 +14,7 @@ _MOST_UNUSED = 60  # that are offered a role
 
 def columns_card(opened: OpenedStudy) -> Tag:
     view = opened.view
-    used = {header for headers in view.columns.values() for header in headers}
+    used = {header for headers in view.columns.values() for header in headers} | {view.batch_header}
     unused = [header for header in dict.fromkeys(view.table.columns) if header not in used][:_MOST_UNUSED]
     entries: list[tuple[str | None, tuple[str, ...]]] = [(None, (header,)) for header in unused]
     entries += [(name, view.columns.get(name, (name,))) for name in (*opened.config.factors, *opened.config.responses)]

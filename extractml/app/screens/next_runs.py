@@ -1,6 +1,7 @@
 """The runs that would teach most, to download or to add to the table."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from htmltools import TagChild, tags
 
@@ -12,6 +13,7 @@ from extractml.app import widgets as w
 from extractml.app.opened import OpenedStudy
 from extractml.app.visit import NotReady, Visit, action, choose, go
 from extractml.app.work import Bench
+from extractml.errors import argument_named
 from extractml.text import file_stem
 
 _COUNTS = {"": "As usual"} | {str(count): str(count) for count in (1, 2, 3, 4, 5, 6, 8, 10)}
@@ -20,22 +22,26 @@ _COUNTS = {"": "As usual"} | {str(count): str(count) for count in (1, 2, 3, 4, 5
 def next_runs(visit: Visit, opened: OpenedStudy) -> TagChild:
     count = _count(visit)
     suggestion = _suggestion(visit)
-    sheet: TagChild = None
+    # The page has buttons for what the note on `append` explains.
+    notes = [w.words(visit, note, opened.labels) for note in suggestion.notes if argument_named("append") not in note]
+    sheet = None
     if len(suggestion.table):
-        add = w.button("Add them to my table", append_runs, kind="primary")
         empty = [header for header in suggestion.table if suggestion.table[header].isna().all()]
-        table = w.data_table(suggestion.table.drop(columns=empty), opened.labels)
-        sheet = [table, w.row(add, w.button("Download as Excel", download_next_runs))]
-    how_many = w.labelled(w.menu("How many", _COUNTS, w.typed(count), choose, "next count"))
-    return [
-        w.card(
+        how_many = w.labelled(w.menu("How many", _COUNTS, w.typed(count), choose, "next count"))
+        sheet = w.card(
             "The runs that would teach most",
-            sheet,
-            [w.hint(w.words(visit, note)) for note in suggestion.notes],
+            w.data_table(suggestion.table.drop(columns=empty), opened.labels),
+            w.row(
+                w.button("Add them to my table", append_runs, kind="primary"),
+                w.button("Download as Excel", download_next_runs),
+            ),
             aside=tags.div(how_many, class_="toolbar"),
-        ),
+        )
+    return [
+        sheet,
+        w.card("Where the study stands", [tags.p(note) for note in notes]),
         w.findings_list(visit, suggestion.findings, opened.labels),
-        w.command_line(["suggest", w.as_argument(opened.name), *(["-n", count] if count else []), "--append"]),
+        w.command_line(["suggest", w.as_argument(opened.name), *(["-n", count] if count else [])]),
     ]
 
 
@@ -49,32 +55,43 @@ def _suggestion(visit: Visit) -> Result:
 
 
 def _suggest(bench: Bench, study: "extractml.Study", count: int | None) -> Result:
-    return extractml.suggest(study, count, **bench.options())
+    return tasks.without_models(extractml.suggest(study, count, **bench.options()))
 
 
-def _append(bench: Bench, study: "extractml.Study", count: int | None) -> bool:
-    return extractml.suggest(study, count, append=True, **bench.options()).appended is not None
+def _append(bench: Bench, study: "extractml.Study", count: int | None) -> Result | None:
+    """Adds the runs to the table. If they cannot be, gives the rows to paste, and the reason as the first finding."""
+    suggestion = extractml.suggest(study, count, append=True, **bench.options())
+    if suggestion.appended:
+        return None
+    return tasks.without_models(suggestion)
+
+
+def _download(visit: Visit, study: Path, suggestion: Result) -> None:
+    path = visit.folder.inside(f"{file_stem(study.stem)}-results/next-runs.xlsx")
+    save({"Runs": suggestion.table}, path, "suggest")
+    visit.download = w.file_address(visit.folder.name_of(path))
 
 
 @action
 def download_next_runs(visit: Visit) -> None:
     with suppress(NotReady):
-        path = visit.folder.inside(f"{file_stem(visit.opened().path.stem)}-results/next-runs.xlsx")
-        save({"Runs": _suggestion(visit).table}, path, "suggest")
-        visit.download = w.file_address(visit.folder.name_of(path))
+        _download(visit, visit.opened().path, _suggestion(visit))
 
 
 @action
 def append_runs(visit: Visit) -> None:
-    def show(were_added: bool) -> None:
-        if were_added:
+    opened = visit.opened()
+
+    def show(refused: Result | None) -> None:
+        if refused is None:
             visit.choose("typing", "yes")
             visit.message = ("done", "The runs are at the end of the table. Type in their results when you have them.")
             go(visit, "table")
-        else:
-            visit.message = (
-                "error",
-                "Your own workbook is never rewritten. Download the runs, and paste them into it.",
-            )
+            return
+        reasons = [finding.message for finding in refused.findings if finding.code == "not-appended"]
+        if len(refused.table):
+            _download(visit, opened.path, refused)
+            reasons.append("They are in the file that has just been downloaded.")
+        visit.message = ("error", " ".join(reasons) or "There are no runs to add.")
 
-    visit.start("Adding the runs", _append, visit.opened().study, _count(visit), then=show)
+    visit.start("Adding the runs", _append, opened.study, _count(visit), then=show)

@@ -54,9 +54,7 @@ def render(visit: Visit) -> TagChild:
     titles = {name: title for name, (title, _) in _DESIGNS.items() if name in DESIGN_TYPES}
     titles |= {name: name for name in DESIGN_TYPES if name not in titles}
     design = visit.chosen_among("plan.design", titles)
-    sizes = [w.labelled(_field(visit, "plan.blocks", "Days or batches", "1"))]
-    if "runs" in DESIGN_TYPES[design].keys:
-        sizes.insert(0, w.labelled(_field(visit, "plan.runs", "Number of runs", "automatic")))
+    sizes = [w.labelled(_field(visit, f"plan.{key}", title, "automatic")) for key, title in _sizes(design).items()]
     about = w.card(
         "The design",
         w.labelled(_field(visit, "plan.name", "Name of the study", "study")),
@@ -82,7 +80,19 @@ def _commands(visit: Visit) -> TagChild:
     for option, values in (("--factor", planned.factors), ("--response", planned.responses)):
         for value in values:
             command += [option, value]
-    return w.command_line(command, ["design", config])
+    sizes = [
+        word for key, size in planned.changes.items() if isinstance(key, str) for word in ("--set", f"{key}={size}")
+    ]
+    return w.command_line(command, ["design", config, *sizes])
+
+
+def _sizes(design: str) -> dict[str, str]:
+    """The keys of `design` that the form asks for, with their titles."""
+    if DESIGN_TYPES[design].is_adaptive:
+        return {"runs": "Runs in all", "batch": "Runs in a batch"}
+    if "runs" in DESIGN_TYPES[design].keys:
+        return {"runs": "Number of runs", "blocks": "Days or batches"}
+    return {"blocks": "Days or batches"}
 
 
 def _field(visit: Visit, key: str, name: str, placeholder: str = "") -> Tag:
@@ -133,9 +143,7 @@ def planned_study(choices: Mapping[str, str]) -> PlannedStudy:
         return choices.get(f"plan.{key}", "").strip()
 
     design = typed("design") or next(iter(_DESIGNS))
-    changes: Changes = {"design.blocks": whole_number_in(typed("blocks"))}
-    if "runs" in DESIGN_TYPES[design].keys and typed("runs"):
-        changes["design.runs"] = whole_number_in(typed("runs"))
+    changes: Changes = {f"design.{key}": whole_number_in(typed(key)) for key in _sizes(design) if typed(key)}
     factors = []
     for number in _line_numbers(choices, "factor"):
         name, unit, low, high, levels = (typed(f"factor.{number}.{key}") for key in _FACTOR_FIELDS)

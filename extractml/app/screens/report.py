@@ -70,6 +70,9 @@ def _options(opened: OpenedStudy) -> Tag:
             w.labelled(w.text_field("Font", figures.font, set_font, placeholder="Arial")),
             w.labelled(w.text_field("Resolution (dpi)", figures.dpi, set_dpi)),
         ),
+        w.row(
+            w.labelled(w.text_field("Width of figures (mm)", figures.width, set_width, placeholder="by their panels")),
+        ),
         tags.div(tags.span("Files of each figure"), w.row(formats), class_="field", role="group"),
         tags.div(
             tags.h3("Lab steps in the same paper"),
@@ -154,6 +157,11 @@ def set_font(visit: Visit, font: str) -> None:
 @action
 def set_dpi(visit: Visit, text: str) -> None:
     visit.edit({"report.figures.dpi": edits.whole_number_in(text)})
+
+
+@action
+def set_width(visit: Visit, text: str) -> None:
+    visit.edit({"report.figures.width": edits.number_in(text)})
 
 
 @action

@@ -138,6 +138,8 @@ def _runs(visit: Visit, opened: OpenedStudy, error: InputError | None) -> Tag:
 def _roles(opened: OpenedStudy) -> dict[str, str]:
     names = {header: name for name, headers in opened.view.columns.items() for header in headers}
     roles = {header: edits.role_of(opened.config, names.get(header), header) for header in opened.view.table.columns}
+    if opened.view.batch_header:
+        roles[opened.view.batch_header] = "batch"
     return {header: _ROLE_WORDS.get(role, role) for header, role in roles.items() if role != "unused"}
 
 

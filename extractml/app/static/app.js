@@ -116,6 +116,7 @@ on("pointerdown", "#profiler .panel", (panel, start) => {
   follow(start);
 });
 
+delete document.documentElement.dataset.shinyBusyPulse; // the page has its own signs of work
 addEventListener("popstate", arrive);
 addEventListener("DOMContentLoaded", () => {
   Shiny.addCustomMessageHandler("page", showPage);
