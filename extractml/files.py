@@ -21,6 +21,11 @@ def rename(source: Path, target: Path) -> Path:
     return source.replace(target)
 
 
+def is_open_in_a_spreadsheet(path: Path) -> bool:
+    """Whether Excel or LibreOffice has the file open, and would save its own copy over any change."""
+    return any(path.with_name(lock).exists() for lock in (f"~${path.name}", f".~lock.{path.name}#"))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Gives a scratch path that takes the place of `path` on success; an earlier file survives any failure."""

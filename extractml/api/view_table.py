@@ -70,7 +70,7 @@ def view_table(study: Study | str | os.PathLike[str]) -> TableView:
     columns = _columns_of(sheet, study.config)
     result_headers = tuple(header for name in study.config.responses for header in columns.get(name, ()))
     view = replace(_cells_of(sheet), columns=columns, result_headers=tuple(dict.fromkeys(result_headers)))
-    if batch_labels(sheet, study.config) is not None:
+    if sheet.has(batch_header(study.config)) and batch_labels(sheet, study.config) is not None:
         view = replace(view, batch_header=sheet.header(batch_header(study.config)))
     try:
         dataset = study.read_dataset()
