@@ -11,7 +11,7 @@ from extractml.config.loading import TABLE_ENDINGS
 from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
-from extractml.experiment.recognition import RecognizedDesign, recognize_design
+from extractml.experiment.recognition import RecognizedDesign, design_of
 from extractml.fitting.study import Study, as_study
 from extractml.tables.files.grid import MOST_BYTES, text_of
 from extractml.tables.sheet import Sheet, whole_sheet
@@ -76,7 +76,7 @@ def view_table(study: Study | str | os.PathLike[str]) -> TableView:
         dataset = study.read_dataset()
     except InputError as error:
         return replace(view, error=error)
-    design = recognize_design(dataset.factors, dataset.x, dataset.blocks, dataset.whole_plots)
+    design = design_of(dataset)
     return replace(view, dataset=dataset, design=design, findings=dataset.findings)
 
 

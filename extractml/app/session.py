@@ -18,6 +18,7 @@ def serve_tab(folder: StudyFolder, pool: WorkPool, first_study: str, inputs: Inp
     """Sets up one tab's session."""
     visit = Visit(folder, pool)
     changes_seen: int | None = None  # None until the tab has said where it is
+    answered = 0  # the number of the tab's last request
 
     async def redraw() -> None:
         nonlocal changes_seen
@@ -26,13 +27,17 @@ def serve_tab(folder: StudyFolder, pool: WorkPool, first_study: str, inputs: Inp
         visit.watched.clear()
         page = html_of(frame.render(visit))
         state = {"screen": visit.screen, "study": visit.study_name, "choices": visit.choices}
-        await session.send_custom_message("page", {"html": page, "download": visit.download, **state})
+        await session.send_custom_message(
+            "page", {"html": page, "download": visit.download, "answered": answered, **state}
+        )
         visit.download = None
 
     @reactive.effect
     @reactive.event(inputs.arrival)
     async def arrive() -> None:
+        nonlocal answered
         arrival = inputs.arrival()
+        answered = arrival["number"]
         visit.choices = dict(arrival["choices"] or {})
         visit.study_name = arrival["study"] or first_study
         visit.screen = arrival["screen"] or ("table" if first_study else "start")
@@ -43,8 +48,13 @@ def serve_tab(folder: StudyFolder, pool: WorkPool, first_study: str, inputs: Inp
     @reactive.effect
     @reactive.event(inputs.action)
     async def act() -> None:
-        name, *arguments = inputs.action()
-        visit.message = None
+        nonlocal answered
+        request = inputs.action()
+        answered = request["number"]
+        # Leaving a field by a button sends two actions at once, and what the first has to say must still be seen.
+        if request["sawMessage"]:
+            visit.message = None
+        name, *arguments = request["words"]
         _do(visit, name, arguments)
         await redraw()
 

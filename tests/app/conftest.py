@@ -10,7 +10,7 @@ if not HAS_EXTRA:
     collect_ignore = ["test_browser.py", "test_forms.py", "test_guard.py", "test_work.py"]
 
 # Far more than anything takes, as the machine may be busy.
-PATIENCE_MS = 25_000
+PATIENCE_MS = 60_000
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,11 @@
 // Tells the server what the user does. A control names its action in `data-action`; the server decides the rest.
 "use strict";
 
-const send = (input, value) => Shiny.setInputValue(input, value, { priority: "event" });
-const act = (control, ...values) => send("action", [...JSON.parse(control.dataset.action), ...values]);
+let requestsSent = 0;
+const tell = (input, value) => Shiny.setInputValue(input, value, { priority: "event" });
+const request = (input, fields) => tell(input, { ...fields, number: ++requestsSent });
+const call = (...words) => request("action", { words, sawMessage: Boolean(document.getElementById("message")) });
+const act = (control, ...values) => call(...JSON.parse(control.dataset.action), ...values);
 const on = (type, selector, handle) =>
   document.addEventListener(type, (event) => {
     const target = event.target.closest?.(selector);
@@ -13,10 +16,12 @@ const on = (type, selector, handle) =>
 function arrive() {
   const place = new URLSearchParams(location.hash.slice(1));
   const choices = JSON.parse(sessionStorage.getItem("choices"));
-  send("arrival", { screen: place.get("screen"), study: place.get("study"), choices });
+  request("arrival", { screen: place.get("screen"), study: place.get("study"), choices });
 }
 
-function showPage({ html, screen, study, choices, download }) {
+function showPage({ html, screen, study, choices, download, answered }) {
+  if (download) Object.assign(document.createElement("a"), { href: download, download: "" }).click();
+  if (answered < requestsSent) return; // it would undo, for a moment, what the user has done since
   const screenBefore = document.querySelector(".screen");
   patchWith(html);
   sessionStorage.setItem("choices", JSON.stringify(choices));
@@ -29,7 +34,6 @@ function showPage({ html, screen, study, choices, download }) {
     scrollTo(0, 0);
     title.focus();
   }
-  if (download) Object.assign(document.createElement("a"), { href: download, download: "" }).click();
 }
 
 async function upload(control, content, name) {
@@ -38,9 +42,9 @@ async function upload(control, content, name) {
     const answer = await fetch("upload?" + new URLSearchParams({ name }), { method: "POST", body: content });
     const text = await answer.text();
     if (answer.ok) act(action, text);
-    else send("action", ["say", text]);
+    else call("say", text);
   } catch {
-    send("action", ["say", `${name} could not be uploaded. It may be too large, or open in another program.`]);
+    call("say", `${name} could not be uploaded. It may be too large, or open in another program.`);
   }
 }
 
@@ -83,9 +87,9 @@ addEventListener("drop", (event) => {
 let dragUnderWay = false;
 let waitingDrag = null;
 
-function drag(request) {
-  waitingDrag = dragUnderWay ? request : null;
-  if (!dragUnderWay) send("drag", request);
+function drag(move) {
+  waitingDrag = dragUnderWay ? move : null;
+  if (!dragUnderWay) tell("drag", move);
   dragUnderWay = true;
 }
 
