@@ -19,7 +19,7 @@ from extractml.reporting.prose.wording import (
 )
 from extractml.typeset.blocks import Paragraph
 from extractml.typeset.numbers import fixed
-from extractml.typeset.spans import R2, Text, listed, ref, rich, see
+from extractml.typeset.spans import Q2, R2, Text, listed, ref, rich, see
 from extractml.validation.alarms import beats_the_mean
 from extractml.validation.verdicts import TIED, TOO_FEW, WORSE
 
@@ -62,8 +62,8 @@ def _one_response(inputs: ReportInputs, response: str, ranking: pd.DataFrame) ->
     best = ranking.iloc[0]
     errors = digits.rmse(inputs, response)
     rmse = shown.quantity(response, errors[leader])
-    r2 = R2 + " = " + digits.r2(best["r2"]) if pd.notna(best["r2"]) else rich()
-    figures = " (" + rmse + (", " + r2 if r2 else "") + see_also("comparison") + ")"
+    q2 = Q2 + " = " + digits.r2(best["q2"]) if pd.notna(best["q2"]) else rich()
+    figures = " (" + rmse + (", " + q2 if q2 else "") + see_also("comparison") + ")"
     if len(ranking) == 1:
         yield (
             "On runs left out of the fit, "
@@ -134,13 +134,13 @@ def _several_responses(inputs: ReportInputs, rankings: dict[str, pd.DataFrame]) 
                 yield "In no case was another model significantly more accurate."
     scores = {}
     for response, ranking in rankings.items():
-        r2 = ranking["r2"].get(inputs.choice.labels[response])
-        if pd.notna(r2):
-            scores[response] = r2
+        q2 = ranking["q2"].get(inputs.choice.labels[response])
+        if pd.notna(q2):
+            scores[response] = q2
     if len(scores) > 1:
         lowest, *_, highest = sorted(scores, key=scores.__getitem__)
         ends = [digits.r2(scores[response]) + " for " + names(inputs, [response]) for response in (lowest, highest)]
-        yield "On the unseen runs, " + R2 + " ranged from " + ends[0] + " to " + ends[1] + "."
+        yield "On the unseen runs, " + Q2 + " ranged from " + ends[0] + " to " + ends[1] + "."
 
 
 def _weakness(inputs: ReportInputs) -> Iterator[Text]:

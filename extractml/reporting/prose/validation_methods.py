@@ -7,7 +7,7 @@ from extractml.reporting.prose.references import cite
 from extractml.reporting.prose.wording import fitted_labels, for_responses, grouped, in_words, paragraph, the_model
 from extractml.results.model_choice import best_models
 from extractml.typeset.blocks import Block, Equation, Fraction, Paragraph, Place, Root, Sum
-from extractml.typeset.spans import R2, N, Text, italic, rich, sub, sup
+from extractml.typeset.spans import Q2, R2, N, Text, italic, rich, sub, sup
 from extractml.validation.held_out_units import never_held_out
 
 _OBSERVED = italic("y") + sub("i", italic=True)
@@ -93,6 +93,12 @@ def _choice(inputs: ReportInputs) -> Iterator[Text]:
     yield (
         "The root mean square error (RMSE) on the unseen runs was compared with that of predicting "
         "the training mean (Pitman–Morgan test)."
+    )
+    yield rich(
+        "The share of the variation that was predicted, ",
+        Q2,
+        ", was one minus the ratio of the squared errors on the unseen runs to the squared deviations of those runs "
+        "from the overall mean (or, for a single test set, from its own mean).",
     )
     if len(rivals) < 2:
         return
