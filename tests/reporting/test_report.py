@@ -97,7 +97,8 @@ def test_its_numbers_are_the_runs(pomelo_report, read):
         assert_shown(symbol, row.coded, row.se, row.low, row.high)
     names = {"mean": "Mean", "rsm": "RSM", "gp": "GP", "ifoa-lssvm": "IFOA-LS-SVM", "ann": "ANN"}
     for row in run.table("metrics").query("split == 'test'").itertuples():
-        assert_shown(names[row.model], row.r2, row.rmse, row.mae)
+        q2 = run.rows_of("comparison", "tfc", row.model)["q2"].iloc[0]
+        assert_shown(names[row.model], q2, row.rmse, row.mae)
     best = extractml.optimize(run).table.iloc[0]
     assert_shown("1", *best.iloc[1:6])
     assert ["Model", "21.7336", "14", "1.5524", "41.68", "<0.0001***"] in rows
