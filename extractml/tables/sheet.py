@@ -14,7 +14,6 @@ from extractml.errors import InputError
 from extractml.experiment.dataset import Notation
 from extractml.tables.cells.column_numbers import NO_STORED_VALUE, Numbers
 from extractml.tables.cells.columns import decimal_marks_in, labels_in, numbers_in
-from extractml.tables.derived_columns import rounding_step
 from extractml.tables.files.grid import UNCALCULATED, frame_block
 from extractml.tables.files.opening import opened, source_name
 from extractml.tables.files.rectangle import rectangle_of
@@ -29,6 +28,8 @@ from extractml.tables.syntax.decimal_marks import Decimals
 from extractml.tables.syntax.units import tidy
 
 TableSource: TypeAlias = str | Path | pd.DataFrame
+
+_MEAN_ROUNDING = 0.02  # as a share: a mean may be written with only two or three digits
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,7 @@ def _without_closing_means(table: Sheet) -> Sheet:
         values = [table.numbers(header).values for header in headers]
     except InputError:
         return table
-    agree = [
-        np.abs(column[first:] - pd.Series(column[:first]).mean())
-        <= rounding_step(column[first:]) + 1e-9 * np.abs(column[first:])
-        for column in values
-    ]
+    agree = [np.isclose(column[first:], pd.Series(column[:first]).mean(), rtol=_MEAN_ROUNDING) for column in values]
     if len(agree) > 1 and np.all(agree, axis=0).any():
         return table.take(np.arange(len(table.rows)) < first)
     return table
