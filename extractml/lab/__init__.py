@@ -1,1 +1,1 @@
-"""The bench work before a study: single-factor trials, calibration and kinetics."""
+"""The bench work around a study: single-factor trials, calibration, kinetics and dose-response curves."""

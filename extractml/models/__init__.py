@@ -1,1 +1,1 @@
-"""Model families behind one batch interface: `families.fit_models`."""
+"""Model families behind one batch interface: `fitting.fit_models`."""
