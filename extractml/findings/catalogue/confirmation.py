@@ -7,13 +7,16 @@ MEANINGS = (
     Meaning(
         "not-confirmed",
         Severity.SERIOUS,
-        means="The new measurements lie outside their intervals.",
-        advice="Check the material and the method; if both were the same, add the runs and fit again.",
+        means="Your new measurements differ from the prediction by more than chance explains.",
+        advice=(
+            "Check that the material and the method were the same. If so, add these runs to the table and "
+            "optimize again."
+        ),
     ),
     Meaning(
         "not-new",
         Severity.SERIOUS,
-        means="Most of these rows are in the study's own table.",
+        means="Most of these rows are in the study's own table, so they cannot test the model.",
         advice="Confirm with fresh extractions.",
     ),
     Meaning(

@@ -7,8 +7,8 @@ MEANINGS = (
     Meaning(
         "damaged-run",
         Severity.CHECK,
-        means="A stored run was changed or is incomplete.",
-        advice="Fit its config again.",
+        means="A fit that was stored in the folder `runs` has been changed, or is incomplete.",
+        advice="Run `fit` on its config, which makes it anew.",
     ),
     Meaning(
         "edited-file",

@@ -8,31 +8,31 @@ MEANINGS = (
         "not-testable",
         Severity.SERIOUS,
         means="A trial has too few levels or replicates for an ANOVA.",
-        advice="Give the replicates, or their SD and number.",
+        advice="Give each replicate, or each mean with its SD and the number of replicates.",
     ),
     Meaning(
         "other-settings-vary",
         Severity.SERIOUS,
         means="Rows that differ in another column were pooled as replicates.",
-        advice="Split the table by that column.",
+        advice="Name that column with `--by`, so that each of its values is analysed apart.",
     ),
     Meaning(
         "unequal-variances",
         Severity.CHECK,
-        means="The levels' SDs differ, though the letters assume one SD.",
-        advice="Read close calls with care; Welch's ANOVA is in the table.",
+        means="Some levels scatter much more than others, though the letters assume that all scatter alike.",
+        advice="Do not lean on letters of means that lie close. Welch's ANOVA, in the ANOVA table, allows for it.",
     ),
     Meaning(
         "letters-without-anova",
         Severity.CHECK,
-        means="The letters differ, but the ANOVA is not significant.",
-        advice="Treat them as a hint.",
+        means="Some letters differ, but the test of all levels together finds no clear difference.",
+        advice="Treat the letters as a hint, or add replicates.",
     ),
     Meaning(
         "not-linear",
         Severity.SERIOUS,
-        means="The standards bend away from a line.",
-        advice="Narrow the range.",
+        means="The standards follow a curve, not a straight line.",
+        advice="Keep to the straight part with `--range`, and dilute your samples into it.",
     ),
     Meaning(
         "poor-curve",
@@ -43,13 +43,13 @@ MEANINGS = (
     Meaning(
         "inaccurate-standards",
         Severity.CHECK,
-        means="Some standards read back more than 20% off.",
-        advice="Narrow the range, or weight the curve.",
+        means="Read from the line, some standards come out more than 20% off their known concentration.",
+        advice="Narrow the range with `--range`. If the lowest standards are off, try `--weight 1/x`.",
     ),
     Meaning(
         "outside-range",
         Severity.SERIOUS,
-        means="A sample lies below the limits or outside the standards.",
+        means="A sample is too weak to quantify, or lies outside the range of the standards.",
         advice="Measure it again at another dilution.",
     ),
     Meaning(
@@ -61,8 +61,8 @@ MEANINGS = (
     Meaning(
         "too-few-points",
         Severity.REMARK,
-        means="There are too few times for some of the curves.",
-        advice="Sample more often if you need them.",
+        means="There are too few sampling times to fit some of the curves.",
+        advice="Sample at more times if you need those curves.",
     ),
     Meaning(
         "close-models",
@@ -73,19 +73,19 @@ MEANINGS = (
     Meaning(
         "undetermined-parameters",
         Severity.CHECK,
-        means="The data do not pin down some of a curve's parameters.",
-        advice="Use a simpler curve, or sample more widely.",
+        means="Very different values of a curve's constants fit about equally well.",
+        advice="Report a simpler curve, or sample both earlier and later.",
     ),
     Meaning(
         "no-plateau",
         Severity.CHECK,
-        means="The best curve shows no plateau.",
+        means="The data do not show where the yield levels off.",
         advice="Sample for longer.",
     ),
     Meaning(
         "plateau-not-reached",
         Severity.CHECK,
-        means="The plateau lies past the last sample, so it is an extrapolation.",
+        means="The yield levels off only after your last sample, so the plateau is an estimate beyond the data.",
         advice="Sample for longer.",
     ),
     Meaning(
@@ -115,7 +115,7 @@ MEANINGS = (
     Meaning(
         "plateau-held",
         Severity.REMARK,
-        means="A plateau of a dose-response curve was fixed at 0 or 100%.",
+        means="The doses do not show where the curve levels off, so that end was fixed at 0 or 100%.",
         advice="Say so in the paper, or test more doses.",
     ),
     Meaning(

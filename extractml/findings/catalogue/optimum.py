@@ -13,14 +13,17 @@ MEANINGS = (
     Meaning(
         "on-edge",
         Severity.CHECK,
-        means="The best point is on the edge of the region, and the model expects better beyond it.",
-        advice="Widen the range in the direction given, if you can.",
+        means="The best conditions are at the edge of what you tried, and the model expects better beyond it.",
+        advice=(
+            "If you can, make a few runs further in the direction given. If not, report the optimum as the best "
+            "in your range."
+        ),
     ),
     Meaning(
         "at-limit",
         Severity.CHECK,
-        means="At the best point the model passes what the response can be, so the prediction is held at that limit.",
-        advice="Expect a result near the limit. Milder conditions may do as well: see the windows.",
+        means="At the best conditions the model would pass what is possible, such as 100%, so that limit is given.",
+        advice="Expect a result near the limit. Milder conditions may do as well: see 'nearly as good within'.",
     ),
     Meaning(
         "tied-optima",
@@ -31,8 +34,8 @@ MEANINGS = (
     Meaning(
         "zero-desirability",
         Severity.SERIOUS,
-        means="No conditions lift every goal onto its ramp.",
-        advice="Widen a ramp, or drop a goal.",
+        means="Under all conditions, at least one goal scores 0.",
+        advice="Widen that goal's `ramp`, or drop the goal.",
     ),
     Meaning(
         "flat-model",
@@ -43,7 +46,7 @@ MEANINGS = (
     Meaning(
         "no-solution",
         Severity.SERIOUS,
-        means="By this model, no conditions meet the hard limits.",
-        advice="Relax a limit.",
+        means="By this model, no conditions meet every `at_least` and `at_most`.",
+        advice="Relax one of those limits.",
     ),
 )

@@ -7,13 +7,13 @@ MEANINGS = (
     Meaning(
         "factor-scale",
         Severity.CHECK,
-        means="A factor's levels are evenly spaced in their logarithm or reciprocal, so it is modelled on that scale.",
+        means="A factor's levels rise like 10, 20, 40 or 1/30, 1/20, 1/10, so its logarithm or reciprocal is modelled.",
         advice="Say so in your methods. To match a program that was given the values as typed, set `scale: linear`.",
     ),
     Meaning(
         "response-scale",
         Severity.CHECK,
-        means="A response spans decades, so the model, with any ANOVA and equation, is that of its logarithm.",
+        means="A response varies a hundredfold or more, so the model, its ANOVA and its equation use the logarithm.",
         advice="Say so in your methods. To fit the values as typed, set `transform: none`.",
     ),
     Meaning(

@@ -14,24 +14,26 @@ MEANINGS = (
         "outlier",
         Severity.SERIOUS,
         means="A run, or a standard of a calibration, lies far from what the others predict.",
-        advice="Check it for a typo, and repeat it if you can.",
+        advice=(
+            "Check it for a typing error, and repeat it if you can. Leave it out only for a reason that you can report."
+        ),
     ),
     Meaning(
         "negative-predicted-r2",
         Severity.CHECK,
-        means="The polynomial predicts left-out runs worse than their mean does.",
-        advice="Reduce the model, or use another.",
+        means="The equation predicts a run that was left out worse than the plain mean does.",
+        advice="Drop its idle terms with `reduce: p-value`, or use the model that `compare` ranks first.",
     ),
     Meaning(
         "model-not-significant",
         Severity.CHECK,
-        means="Noise alone could give a polynomial that fits as well.",
+        means="Chance alone could give an equation that fits as well.",
         advice="Widen the factors' ranges, or repeat runs, before you draw conclusions from it.",
     ),
     Meaning(
         "not-quadratic",
         Severity.REMARK,
-        means="The runs cannot carry a full quadratic, so the default surface has fewer terms.",
+        means="There are too few different settings for a full quadratic, so the equation has fewer terms.",
         advice="To map a peak, follow up with a Box-Behnken or central composite design.",
     ),
     Meaning(
@@ -43,31 +45,34 @@ MEANINGS = (
     Meaning(
         "whole-plots-not-testable",
         Severity.CHECK,
-        means="There are too few whole plots to test the factors that were set once for each.",
-        advice="Set up each whole plot a second time.",
+        means="A factor was set only once for each group of runs, and there are too few such groups to test it.",
+        advice="Set up each group (whole plot) a second time.",
     ),
     Meaning(
         "lack-of-fit",
         Severity.CHECK,
-        means="The surface misses the runs by more than the replicates scatter.",
-        advice="Check that the replicates are separate extractions; try a transform or `gp`.",
+        means="The equation misses the runs by more than your replicates differ.",
+        advice=(
+            "Check that the replicates were separate extractions. Then try a `transform`, or see whether `gp` "
+            "predicts better."
+        ),
     ),
     Meaning(
         "lack-of-fit-not-testable",
         Severity.REMARK,
-        means="There are no replicates, or no spare settings, to test lack of fit with.",
-        advice="Add centre points.",
+        means="Testing lack of fit needs replicates, and more settings than the equation has terms.",
+        advice="Repeat the centre point a few times, or add settings, whichever is lacking.",
     ),
     Meaning(
         "too-few-groups",
         Severity.SERIOUS,
-        means="The groups' means cannot estimate the model, so it has no p-values.",
-        advice="Use fewer terms, or add groups.",
+        means="There are too few independent samples (groups) for the equation's terms, so it has no p-values.",
+        advice="Give the model a simpler `order`, or add samples.",
     ),
     Meaning(
         "leverage-one",
         Severity.REMARK,
-        means="The fit passes through a run whatever was measured there.",
+        means="The equation passes exactly through one run, whatever was measured, so an error there cannot show.",
         advice="Make sure of that value, or repeat the run.",
     ),
     Meaning(
@@ -79,25 +84,28 @@ MEANINGS = (
     Meaning(
         "non-normal-residuals",
         Severity.REMARK,
-        means="The residuals do not look normal.",
-        advice="Look at the Q-Q plot for a stray run.",
+        means="The equation's misses are not spread in the usual bell shape, so p-values are less exact.",
+        advice="Draw `plot STUDY residuals`, and check any run that lies far from the line.",
     ),
     Meaning(
         "saddle",
         Severity.REMARK,
-        means="The stationary point is neither a maximum nor a minimum.",
-        advice="Report the result of `optimize`, not that point.",
+        means="The surface has no peak. Like a saddle, it rises in one direction and falls in another.",
+        advice="Report the conditions from `optimize`, and not the stationary point.",
     ),
     Meaning(
         "ridge",
         Severity.REMARK,
-        means="The surface hardly curves along one direction.",
-        advice="Choose the most convenient conditions along it.",
+        means="The surface is almost straight along one direction, like a ridge, so it has no sharp peak.",
+        advice="Use `optimize`. Where the ridge is level, choose the most convenient conditions along it.",
     ),
     Meaning(
         "stationary-point-outside",
         Severity.REMARK,
-        means="The surface's peak lies beyond the runs.",
-        advice="Follow the path of steepest ascent with new runs.",
+        means="The equation's peak or trough lies beyond the conditions that you tried.",
+        advice=(
+            "Report the conditions from `optimize`. To go further, make new runs along the steepest path that "
+            "`anova` gives."
+        ),
     ),
 )

@@ -49,7 +49,7 @@ MEANINGS = (
     Meaning(
         "replicates-split",
         Severity.SERIOUS,
-        means="Runs with equal settings can fall on both sides of a split, which flatters flexible models.",
+        means="A model is tested on runs whose replicates it has seen, which makes it look better than it is.",
         advice="Remove `dataset.group`, unless those runs really are different samples.",
     ),
 )

@@ -7,38 +7,40 @@ MEANINGS = (
     Meaning(
         "not-better-than-mean",
         Severity.SERIOUS,
-        means="On unseen runs the model does no better than the mean of the others.",
-        advice="Do not choose conditions with it.",
+        means="The model predicts new runs no better than simply guessing the mean.",
+        advice=(
+            "Do not choose conditions with it. If no model does better, look for a typing error, or try wider ranges."
+        ),
     ),
     Meaning(
         "barely-better-than-mean",
         Severity.SERIOUS,
-        means="On unseen runs the model is not clearly better than the mean.",
+        means="The model predicts new runs only a little better than simply guessing the mean.",
         advice="Treat its optimum as a hint, and confirm it.",
     ),
     Meaning(
         "overfits",
         Severity.CHECK,
         means="The model fits its own runs far better than it predicts new ones.",
-        advice="Report the held-out figures.",
+        advice="Report its held-out error, and not only its training R². Prefer a model that `compare` ranks higher.",
     ),
     Meaning(
         "not-validated",
         Severity.CHECK,
-        means="The model has no held-out figures.",
+        means="The model could not be tested on runs hidden from it, so nobody knows how well it predicts.",
         advice="Give it fewer terms, or add runs.",
     ),
     Meaning(
         "cross-validated-instead",
         Severity.REMARK,
-        means="The holdout leaves too few runs for this model, so it has cross-validated figures only.",
-        advice="Compare the models by their cross-validated errors.",
+        means="Setting test runs aside leaves too few to fit this model, so it was tested by cross-validation only.",
+        advice="Compare the models by the ranks that `compare` gives.",
     ),
     Meaning(
         "unseen-level",
         Severity.CHECK,
-        means="Some held-out runs had a level that training lacked.",
-        advice="Run each level more than once.",
+        means="A level, such as one solvent, has so few runs that the model was tested on it without having seen it.",
+        advice="Run each level at more than one setting.",
     ),
     Meaning(
         "different-data",
@@ -49,13 +51,13 @@ MEANINGS = (
     Meaning(
         "different-folds",
         Severity.CHECK,
-        means="Two studies were split differently, so their models are ranked apart.",
+        means="Two studies hid different runs to test their models, so the models are ranked apart.",
         advice="Give both the same `validation` and `seed`.",
     ),
     Meaning(
         "blend",
         Severity.REMARK,
-        means="A mixture's other components give away the one that is left out.",
-        advice="Read the ANOVA instead of the sensitivity ratios.",
+        means="In a mixture, the other components reveal one that is left out, so its `vsr` says nothing.",
+        advice="Judge the components by the ANOVA instead.",
     ),
 )
