@@ -14,7 +14,7 @@ MEANINGS = (
         "other-settings-vary",
         Severity.SERIOUS,
         means="Rows that differ in another column were pooled as replicates.",
-        advice="Name that column with `--by`, so that each of its values is analysed apart.",
+        advice="Give that column as `--by` to analyse its values apart, or as `--block` if they are days or batches.",
     ),
     Meaning(
         "unequal-variances",

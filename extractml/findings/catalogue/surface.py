@@ -60,8 +60,8 @@ MEANINGS = (
     Meaning(
         "lack-of-fit-not-testable",
         Severity.REMARK,
-        means="Testing lack of fit needs replicates, and more settings than the equation has terms.",
-        advice="Repeat the centre point a few times, or add settings, whichever is lacking.",
+        means="Testing lack of fit needs replicates that differ, and more settings than the equation has terms.",
+        advice="Repeat the centre point, or add settings. If replicates are identical, check for a copied value.",
     ),
     Meaning(
         "too-few-groups",
