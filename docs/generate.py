@@ -131,9 +131,9 @@ def parameters(function: Callable) -> list[str]:
 
 
 def call_block(name: str, function: Callable) -> str:
-    """How a function is called. The docs' test runs `python` blocks, so this one is marked `py`."""
+    """How a function is called. The block is plain text, so that it is neither run nor reformatted."""
     call = textwrap.fill(f"{name}({', '.join(parameters(function))})", 100, subsequent_indent="    ")
-    return f"```py\n{call}\n```"
+    return f"```text\n{call}\n```"
 
 
 def sections(described: Any) -> tuple[str, dict[str, str]]:
@@ -159,7 +159,7 @@ def docstring_parts(described: Any) -> list[str]:
             listed.pop("**options", None)  # the page's introduction has them
             parts.append(table(FIRST_COLUMNS[heading], listed))
         elif heading == "Example":
-            parts.append(f"```py\n{text}\n```")
+            parts.append(f"```text\n{text}\n```")
         else:
             parts.append(f"**{heading}:** {one_line(text)}")
     return parts
