@@ -41,7 +41,7 @@ Functions with `**options` take these by name:
 | `overrides` | changes to the config, such as `["validation.scheme=kfold"]` |
 | `seed` | replaces the config's seed |
 | `jobs`, `scheduler` | the number of cores to use, or the address of a Dask cluster |
-| `progress` | a function that is told how far the fitting has come |
+| `progress` | a function that is called with the work done so far and the work in all |
 """
 
 SECTION_HEADING = re.compile(r"^(Args|Attributes|Returns|Raises|Example):\n", re.MULTILINE)
@@ -69,7 +69,7 @@ def python_page() -> str:
     functions = [member for member in public if inspect.isfunction(member)]
     classes = [member for member in public if inspect.isclass(member)]
     contents = ", ".join(f"[`{function.__name__}`](#{function.__name__})" for function in functions)
-    parts = [PYTHON_INTRODUCTION.strip(), "## Functions", contents + "."]
+    parts = [PYTHON_INTRODUCTION.strip(), "## Functions", textwrap.fill(contents + ".", 120)]
     for function in functions:
         parts += [f"### {function.__name__}", call_block(f"extractml.{function.__name__}", function)]
         parts += docstring_parts(function)

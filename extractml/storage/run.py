@@ -41,7 +41,7 @@ _USUAL_TABLES = (
 
 @dataclass(frozen=True)
 class Run:
-    """A stored fit. It works as a path wherever one is taken.
+    """A stored fit, as in `extractml.fit(config).runs[0]`. It works as a path wherever one is taken.
 
     Attributes:
         path: Its folder.
@@ -88,7 +88,7 @@ class Run:
 
     @property
     def data_hash(self) -> str:
-        """Equal for runs on the same rows."""
+        """A checksum of the table, which is equal for runs on the same rows."""
         return self.manifest["data_hash"]
 
     @property
@@ -98,7 +98,7 @@ class Run:
 
     @property
     def versions(self) -> dict[str, str]:
-        """Of extractml, Python and the libraries, when the models were fitted."""
+        """The versions of extractml, Python and the libraries when the models were fitted."""
         return dict(self.manifest["versions"])
 
     @property
