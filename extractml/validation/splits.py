@@ -272,7 +272,12 @@ class _Splitter:
         """Deals folds that can each be spared, (folds, rows), or gives None if it finds none."""
         dealt = deal_folds(self.groups, self.free, count, self.rng)
         # With one group a fold there is nothing left to try; should such a fold still fail, its model says so.
-        if len(dealt) == _group_count(self.groups, self.free) or all(map(self._can_spare, dealt)):
+        if len(dealt) == _group_count(self.groups, self.free):
+            return dealt
+        training_rows = len(self.groups) - self.free.sum() / len(dealt)  # beside a fold of the average size
+        if any(len(need.terms) > training_rows for need in self.needs.values()):
+            return None
+        if all(map(self._can_spare, dealt)):
             return dealt
         # Small designs rarely split well by luck.
         for _ in range(_PACKING_ATTEMPTS):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtrit
@@ -21,6 +22,8 @@ from extractml.models.polynomial.regression import INTERCEPT, Regression, Soluti
 
 # Training can miss a group only if the leverages of its rows add up to 1. This allows for rounding.
 _FULL_GROUP_LEVERAGE = 1 - 1e-6
+# Rows that hold less than this share of what is known in every direction can be spared, whatever the rounding.
+_SAFE_JOINT_LEVERAGE = 0.999
 
 
 @dataclass(frozen=True)
@@ -85,22 +88,34 @@ class SplitRequirements:
         if selection.column_count(whole, terms) > MOST_COLUMNS:
             return None
         needs = cls(whole, terms)
-        no_rows = np.zeros(len(data.y), bool)
-        if not needs.can_spare(no_rows):
+        if not needs._solution.estimable:
             return None
         return needs
 
     def can_spare(self, rows: Bools) -> bool:
         """Whether every coefficient can be estimated without these rows."""
-        return not rows.all() and self.whole.take(~rows).solve(self.terms).estimable
+        if rows.all():
+            return False
+        # The largest eigenvalue of the rows' block of the hat matrix settles most cases without a refit.
+        if not rows.any() or np.linalg.norm(self._basis[rows], 2) ** 2 < _SAFE_JOINT_LEVERAGE:
+            return True
+        return self.whole.take(~rows).solve(self.terms).estimable
 
     def indispensable(self) -> Bools:
         """The rows of each group that the model cannot do without."""
         groups = self.whole.data.groups
-        group_leverage = np.bincount(groups, self.whole.solve(self.terms).leverage)
+        group_leverage = np.bincount(groups, self._solution.leverage)
         suspects = np.flatnonzero(group_leverage > _FULL_GROUP_LEVERAGE)
         needed = [group for group in suspects if not self.can_spare(groups == group)]
         return np.isin(groups, needed)
+
+    @cached_property
+    def _solution(self) -> Solution:
+        return self.whole.solve(self.terms)
+
+    @cached_property
+    def _basis(self) -> Floats:
+        return self._solution.basis
 
 
 def solve_on_observations(rows: Regression, terms: Sequence[Term]) -> tuple[Regression, Solution]:
