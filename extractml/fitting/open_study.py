@@ -14,7 +14,6 @@ from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.fitting.default_models import with_models_for_design
 from extractml.fitting.study import Study, as_study
-from extractml.storage.checkpoints import Checkpoints
 from extractml.storage.confirmations import Confirmations
 from extractml.storage.folder import DamagedRun
 from extractml.storage.identity import Identity, fitted_part
@@ -147,6 +146,7 @@ def _fit(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path, w
     # Imported here, as a command on a finished run needs none of it.
     from extractml.fitting.fit_all import ResponseProblem, fit_all
     from extractml.fitting.run_contents import RunContentsBuilder
+    from extractml.storage.checkpoints import Checkpoints
 
     start = time.perf_counter()
     with one_thread():

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from extractml.arrays import Floats, Ints
 from extractml.findings import SIGNIFICANT
@@ -66,6 +65,9 @@ def ratio_to_mean(errors: Floats, of_mean: Floats, groups: Ints) -> ErrorRatio:
         t = (F − 1) √df / (2 √(F (1 − r²)))
         limits of F = F (K ± √(K² − 1)), where K = 1 + 2 (1 − r²) t² / df at the critical t
     """
+    # Imported here, as `compare` on a finished run needs no scipy.
+    from scipy.special import stdtr, stdtrit
+
     own_sum = squared(errors).sum() + _TINY
     mean_sum = squared(of_mean).sum() + _TINY
     ratio = math.sqrt(own_sum / mean_sum)

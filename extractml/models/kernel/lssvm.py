@@ -16,6 +16,8 @@ from extractml.search import Objective
 
 # One eigendecomposition serves every γ, so its grid can be wide and fine.
 _GAMMA_RANGE = TuningRange("gamma", default=10, low=1e-2, high=1e6, points=25)
+# The kernel matrix is filled in bands, so that its working copies stay small.
+_ROWS_AT_ONCE = 500
 
 
 def fit(spec: LssvmSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
@@ -49,7 +51,10 @@ def _solve(spec: LssvmSpec, inputs: Floats, targets: Floats, gamma: float, sigma
     rows = len(targets)
     system = np.ones((rows + 1, rows + 1))
     system[0, 0] = 0
-    system[1:, 1:] = gram(spec.kernel, pairs(spec.kernel, inputs, inputs), sigma2, spec.degree)
-    system[1:, 1:] += np.eye(rows) / gamma
+    kernel = system[1:, 1:]
+    for start in range(0, rows, _ROWS_AT_ONCE):
+        band = slice(start, start + _ROWS_AT_ONCE)
+        kernel[band] = gram(spec.kernel, pairs(spec.kernel, inputs[band], inputs), sigma2, spec.degree)
+    kernel[np.diag_indices(rows)] += 1 / gamma
     solution = np.linalg.solve(system, np.append(0, targets))
     return Machine(spec.kernel, sigma2, spec.degree, support=inputs, alphas=solution[1:], bias=float(solution[0]))

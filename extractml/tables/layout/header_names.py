@@ -175,6 +175,10 @@ def key_of(text: str) -> str:
 
 def matches(name: str, headers: Sequence[Header]) -> list[int]:
     """The indices of the headers that a name fits best: one, if all is well."""
+    # Nothing beats an exact match, and trying the other ways for every name would take minutes in a wide table.
+    exact = [index for index, header in enumerate(headers) if header.text == name]
+    if exact:
+        return exact
     wanted = Header(name)
     fits = [_match(wanted, header) for header in headers]
     best = min((fit for fit in fits if fit is not None), default=None)
