@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from extractml.export.cells import are_numeric, readable
-from extractml.export.headers import header_of
 from extractml.export.saving import save_tables
 from extractml.outputs import guarding
+from extractml.typeset.frames import header_text
 
 _COLUMNS_OF_NAMES = ("factor", "response", "source", "term")
 _POWERS = {"": "", "2": "²", "3": "³"}
@@ -25,12 +25,18 @@ def as_text(table: pd.DataFrame, names: Mapping[str, str]) -> tuple[list[str], l
     Returns:
         The headers, the rows, and for each column whether it holds numbers.
     """
-    headers = [names.get(column) or header_of(column.replace("\n", " "), names) for column in map(str, table.columns)]
+    headers = [names.get(column) or _header(column) for column in map(str, table.columns)]
     naming = [column in _COLUMNS_OF_NAMES for column in table.columns]
     rows = []
     for row in readable(table):
         rows.append([_term(cell, names) if is_name else cell for cell, is_name in zip(row, naming, strict=True)])
     return headers, rows, are_numeric(table)
+
+
+def _header(column: str) -> str:
+    if "\n" in column:  # as a terminal breaks it
+        return column[0].upper() + column[1:].replace("\n", " ")
+    return str(header_text(column))
 
 
 def _term(text: str, names: Mapping[str, str]) -> str:

@@ -49,13 +49,14 @@ class TableView(Result):
         return self.table.index[(self.table[list(self.result_headers)] == "").all(axis=1)].tolist()
 
 
-def view_table(study: Study | str | os.PathLike[str]) -> TableView:
+def view_table(study: Study | str | os.PathLike[str], sheet: str | None = None) -> TableView:
     """Shows a table's cells, and how its study understands them. Nothing is fitted.
 
     A fault in the cells is returned and not raised, so that it can be shown where it is.
 
     Args:
         study: A config file or a `Study` whose table is a file; or a table's own file, to see only its cells.
+        sheet: The sheet, where a workbook is given in place of a study.
 
     Returns:
         A `TableView`, with the cells in `table`, and the `dataset` and `design`, or else the `error`.
@@ -64,14 +65,14 @@ def view_table(study: Study | str | os.PathLike[str]) -> TableView:
         InputError: If the config is faulty, or no table is found in its file.
     """
     if not isinstance(study, Study) and Path(study).suffix.lower() in TABLE_ENDINGS:
-        return _cells_of(whole_sheet(Path(study), (), None))
+        return _cells_of(whole_sheet(Path(study), (), sheet))
     study = as_study(study)
-    sheet = study.read_sheet()
-    columns = _columns_of(sheet, study.config)
+    table = study.read_sheet()
+    columns = _columns_of(table, study.config)
     result_headers = tuple(header for name in study.config.responses for header in columns.get(name, ()))
-    view = replace(_cells_of(sheet), columns=columns, result_headers=tuple(dict.fromkeys(result_headers)))
-    if sheet.has(batch_header(study.config)) and batch_labels(sheet, study.config) is not None:
-        view = replace(view, batch_header=sheet.header(batch_header(study.config)))
+    view = replace(_cells_of(table), columns=columns, result_headers=tuple(dict.fromkeys(result_headers)))
+    if table.has(batch_header(study.config)) and batch_labels(table, study.config) is not None:
+        view = replace(view, batch_header=table.header(batch_header(study.config)))
     try:
         dataset = study.read_dataset()
     except InputError as error:

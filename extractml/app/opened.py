@@ -15,8 +15,6 @@ from extractml.text import with_unit
 if TYPE_CHECKING:
     from extractml.api.view_table import TableView
 
-_KEYS_THAT_NAME_FILES = ("table", "samples")  # of an entry of `report.include`
-
 
 @dataclass(frozen=True)
 class OpenedStudy:
@@ -97,12 +95,8 @@ def included_tables(folder: StudyFolder, path: Path, config: Config) -> list[Pat
     """The files that the config at `path` takes into its report. One outside the folder is refused."""
     tables = []
     for included in config.report.include:
-        for key in _KEYS_THAT_NAME_FILES:
-            written = getattr(included, key, None)
-            if written == NO_FILE:
-                raise InputError("A lab step in the report needs a file as its table.", key="report.include")
-            if written:
-                tables.append(folder.inside(path.parent / Path(written.replace("\\", "/")).expanduser()))
+        for written in included.files.values():
+            tables.append(folder.inside(path.parent / Path(written.replace("\\", "/")).expanduser()))
     return tables
 
 

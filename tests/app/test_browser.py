@@ -104,6 +104,13 @@ def test_a_pasted_table_keeps_its_text_as_text_and_bad_files_are_explained(page,
     assert page.locator("main img").count() == 0
 
 
+def test_a_table_that_defeats_the_guess_is_sorted_by_hand(page, server):
+    page.get_by_label("Paste cells").fill("name\tnote\na\tb\nc\td\n")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Which column is which?")
+    press(page, "Make the study")
+    expect(page.locator(".toast.error")).to_contain_text("Mark at least one column")
+
+
 def test_a_config_that_names_a_file_outside_is_refused(page, server):
     config = server.folder / "outside.yaml"
     config.write_text("dataset: ../secret.csv\nfactors: [a]\nresponses: [y]\n")

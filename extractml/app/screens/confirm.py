@@ -80,8 +80,11 @@ def _outcome(visit: Visit, opened: OpenedStudy, checked: Result | None) -> TagCh
     if checked is None:
         return None
     summary = w.data_table(next(iter(checked.details.values())), opened.labels)
+    verdict = None
+    if checked.table["inside"].eq(True).all():
+        verdict = tags.p("Every measurement lies inside the 95% interval of its prediction.", class_="region")
     return [
-        w.card("Measured against predicted", summary, w.notes_list(visit, checked.notes)),
+        w.card("Measured against predicted", verdict, summary, w.notes_list(visit, checked.notes)),
         w.findings_list(visit, checked.findings, opened.labels),
     ]
 
@@ -89,7 +92,7 @@ def _outcome(visit: Visit, opened: OpenedStudy, checked: Result | None) -> TagCh
 def _kept(kept: Result) -> TagChild:
     lines = []
     for entry in kept.table.itertuples():
-        text = tags.span(tags.b(entry.name), f" · {entry.runs} runs · {entry.values}")
+        text = tags.span(tags.b(entry.name), f" · measured: {entry.values}")
         again = w.button("Remove", remove_confirmation, entry.id, kind="quiet")
         lines.append(tags.div(text, again, class_="row spread"))
     return w.card("Kept for the report", lines) if lines else None

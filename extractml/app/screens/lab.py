@@ -16,6 +16,7 @@ from extractml.app.visit import Visit, action, choose, result_of
 from extractml.app.work import Bench
 from extractml.config.loading import TABLE_ENDINGS
 from extractml.errors import InputError
+from extractml.outputs import guarding, write
 from extractml.text import file_stem
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ _STEPS = {
             LabOption(
                 "test", "Letters by", "choice", {"": "Duncan's test", "tukey": "Tukey's test", "lsd": "Fisher's LSD"}
             ),
+            LabOption("block", "Column of days or batches"),
             _REPLICATES,
         ),
     ),
@@ -146,7 +148,9 @@ def _fields(visit: Visit, step: str, table: str) -> list[Tag]:
         key = f"lab.{step}.option.{option.argument}"
         choices = option.choices
         if option.kind == "column" and headers and not visit.chosen(f"lab.{step}.option.sheet"):
-            choices = {"": "Find it for me"} | {header: header for header in headers}
+            choices = {"": "None" if option.argument == "block" else "Find it for me"} | {
+                header: header for header in headers
+            }
         if choices:
             fields.append(w.labelled(w.menu(option.title, choices, visit.chosen(key), choose, key)))
         elif option is not _SHEET or not table.lower().endswith((".csv", ".tsv")):
@@ -199,6 +203,7 @@ def _outcome(visit: Visit, step: str, table: str) -> TagChild:
 
 
 def _analyse(bench: Bench, step: str, table: Path, arguments: dict[str, Any]) -> LabOutcome:
+    from extractml.api.lab_paper import lab_word_file
     from extractml.api.presenting import save
     from extractml.app.tasks import without_models
 
@@ -210,6 +215,9 @@ def _analyse(bench: Bench, step: str, table: Path, arguments: dict[str, Any]) ->
         try:
             if ending in (".png", ".svg"):
                 result.save_figure(path)
+            elif ending == ".docx":
+                with guarding(step, [path]):
+                    write(path, lab_word_file(result, step, arguments))
             else:
                 save(result.tables, path, step)
             files[ending] = bench.folder.name_of(path)

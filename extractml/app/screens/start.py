@@ -87,10 +87,16 @@ def _sort_columns(visit: Visit, table: str) -> TagChild:
     path = visit.folder.inside(table)
     visit.watch(path)
     back = w.button("Choose another table", choose, "start.table", "")
+    sheet = None
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        field = w.text_field(
+            "Sheet of the workbook", visit.chosen("start.sheet"), use_sheet, placeholder="the one that fits"
+        )
+        sheet = tags.div(w.labelled(field), class_="toolbar", data_key="sheet")
     try:
-        cells = extractml.view_table(path).table
+        cells = extractml.view_table(path, visit.chosen("start.sheet") or None).table
     except InputError as error:
-        return [w.heading(f"{table} cannot be read", None, back), w.problem(visit, error)]
+        return [w.heading(f"{table} cannot be read", None, back), w.problem(visit, error), sheet]
     roles = [
         w.labelled(w.menu(header, _SORTED_ROLES, visit.chosen(key), choose, key))
         for header, key in _role_keys(list(cells.columns)).items()
@@ -99,6 +105,7 @@ def _sort_columns(visit: Visit, table: str) -> TagChild:
     return [
         w.heading("Which column is which?", table, back, w.button("Make the study", open_sorted, kind="primary")),
         w.problem(visit, visit.chosen("start.why")),
+        sheet,
         w.card("The columns", w.row(roles)),
         w.card("The table", cell_grid(visit, cells, fault=(int(fault[0] or 0), fault[1]))),
     ]
@@ -125,9 +132,16 @@ def open_table(visit: Visit, table: str) -> None:
 
 
 @action
+def use_sheet(visit: Visit, sheet: str) -> None:
+    visit.choose("start.sheet", sheet.strip())
+    _make_study(visit, visit.chosen("start.table"), [], [])
+
+
+@action
 def open_sorted(visit: Visit) -> None:
     table = visit.chosen("start.table")
-    keys = _role_keys(list(extractml.view_table(visit.folder.inside(table)).table.columns))
+    cells = extractml.view_table(visit.folder.inside(table), visit.chosen("start.sheet") or None).table
+    keys = _role_keys(list(cells.columns))
     factors = [header for header, key in keys.items() if visit.chosen(key) == "factors"]
     responses = [header for header, key in keys.items() if visit.chosen(key) == "responses"]
     if not factors or not responses:
@@ -147,13 +161,16 @@ def _make_study(visit: Visit, table: str, factors: list[str], responses: list[st
             visit.forget("start.")
             go(visit, "table", outcome)
 
-    visit.start("Reading the table", _first_config, visit.folder.inside(table), factors, responses, then=show)
+    sheet = visit.chosen("start.sheet") or None
+    visit.start("Reading the table", _first_config, visit.folder.inside(table), sheet, factors, responses, then=show)
 
 
-def _first_config(bench: Bench, table: Path, factors: list[str], responses: list[str]) -> str | InputError:
+def _first_config(
+    bench: Bench, table: Path, sheet: str | None, factors: list[str], responses: list[str]
+) -> str | InputError:
     config = bench.folder.unused(file_stem(table.stem), ".yaml")
     try:
-        extractml.init(table, factors=factors, responses=responses, output=config)
+        extractml.init(table, factors=factors, responses=responses, sheet=sheet, output=config)
     except InputError as error:
         return error
     return config.name
