@@ -8,10 +8,12 @@ import pandas as pd
 
 from extractml.api.result import Result
 from extractml.config.loading import TABLE_ENDINGS
+from extractml.config.models.families import ModelSpec
 from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.experiment.recognition import RecognizedDesign, design_of
+from extractml.fitting.default_models import with_models_for_design
 from extractml.fitting.study import Study, as_study
 from extractml.tables.files.grid import MOST_BYTES, text_of
 from extractml.tables.sheet import Sheet, whole_sheet
@@ -32,6 +34,7 @@ class TableView(Result):
         batch_header: That of the column in which `suggest` names its batches, if the table has one.
         dataset: The runs as understood; None if there is an `error`, or no config.
         design: The design that was recognized in them.
+        models: Those that a fit would have, by label. Unless the config lists them, they depend on the design.
         error: Why the study cannot be read, if it cannot. Its `row` and `column` point into `table`.
     """
 
@@ -41,6 +44,7 @@ class TableView(Result):
     batch_header: str | None = None
     dataset: Dataset | None = None
     design: RecognizedDesign | None = None
+    models: dict[str, ModelSpec] | None = None
     error: InputError | None = None
 
     @property
@@ -78,7 +82,8 @@ def view_table(study: Study | str | os.PathLike[str], sheet: str | None = None) 
     except InputError as error:
         return replace(view, error=error)
     design = design_of(dataset)
-    return replace(view, dataset=dataset, design=design, findings=dataset.findings)
+    models = with_models_for_design(study.config, dataset).models
+    return replace(view, dataset=dataset, design=design, models=models, findings=dataset.findings)
 
 
 def _cells_of(sheet: Sheet) -> TableView:

@@ -23,7 +23,7 @@ USUAL = {
 FURTHER = {
     "rsm-reduced": ModelPreset("Reduced surface", "Significant terms only", {"family": "rsm", "reduce": "p-value"}),
     "linear": ModelPreset("Linear regression", "Main effects only", {"family": "linear"}),
-    "stepwise": ModelPreset("Stepwise regression", "Terms enter and leave by p", {"family": "stepwise"}),
+    "stepwise": ModelPreset("Stepwise regression", "Terms chosen by p", {"family": "stepwise"}),
     "svr": ModelPreset("SVM", "Support vector regression", {"family": "svr"}),
 }
 # As in the bundled examples of each paper.

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SIZE = 1000  # of a panel's own coordinates, both ways
 _TICK_STEPS = (1, 2, 2.5, 5, 10)
 _MOST_TICK_GAPS = 4
+_BAND_REACH = 0.5  # of the curves' own span, beyond either end; more would flatten them
 _LINE_STYLES = ("first", "second")
 
 
@@ -49,7 +50,7 @@ class ResponseAxis:
 
     def depth(self, values: np.ndarray | float) -> np.ndarray:
         """How far below a panel's top the values lie."""
-        return (self.high - np.asarray(values)) / (self.high - self.low) * _SIZE
+        return np.clip((self.high - np.asarray(values)) / (self.high - self.low), 0, 1) * _SIZE
 
 
 def profiler(
@@ -63,11 +64,8 @@ def profiler(
     cells: list[TagChild] = []
     for response in explorers[0].models:
         having = [index for index, explorer in enumerate(explorers) if response in explorer.models]
-        drawn = [measured[response].to_numpy(float)]
-        for index in having:
-            for line in profiles[index].values():
-                drawn += [line.predicted[response], line.low[response], line.high[response]]
-        axis = ResponseAxis.around(np.concatenate(drawn))
+        shown = [line for index in having for line in profiles[index].values()]
+        axis = ResponseAxis.around(_heights(measured[response].to_numpy(float), shown, response))
         readings = [_reading(here[index], response, explorers[index], _LINE_STYLES[index]) for index in having]
         cells.append(tags.div(tags.h3(opened.with_unit(response)), readings, class_="reading"))
         cells.append(_ticks(axis))
@@ -78,6 +76,14 @@ def profiler(
     cells += [tags.div(control(factor), class_="foot") for factor in factors]
     layout = f"--factors: {len(factors)}; --responses: {len(explorers[0].models)}"
     return tags.div(cells, id="profiler", style=layout)
+
+
+def _heights(measured: np.ndarray, lines: list[Forecast], response: str) -> np.ndarray:
+    """What a response's axis has to hold. A band that is far wider than the rest is cut off."""
+    curves = np.concatenate([measured, *(line.predicted[response] for line in lines)])
+    bands = np.concatenate([ends[response] for line in lines for ends in (line.low, line.high)])
+    reach = _BAND_REACH * (np.nanmax(curves) - np.nanmin(curves))
+    return np.concatenate([curves, bands.clip(np.nanmin(curves) - reach, np.nanmax(curves) + reach)])
 
 
 def region_mark(here: Forecast) -> Tag:

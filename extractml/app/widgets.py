@@ -171,7 +171,7 @@ def when_ready(visit: Visit, key: str, draw: Callable[[], TagChild], names: Mapp
     except NotReady as waiting:
         work = waiting.work
     if work.state == "running":
-        note = empty_state(f"{work.label}…", "You can go on working, or cancel, at the bottom of the page.")
+        note = empty_state(f"{work.label}…", "You can go on working meanwhile. To stop it, use Cancel below.")
         return tags.div(note, id=key, class_="stack", aria_busy="true")
     if work.state == "cancelled":
         again = button("Start again", try_again, work.number, kind="primary")

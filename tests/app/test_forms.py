@@ -1,5 +1,6 @@
 """What the forms do to a config, with no browser."""
 
+import pandas as pd
 import pytest
 
 import extractml
@@ -99,6 +100,23 @@ def test_the_plan_reads_ratios_categories_and_decimal_commas():
     assert plan.planned_study(form).factors == ["Ratio=1:10:1:30", "pH=2.5:7", "Solvent=water, ethanol"]
     with pytest.raises(InputError, match="pH: give either"):
         plan.planned_study(form | {"plan.factor.2.high": ""})
+
+
+def test_a_sheet_that_is_being_filled_in_shows_only_the_errors_of_its_cells(visit, pomelo):
+    pomelo.assign(y=None).to_csv("study.csv", index=False)
+    table.enter_result(visit, 1, "y", "5")
+    assert visit.opened().view.error and "planned runs" in html_of(frame.render(visit))
+    table.enter_result(visit, 2, "y", "N.D.")
+    assert "Count “N.D.” as 0" in html_of(frame.render(visit))
+    table.read_mark_as(visit, "N.D.", 0)
+    assert "needs your attention" not in html_of(frame.render(visit))
+
+
+def test_the_ticked_models_are_those_that_a_screening_design_gets(study, visit):
+    corners = [(a, b, c) for a in (1, 2) for b in (1, 2) for c in (1, 2)]
+    config = study(pd.DataFrame(corners, columns=list("abc")).assign(y=[1, 3, 2, 5, 4, 7, 6, 9]))
+    extractml.edit_config(config, {"models": None})
+    assert list(models.listed_models(visit.opened())) == list(extractml.fit(config, jobs=1).runs[0].config.models)
 
 
 def test_a_broken_config_is_explained_on_every_screen(visit, tmp_path):

@@ -20,7 +20,7 @@ def render(visit: Visit) -> TagChild:
     draw = {"answer": _answer, "trade-offs": _trade_offs, "next": next_runs, "confirm": confirmation}[part]
     result = w.when_ready(visit, f"best-{part}", lambda: draw(visit, opened), opened.labels)
     if part != "confirm":  # whose tables need the whole width
-        result = tags.div(goals_form(opened, list(opened.config.models)), result, class_="with-side", id="goals")
+        result = tags.div(goals_form(opened, list(opened.view.models or ())), result, class_="with-side", id="goals")
     return [
         w.heading("Best conditions", "Say what you want, and the answer follows.", w.next_step("Report", "report")),
         w.tabs("part", _PARTS, part),
@@ -29,21 +29,25 @@ def render(visit: Visit) -> TagChild:
 
 
 def _tile(title: str, value: str, unit: str) -> Tag:
-    return tags.div(tags.h3(title), tags.b(value), f" {unit}", class_="tile")
+    return tags.div(tags.h3(title), tags.b(value), " ", tags.span(unit), class_="tile")
 
 
 def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
     optimum = tasks.best_conditions(visit)
     conditions, expected, alternatives = optimum.details.values()
-    settings = [
-        _tile(opened.labels[line["factor"]], line["setting"], opened.units[line["factor"]])
-        for line in conditions.to_dict("records")
-    ]
+    settings = []
+    held = []
+    for name, setting in zip(conditions["factor"], conditions["setting"], strict=True):
+        if opened.config.factors[name].role == "covariate":
+            held.append(f"{opened.with_unit(name)} at {setting}")
+        else:
+            settings.append(_tile(opened.labels[name], setting, opened.units[name]))
     leeway = conditions.drop(columns="unit", errors="ignore")
     return [
         w.card(
             "Set these",
             tags.div(settings, class_="tiles"),
+            w.hint(f"What is measured and not set is held: {', '.join(held)}.") if held else None,
             w.folded("How far each may move", w.data_table(leeway, _with_units(opened))),
         ),
         w.card("Expect this", w.data_table(expected, opened.labels), w.notes_list(visit, optimum.notes)),

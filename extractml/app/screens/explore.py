@@ -22,7 +22,7 @@ _LEADS = {
     "profiler": "Drag a factor, and every curve follows. The band holds 95% of new runs; grey was not explored.",
     "surface": "Drag the surface to turn it. Its grey parts were not explored.",
     "contours": "White dots are your runs, and the diamond is the present setting. Pale parts were not explored.",
-    "limits": "Set limits on the responses. The green area is predicted to meet them all; pale parts were not explored.",
+    "limits": "The green area is predicted to meet all your limits. Pale parts were not explored.",
 }
 _SLIDER_STEPS = 100
 _FEWEST_SLIDER_STEPS = 4  # a factor's own step is used if it leaves this many

@@ -11,7 +11,6 @@ from extractml.app import widgets as w
 from extractml.app.model_presets import FROM_PAPERS, FURTHER, PRESETS, USUAL, ModelPreset
 from extractml.app.opened import OpenedStudy
 from extractml.app.visit import Visit, action, choose
-from extractml.config.study import SCREENING_MODELS
 from extractml.findings.digest import Digest
 
 _VALIDATION = {
@@ -38,12 +37,8 @@ def render(visit: Visit) -> TagChild:
 
 def listed_models(opened: OpenedStudy) -> dict[str, dict[str, Any]]:
     """The settings of each model that will be fitted, as a config has them."""
-    config = opened.config
-    listed = {label: spec.model_dump(mode="json", exclude_unset=True) for label, spec in config.models.items()}
-    design = opened.view.design
-    if "models" not in config.model_fields_set and design and design.is_screening:
-        return {label: listed[label] for label in SCREENING_MODELS}
-    return listed
+    models = opened.view.models or opened.config.models
+    return {label: spec.model_dump(mode="json", exclude_unset=True) for label, spec in models.items()}
 
 
 def _chooser(visit: Visit, opened: OpenedStudy) -> Tag:

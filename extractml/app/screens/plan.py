@@ -34,8 +34,15 @@ _DESIGNS = {
     "space-filling": ("Space-filling", "Runs spread evenly, for models that assume no shape."),
 }
 _FIRST_LINES = {"factor": 3, "response": 1}
-_FACTOR_FIELDS = {"name": "Name", "unit": "Unit", "low": "Low", "high": "High", "levels": "Or its categories"}
-_FIRST_FACTOR = {"name": "Time", "unit": "min", "low": "10", "high": "30", "levels": "A, B, C"}
+_FACTOR_FIELDS = {
+    "name": "Name",
+    "unit": "Unit",
+    "low": "Low",
+    "high": "High",
+    "step": "Step",
+    "levels": "Or its categories",
+}
+_FIRST_FACTOR = {"name": "Time", "unit": "min", "low": "10", "high": "30", "step": "1", "levels": "A, B, C"}
 _GOALS = {"maximize": "As high as possible", "minimize": "As low as possible", "none": "No goal"}
 
 
@@ -75,15 +82,16 @@ def _commands(visit: Visit) -> TagChild:
         planned = planned_study(visit.choices)
     except InputError:
         return None
-    config = f"{file_stem(planned.name)}.yaml"
-    command = ["init", "--design", planned.design, "-o", config]
+    config = w.as_argument(f"{file_stem(planned.name)}.yaml")
+    init = ["init", "--design", planned.design, "-o", config]
     for option, values in (("--factor", planned.factors), ("--response", planned.responses)):
         for value in values:
-            command += [option, value]
-    sizes = [
-        word for key, size in planned.changes.items() if isinstance(key, str) for word in ("--set", f"{key}={size}")
-    ]
-    return w.command_line(command, ["design", config, *sizes])
+            init += [option, value]
+    design = ["design", config]
+    for keys, setting in planned.changes.items():
+        if setting is not None and keys[-1] not in ("unit", "goal"):  # which leave the runs as they are
+            design += ["--set", f"{'.'.join(keys)}={w.typed(setting)}"]
+    return w.command_line(init, design)
 
 
 def _sizes(design: str) -> dict[str, str]:
@@ -143,13 +151,15 @@ def planned_study(choices: Mapping[str, str]) -> PlannedStudy:
         return choices.get(f"plan.{key}", "").strip()
 
     design = typed("design") or next(iter(_DESIGNS))
-    changes: Changes = {f"design.{key}": whole_number_in(typed(key)) for key in _sizes(design) if typed(key)}
+    changes: Changes = {("design", key): whole_number_in(typed(key)) for key in _sizes(design) if typed(key)}
     factors = []
     for number in _line_numbers(choices, "factor"):
-        name, unit, low, high, levels = (typed(f"factor.{number}.{key}") for key in _FACTOR_FIELDS)
+        name, unit, low, high, step, levels = (typed(f"factor.{number}.{key}") for key in _FACTOR_FIELDS)
         if name or low or high or levels:
-            factors.append(_factor_argument(name or f"Factor {number}", low, high, levels))
-            changes["factors", name or f"Factor {number}", "unit"] = unit or None
+            name = name or f"Factor {number}"
+            factors.append(_factor_argument(name, low, high, levels))
+            changes["factors", name, "unit"] = unit or None
+            changes["factors", name, "step"] = number_in(step)
     responses = []
     for number in _line_numbers(choices, "response"):
         name = typed(f"response.{number}.name")

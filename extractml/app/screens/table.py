@@ -38,7 +38,7 @@ def render(visit: Visit) -> TagChild:
     # This lasts beyond the last result, so that nothing moves under the user's hands.
     if view.pending_rows:
         visit.choose("runs first", "yes")
-    fault = _fault_to_show(view)
+    fault = _fault_to_show(opened)
     cards = [columns_card(opened), _runs(visit, opened, fault)]
     if visit.chosen("runs first"):
         cards.reverse()
@@ -46,7 +46,7 @@ def render(visit: Visit) -> TagChild:
     if view.error:
         next_step.attrs["disabled"] = True
     return [
-        w.heading("Table", _summary(view), next_step),
+        w.heading("Table", _summary(view, fault), next_step),
         _fault(visit, opened, fault) if fault else None,
         cards,
         w.findings_list(visit, view.findings, opened.labels),
@@ -55,18 +55,20 @@ def render(visit: Visit) -> TagChild:
     ]
 
 
-def _fault_to_show(view: TableView) -> InputError | None:
-    """The table's error, unless it is only that too few results are in so far."""
+def _fault_to_show(opened: OpenedStudy) -> InputError | None:
+    """The table's error, unless it may only be that too few results are in so far."""
+    view = opened.view
     error = view.error
-    if error and view.pending_rows and error.row is None and error.column in (None, *view.result_headers):
-        has_few_results = len(view.table) - len(view.pending_rows) < _FEWEST_RESULTS
-        if has_few_results and view.result_headers:
+    has_every_column = len(view.columns) == len(opened.config.factors) + len(opened.config.responses)
+    if error and error.row is None and view.pending_rows and has_every_column:
+        results = len(view.table) - len(view.pending_rows)
+        if results < _FEWEST_RESULTS or results <= len(view.pending_rows):
             return None
     return error
 
 
-def _summary(view: TableView) -> str:
-    if _fault_to_show(view):
+def _summary(view: TableView, fault: InputError | None) -> str:
+    if fault:
         return "Something in the table needs your attention first."
     if view.design is None or len(view.pending_rows) > len(view.table) / 2:
         return f"{len(view.table)} planned runs. Do them in this order, and type in each result as you get it."
