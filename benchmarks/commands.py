@@ -104,6 +104,12 @@ def cases(scale: int) -> dict[str, tuple[list[object], Callable[[], object]]]:
     times, baths = np.tile([0, 5, 10, 15, 20, 30, 45, 60], 3 * scale), np.repeat(np.arange(3 * scale), 8)
     yields = (20 + baths) * (1 - np.exp(-times / 12)) * rng.normal(1, 0.02, len(times))
     pd.DataFrame({"bath": baths, "time": times, "tpc": yields}).to_csv("course.csv", index=False)
+    doses = np.tile(np.repeat(2.0 ** np.arange(8), 3), 3 * scale)
+    samples = np.repeat(np.arange(3 * scale), 24)
+    inhibition = rng.normal(100 * doses / (doses + 8 + samples), 3)
+    pd.DataFrame({"sample": [f"extract {n}" for n in samples], "dose": doses, "inhibition": inhibition}).to_csv(
+        "doses.csv", index=False
+    )
     design = {
         "factors": {name: {"low": 20, "high": 80} for name in FACTORS},
         "design": {"type": "d-optimal", "runs": 20 * scale},
@@ -137,6 +143,7 @@ def cases(scale: int) -> dict[str, tuple[list[object], Callable[[], object]]]:
         ),
         "calibrate": (["curve.csv"], partial(extractml.calibrate, "curve.csv")),
         "kinetics": (["course.csv"], partial(extractml.kinetics, "course.csv")),
+        "dose-response": (["doses.csv"], partial(extractml.dose_response, "doses.csv")),
         "runs": ([], extractml.runs),
         "example": (["pomelo-peel"], partial(extractml.example, "pomelo-peel")),
         "schema": ([], extractml.schema),
