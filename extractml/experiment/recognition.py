@@ -13,7 +13,7 @@ from extractml.experiment.dataset import Dataset
 from extractml.experiment.design_structure import blend_columns, level_counts
 from extractml.experiment.factor_scale import settings_on_scales
 from extractml.experiment.supported_terms import supported_terms
-from extractml.experiment.terms import term_columns, terms_of
+from extractml.experiment.terms import has_order, term_columns
 
 DesignKind = Literal[
     "box-behnken",
@@ -308,7 +308,7 @@ def _richest_order(
     terms = supported_terms(factors, blend, curved, lambda terms: term_columns(terms, coded, widths), in_block)
     orders: tuple[Order, ...] = ("quadratic", "interactions")
     for order in orders:
-        if set(terms_of(order, factors, blend)) <= set(terms):
+        if has_order(terms, order, factors, blend):
             return order
     return "linear"
 

@@ -8,7 +8,7 @@ import numpy as np
 from extractml.arrays import Bools, Floats
 from extractml.config.models.polynomial import Term
 from extractml.experiment.data import Factor
-from extractml.experiment.terms import terms_of
+from extractml.experiment.terms import pair_count, terms_of
 
 # Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
 _ALIASED = 1e-7
@@ -45,6 +45,8 @@ def supported_terms(
         testable: If false, a single degree of freedom for the error is enough.
     """
     linear = terms_of("linear", factors, blend)
+    if pair_count(factors) > MOST_COLUMNS:
+        return linear
     whole = terms_of("quadratic", factors, blend)
     quadratic = tuple(term for term in whole if not is_square(term) or term[0] in curved)
     factor_df = [max(len(factor.levels) - 1, 1) for factor in factors]

@@ -1,5 +1,6 @@
 """The terms of a polynomial, and their columns."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import combinations, combinations_with_replacement
@@ -26,6 +27,18 @@ def terms_of(order: Order, factors: Sequence[Factor], blend: Collection[int] = (
     if len(blend):
         return _scheffe_terms(terms, blend)
     return tuple(terms)
+
+
+def pair_count(factors: Sequence[Factor]) -> int:
+    """Counts the two-factor interactions without listing them, as a wide table has millions."""
+    return math.comb(sum(not factor.covariate for factor in factors), 2)
+
+
+def has_order(terms: Collection[Term], order: Order, factors: Sequence[Factor], blend: Collection[int] = ()) -> bool:
+    """Whether some terms include every term up to an order."""
+    if order != "linear" and len(terms) < pair_count(factors):
+        return False
+    return set(terms_of(order, factors, blend)) <= set(terms)
 
 
 def _full_polynomial(order: Order, factor_count: int) -> list[Term]:

@@ -13,7 +13,7 @@ from extractml.experiment.data import Data
 from extractml.experiment.design_structure import as_modelled
 from extractml.experiment.recognition import curved_factors, design_of
 from extractml.experiment.supported_terms import MOST_COLUMNS, supported_terms
-from extractml.experiment.terms import form_of, term_matrix, term_name, terms_of
+from extractml.experiment.terms import form_of, has_order, term_matrix, term_name, terms_of
 from extractml.findings import Finding
 from extractml.models.model import Failure, Model, Task
 from extractml.models.polynomial import selection
@@ -163,7 +163,7 @@ def _is_default(spec: PolynomialSpec, response: str) -> bool:
 def _reserve_terms(spec: PolynomialSpec, regression: Regression, terms: tuple[Term, ...]) -> tuple[Term, ...]:
     """The terms that the default surface leaves out only to keep enough error. A strong one would swamp that error."""
     data = regression.data
-    if not _is_default(spec, data.response) or terms == terms_of("quadratic", data.factors, regression.blend):
+    if not _is_default(spec, data.response) or has_order(terms, "quadratic", data.factors, regression.blend):
         return ()
     return tuple(term for term in _supported_terms(regression, testable=False) if term not in terms)
 
@@ -171,7 +171,7 @@ def _reserve_terms(spec: PolynomialSpec, regression: Regression, terms: tuple[Te
 def _about_the_terms(spec: PolynomialSpec, regression: Regression, terms: tuple[Term, ...]) -> tuple[Finding, ...]:
     """Says what the default surface is, where it is not the whole quadratic."""
     data = regression.data
-    if not _is_default(spec, data.response) or terms == terms_of("quadratic", data.factors, regression.blend):
+    if not _is_default(spec, data.response) or has_order(terms, "quadratic", data.factors, regression.blend):
         return ()
     form = form_of(terms, data.factors, regression.blend)
     message = f"The runs ({design_of(data).phrase}) cannot carry a full quadratic. The model is: {form}."

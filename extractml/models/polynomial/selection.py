@@ -8,7 +8,7 @@ import numpy as np
 
 from extractml.config.models.polynomial import Order, Term
 from extractml.experiment.supported_terms import MOST_COLUMNS
-from extractml.experiment.terms import ORDERS, contains, terms_of
+from extractml.experiment.terms import ORDERS, contains, pair_count, terms_of
 from extractml.findings import SIGNIFICANT
 from extractml.models.polynomial.regression import INTERCEPT, Regression, Solution
 from extractml.stats.significance import f_test
@@ -52,6 +52,8 @@ def sequential(regression: Regression) -> Iterator[SequentialTest]:
     factors = regression.data.factors
     below = regression.solve([INTERCEPT])
     for order in ORDERS:
+        if order != "linear" and pair_count(factors) > _MOST_SUMMARY_COLUMNS:
+            return
         terms = terms_of(order, factors, regression.blend)
         if order != "linear" and column_count(regression, terms) > _MOST_SUMMARY_COLUMNS:
             return

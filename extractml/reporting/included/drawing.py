@@ -8,7 +8,6 @@ import matplotlib
 
 from extractml.config.figures import FiguresSpec
 from extractml.figures.fonts import font_chain, installed_fonts, missing_letters
-from extractml.figures.style import render, styled
 from extractml.plots.rendering import Image
 
 if TYPE_CHECKING:
@@ -25,6 +24,9 @@ class LabPlot:
 
     def rendered(self, spec: FiguresSpec, formats: Collection[str]) -> Image:
         """Draws it with the font and the resolution that `report.figures` asks for."""
+        # Imported here, as matplotlib's figures are slow to load and most reports include no lab step.
+        from extractml.figures.style import render, styled
+
         fonts: Any = {}
         if spec.font:
             fonts = {"font.family": list(installed_fonts(font_chain(spec.font)))}
