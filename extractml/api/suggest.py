@@ -18,7 +18,7 @@ from extractml.fitting.study import Study, as_study
 from extractml.outputs import guarding
 from extractml.results.optimum_tables import factor_notes
 from extractml.results.progress import LITTLE_GAIN, Advice, StudyProgress
-from extractml.results.progress_notes import progress_notes
+from extractml.results.progress_notes import progress_notes, share_text
 from extractml.results.suggestion import NextBatch, next_batch, suggestion_findings, usual_count
 from extractml.storage.run import Run
 from extractml.tables.study.batches import WHY_BATCHES, batch_header
@@ -118,7 +118,7 @@ def _notes(run: Run, batch: NextBatch) -> Iterator[str]:
         if left == 0:
             yield f"No runs are left of the {run.config.budget}. For more, raise `design.runs`."
         return
-    yield f"These runs are expected to improve the best conditions by {chosen.gain:.1%} of the range so far."
+    yield f"These runs are expected to improve the best conditions by {share_text(chosen.gain)} of the range so far."
     if left is not None and len(chosen.x) > left:
         yield f"They go {len(chosen.x) - left} beyond the budget of {run.config.budget}."
     elif left is not None:

@@ -1,6 +1,7 @@
 """How a study that was made in batches closed in on its optimum."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,10 +30,11 @@ def progress(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
         name = response.name
         if f"{name}_predicted" not in history:
             continue
+        intervals = strokes((ends, history[f"{name}_low"]), (ends, history[f"{name}_high"]), _INTERVAL)
         drawn = (
             *(upright_line(end, GUIDE) for end in ends[:-1]),
             series(np.arange(1, len(measured) + 1), measured, POINT, "Measured"),
-            strokes((ends, history[f"{name}_low"]), (ends, history[f"{name}_high"]), _INTERVAL),
+            replace(intervals, sets_range=False),  # the first would dwarf all else
             series(ends, history[f"{name}_predicted"], _EXPECTED, "Expected at the best conditions"),
         )
         panels.append(Chart("", Axis("Run", whole=True), Axis(inputs.axis_label(name)), drawn, aspect=0.7))

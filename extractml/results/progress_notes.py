@@ -10,6 +10,8 @@ from extractml.results.progress import Advice, StudyProgress
 from extractml.storage.run import Run
 from extractml.text import plain
 
+_LEAST_WRITTEN_SHARE = 0.001
+
 
 def progress_notes(run: Run, progress: StudyProgress, outlook: Outlook) -> Iterator[str]:
     """What the latest batch showed, the best conditions so far, how sure they are, and what to do next."""
@@ -30,7 +32,7 @@ def progress_notes(run: Run, progress: StudyProgress, outlook: Outlook) -> Itera
 
 def advice_sentence(progress: StudyProgress) -> str:
     """Says what to do next, and why."""
-    shortfall = f"{progress.shortfall:.1%} of the range of results so far"
+    shortfall = f"{share_text(progress.shortfall)} of the range of results so far"
     ends = listing(f"the `{end}` of {name}" for name, end in progress.widen.items())
     if progress.advice == Advice.WIDEN:
         return f"Widen a range if you can: the result is still improving at {ends}. Change it, and suggest again."
@@ -42,6 +44,13 @@ def advice_sentence(progress: StudyProgress) -> str:
     if progress.widen:
         sentence += f" The result is still improving at {ends}."
     return sentence
+
+
+def share_text(share: float) -> str:
+    """Writes a gain or a shortfall in percent. A model is never so sure that it would be 0."""
+    if share < _LEAST_WRITTEN_SHARE:
+        return f"less than {_LEAST_WRITTEN_SHARE:.1%}"
+    return f"{share:.1%}"
 
 
 def _latest_batch(run: Run, outlook: Outlook) -> Iterator[str]:

@@ -8,6 +8,7 @@ from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import symbols_note
 from extractml.results.progress import LITTLE_GAIN
+from extractml.results.progress_notes import share_text
 from extractml.typeset.blocks import Block, Column, Paragraph, Place, Sheet, Table
 from extractml.typeset.numbers import fixed, setting
 from extractml.typeset.spans import Text, rich, see
@@ -29,10 +30,10 @@ def _account(history: pd.DataFrame) -> Text:
     last = history.iloc[-1]
     text = rich(
         f"After {last['runs']} runs, the best conditions were expected to fall short of the true optimum by ",
-        f"{last['shortfall']:.1%} of the observed range",
+        f"{share_text(last['shortfall'])} of the observed range",
     )
     if len(history) > 1:
-        text += f", against {first['shortfall']:.1%} after the first {first['runs']}"
+        text += f", against {share_text(first['shortfall'])} after the first {first['runs']}"
     text = text + see("progress-by-batch") + "."
     if last["shortfall"] < LITTLE_GAIN:
         return text + " Further runs within these ranges were therefore unlikely to improve on them."
