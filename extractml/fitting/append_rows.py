@@ -15,7 +15,7 @@ from extractml.designs.run_sheet import SHEET_TITLE
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.export.append_text import text_with_rows
-from extractml.files import replacing
+from extractml.files import is_open_in_a_spreadsheet, replacing
 from extractml.fitting.study import Study
 from extractml.tables.files.delimited import likeliest_encoding
 from extractml.tables.files.opening import opened
@@ -55,7 +55,7 @@ def append_rows(study: Study, table: Sheet, dataset: Dataset, rows: pd.DataFrame
     if not os.access(path, os.W_OK):
         raise NotAppended("it is read-only")
     # Excel and LibreOffice would save their own copy over the new rows.
-    if any(path.with_name(lock).exists() for lock in (f"~${path.name}", f".~lock.{path.name}#")):
+    if is_open_in_a_spreadsheet(path):
         raise NotAppended("it is open in a spreadsheet program; close it and try again")
     before = path.read_bytes()
     after = _with_rows(path, before, table, rows, spec.encoding)
