@@ -66,7 +66,13 @@ def test_percent_cells(files, ending):
 
 @pytest.mark.parametrize(
     ("header", "code_page"),
-    [("Concentração", "cp1252"), ("Größe", "cp1252"), ("Tamaño", "cp1252"), ("乙醇浓度", "cp936")],
+    [
+        ("Concentração", "cp1252"),
+        ("Größe", "cp1252"),
+        ("Tamaño", "cp1252"),
+        ("Téémpérâtùré", "utf-8"),
+        ("乙醇浓度", "cp936"),
+    ],
 )
 @pytest.mark.parametrize("title", ["", "Table 1\n\n"])
 def test_letters_of_western_and_chinese_files(write, title, header, code_page):

@@ -126,7 +126,8 @@ def likeliest_encoding(name: str, file: IO[bytes]) -> str:
     if file.read(1):
         sample = sample[: sample.rfind(b"\n")]  # not within a character
     top = next(_TOP_LINES.finditer(sample[:4000])).end()
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, steps=1, chunk_size=top or 1, threshold=math.inf).best()
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, steps=1, chunk_size=top or 1, threshold=math.inf)
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)  # UTF-8 is not valid by chance
     if best is None:
         raise InputError(f"{name} is not a table in a known encoding. {_SAVE_AS_UTF8}", key="dataset.encoding")
     return best.encoding
