@@ -8,7 +8,7 @@ MEANINGS = (
         "doubtful-level",
         Severity.SERIOUS,
         means="A planned run lies below 0 or above 100, which is possible but seldom meant.",
-        advice="Narrow the range, or choose `alpha: face-centred`.",
+        advice="Narrow that factor's range, or set `alpha: face-centred` to keep all runs within it.",
     ),
     Meaning(
         "batch-shift",
@@ -25,7 +25,7 @@ MEANINGS = (
     Meaning(
         "little-to-gain",
         Severity.CHECK,
-        means="More runs are unlikely to improve on the best conditions.",
+        means="Within these ranges, more runs are unlikely to improve on the best conditions.",
         advice="Stop, and confirm the optimum.",
     ),
 )
