@@ -59,7 +59,7 @@ def _table(inputs: ReportInputs, history: pd.DataFrame) -> Table:
             cells = [inputs.written(response, value) for value in history[f"{response}_predicted"]]
             columns.append(Column(shown.with_unit(response), cells, group="Predicted there"))
     columns.append(Column("Shortfall (%)", [fixed(100 * share, 1) for share in history["shortfall"]]))
-    notes = [
+    notes: list[Text] = [
         symbols_note(inputs),
         "Each row comes from a Gaussian process fitted to the runs up to that batch, within the factors’ ranges.",
         "Shortfall: the expected distance from the true optimum, as a share of the observed range.",
