@@ -94,11 +94,11 @@ def surface(plane: DrawnPlane, response: str, ends: tuple[float, float], is_narr
     if outside.any():
         greys = [[0, "#c9cfce"], [1, "#e4e8e7"]]
         traces.append(shared | {"z": _numbers(np.where(near_outside, heights, np.nan)), "colorscale": greys})
-    distance = 1.95 if is_narrow else 1.35
+    distance = 2.1 if is_narrow else 1.35
     scene = {
-        "xaxis": _axis(plane.titles[plane.x]),
-        "yaxis": _axis(plane.titles[plane.y]),
-        "zaxis": _axis(plane.titles[response]) | {"range": list(ends)},
+        "xaxis": _axis(plane.titles[plane.x]) | {"nticks": 5},
+        "yaxis": _axis(plane.titles[plane.y]) | {"nticks": 5},
+        "zaxis": _axis(plane.titles[response]) | {"nticks": 5, "range": list(ends)},
         "aspectratio": {"x": 1, "y": 1, "z": 0.7},
         "camera": {
             "eye": {"x": -distance, "y": -distance, "z": distance * 0.55},
