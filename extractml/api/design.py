@@ -23,12 +23,19 @@ from extractml.tables.study.batches import WHY_BATCHES, batch_header
 
 @dataclass(frozen=True, kw_only=True)
 class Design(Result):
-    """`table` is the run sheet."""
+    """The result of `design`: `table` is the run sheet.
 
-    levels: pd.DataFrame  # factor, unit, coded, actual, runs
+    Attributes:
+        levels: Each factor's levels, with the columns `factor`, `unit`, `coded`, `actual` and `runs`.
+        degrees_of_freedom: How the runs divide among the model and the errors.
+        aliases: The chains of effects that cannot be told apart.
+        detectable: The smallest effect of each `term` that is likely to be detected, in `sds`, and in the units of
+            each response that has a `design.sd`.
+    """
+
+    levels: pd.DataFrame
     degrees_of_freedom: dict[str, int]
-    aliases: list[list[str]]  # chains of effects that cannot be told apart
-    # term, sds, and a column for each response with a `design.sd`: the smallest effect that is likely to be detected
+    aliases: list[list[str]]
     detectable: pd.DataFrame
 
 
