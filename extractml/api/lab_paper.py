@@ -13,7 +13,7 @@ from extractml.reporting.included.potency import potency_step
 from extractml.reporting.included.step import IncludedStep
 from extractml.reporting.included.trials import trials_step
 from extractml.reporting.prose.references import with_numbers
-from extractml.typeset.blocks import Block, Figure, Heading, Paragraph, Sheet, Table
+from extractml.typeset.blocks import Block, Figure, Heading, NumberSheet, Paragraph, Table
 from extractml.typeset.frames import columns_of
 from extractml.typeset.word import Picture, word_file
 
@@ -49,7 +49,7 @@ def written_up(result: Any, spec: LabStepSpec, key: str) -> IncludedStep:
         step = kinetics_step(result.courses, result.table, result.methods, key, plot)
     else:
         step = potency_step(result.manuscript, result.methods, key, plot)
-    sheets = [Sheet(f"{key} {title}", table) for title, table in result.tables.items()]
+    sheets = [NumberSheet(f"{key} {title}", table) for title, table in result.tables.items()]
     return replace(step, heading=spec.title or step.heading, results=(*step.results, *sheets))
 
 

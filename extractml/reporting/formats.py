@@ -7,7 +7,7 @@ import pandas as pd
 from extractml.plots.rendering import Image
 from extractml.reporting.contents import Report
 from extractml.text import unused_name
-from extractml.typeset.blocks import Place, Sheet
+from extractml.typeset.blocks import NumberSheet, Place
 
 Images = Mapping[str, Image]  # by the figure's name
 
@@ -42,12 +42,12 @@ def _to_excel(report: Report, images: Images) -> list[bytes]:
 
     sheets: dict[str, list[pd.DataFrame]] = {}
     for block in report.blocks:
-        if isinstance(block, Sheet):
+        if isinstance(block, NumberSheet):
             sheets.setdefault(block.name, []).append(_sheet_rows(block))
     return [workbook({name: pd.concat(tables, ignore_index=True) for name, tables in sheets.items()})]
 
 
-def _sheet_rows(sheet: Sheet) -> pd.DataFrame:
+def _sheet_rows(sheet: NumberSheet) -> pd.DataFrame:
     """Gives a table's numbers, led by the keys that tell it from the others on its sheet."""
     # Stacking needs distinct names, and a factor may be called `distance`, as a column of ours is.
     names: list[str] = []

@@ -55,7 +55,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """A table for readers. Its numbers reach Excel through a `Sheet`."""
+    """A table for readers. Its numbers reach Excel through a `NumberSheet`."""
 
     key: str  # for references
     caption: Text
@@ -73,7 +73,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class NumberSheet:
     """Numbers at full precision, which only the workbook holds."""
 
     name: str  # those with one name are stacked
@@ -131,4 +131,4 @@ class Equation:
     place: Place = Place.PAPER
 
 
-Block = Heading | Paragraph | Bullets | Table | Sheet | Figure | Equation
+Block = Heading | Paragraph | Bullets | Table | NumberSheet | Figure | Equation

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from extractml.typeset.blocks import Block, Equation, Figure, Heading, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Equation, Figure, Heading, NumberSheet, Place, Table
 from extractml.typeset.spans import Reference, Span, Text, parts_of
 from extractml.typeset.table_layout import laid_out
 
@@ -75,7 +75,7 @@ def shown_in(blocks: Sequence[Block], places: Collection[Place]) -> list[Block]:
     for block in blocks:
         if isinstance(block, Heading):
             waiting = [*(heading for heading in waiting if heading.level < block.level), block]
-        elif not isinstance(block, Sheet) and block.place in places:
+        elif not isinstance(block, NumberSheet) and block.place in places:
             shown += [*waiting, block]
             waiting = []
     return shown

@@ -16,7 +16,7 @@ from extractml.results import optimum_tables
 from extractml.results.optimum import Recommendation
 from extractml.results.relevant_findings import relevant_findings
 from extractml.storage.results import confirmations_left_behind
-from extractml.typeset.blocks import Block, Bullets, Column, Heading, Paragraph, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Bullets, Column, Heading, NumberSheet, Paragraph, Place, Table
 from extractml.typeset.frames import columns_of
 from extractml.typeset.numbers import MINUS, fixed
 from extractml.typeset.spans import Q2, Rich, Text, joined, listed, rich
@@ -38,8 +38,10 @@ def answer(inputs: ReportInputs) -> Iterator[Block]:
         yield Paragraph(_why_these_models(inputs), Place.HTML, "lead")
     if optimum:
         optima = [found for found in (optimum, inputs.surface_optimum) if found]
-        yield Sheet("Best conditions", pd.concat([one.table[:1].assign(optimum_of=one.choice.name) for one in optima]))
-        yield Sheet("Expected", _expected_numbers(optimum))
+        yield NumberSheet(
+            "Best conditions", pd.concat([one.table[:1].assign(optimum_of=one.choice.name) for one in optima])
+        )
+        yield NumberSheet("Expected", _expected_numbers(optimum))
     findings = list(_merged(inputs, list(_relevant_findings(inputs))))
     if findings:
         yield Heading("Before you publish")

@@ -10,7 +10,7 @@ from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import models_note
 from extractml.results.comparison import by_split, ranked
-from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import header_text
 from extractml.typeset.numbers import aligned, fixed
 from extractml.typeset.spans import Q2, R2, N, Text, bold, rich
@@ -32,8 +32,8 @@ def comparison(inputs: ReportInputs) -> Iterator[Block]:
     run = inputs.run
     ranking = pd.concat([ranked([run], response) for response in inputs.responses], ignore_index=True)
     splits = by_split(run).drop(columns=["run", "status"])
-    yield Sheet("Comparison", ranking)
-    yield Sheet("Errors by split", splits)
+    yield NumberSheet("Comparison", ranking)
+    yield NumberSheet("Errors by split", splits)
     place = Place.SUPPLEMENT if inputs.screening else Place.PAPER
     if len(ranking) <= _MOST_PAPER_ROWS and not inputs.brief:
         yield _ranking_table(inputs, ranking, place)

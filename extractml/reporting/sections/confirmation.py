@@ -10,7 +10,7 @@ from extractml.arrays import Floats
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import models_note, symbols_note
 from extractml.results.confirmation import Confirmation
-from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of
 from extractml.typeset.numbers import fixed, setting
 from extractml.typeset.spans import N, Text, rich
@@ -39,8 +39,8 @@ def confirmation(inputs: ReportInputs) -> Iterator[Block]:
         yield _table(inputs, checks)
     for name, confirmed in inputs.confirmations:
         keys = {"measurements": name}
-        yield Sheet("Confirmation", confirmed.table, keys)
-        yield Sheet("Confirmation errors", confirmed.metrics, keys)
+        yield NumberSheet("Confirmation", confirmed.table, keys)
+        yield NumberSheet("Confirmation errors", confirmed.metrics, keys)
         columns = columns_of(confirmed.metrics[_ERROR_COLUMNS], inputs.shown)
         caption = f"Each model’s error on the confirmation runs ({name})."
         yield Table("confirmation-errors", caption, columns, place=Place.SUPPLEMENT, stub=2)

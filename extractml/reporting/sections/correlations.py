@@ -10,7 +10,7 @@ from scipy.special import betainc
 from extractml.arrays import Floats
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import responses_named
-from extractml.typeset.blocks import Block, Column, Paragraph, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Paragraph, Table
 from extractml.typeset.numbers import STARS_NOTE, fixed, p_phrase, stars
 from extractml.typeset.spans import N, Text, italic, rich
 
@@ -27,7 +27,7 @@ def correlations(inputs: ReportInputs) -> Iterator[Block]:
     if all(np.isnan(r) for r, _, _ in found.values()):
         return
     rows = [(*pair, *figures) for pair, figures in found.items()]
-    yield Sheet("Correlations", pd.DataFrame(rows, columns=["response", "other_response", "r", "p", "n"]))
+    yield NumberSheet("Correlations", pd.DataFrame(rows, columns=["response", "other_response", "r", "p", "n"]))
 
     shown = inputs.shown
     if len(found) == 1:  # one number needs no table

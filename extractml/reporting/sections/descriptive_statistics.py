@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from extractml.reporting.inputs import ReportInputs
-from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.numbers import decimals_for, fixed, typed_decimals
 from extractml.typeset.spans import N, Text
 
@@ -22,7 +22,7 @@ def descriptive_statistics(inputs: ReportInputs) -> Iterator[Block]:
     factor_count = len(values)
     values |= {response: dataset.data(response).y for response in inputs.responses}
     statistics = pd.DataFrame({name: pd.Series(its).agg(["count", *_STATISTICS]) for name, its in values.items()}).T
-    yield Sheet("Descriptive statistics", statistics.rename(columns={"std": "sd"}).reset_index(names="variable"))
+    yield NumberSheet("Descriptive statistics", statistics.rename(columns={"std": "sd"}).reset_index(names="variable"))
 
     columns = [
         Column("Variable", list(map(inputs.shown.with_unit, values)), "left"),

@@ -13,7 +13,7 @@ from extractml.reporting.coding import CodedFactor, coded_factors
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import models_note, signed, symbols_note
 from extractml.text import with_unit
-from extractml.typeset.blocks import Block, Column, Paragraph, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Paragraph, Place, Table
 from extractml.typeset.frames import number_cells
 from extractml.typeset.spans import Text, joined, listed, rich, see
 from extractml.typeset.table_layout import fits_the_page
@@ -36,7 +36,7 @@ def design(inputs: ReportInputs) -> Iterator[Block]:
     printed = list(inputs.polynomials.items())
     compared = [pair for pair in inputs.shown_models if not inputs.family(pair[1]).is_baseline]
     predictions = {pair: run.model(*pair).predict(dataset.x, dataset.blocks) for pair in {*compared, *chosen, *printed}}
-    yield Sheet("Design", _numbers(inputs, predictions, compared))
+    yield NumberSheet("Design", _numbers(inputs, predictions, compared))
 
     layout = _DesignTable(inputs, coded_factors(inputs), predictions)
     if len(dataset.x) > _MOST_SUPPLEMENT_ROWS:

@@ -9,7 +9,7 @@ from extractml.plots.plot import Request
 from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
 from extractml.results.importance import METHOD, importance_summary
-from extractml.typeset.blocks import Block, Place, Sheet, Table
+from extractml.typeset.blocks import Block, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of
 
 _FACTORS_WITH_THREE_PAIRS = 3
@@ -22,7 +22,7 @@ def effects(inputs: ReportInputs) -> Iterator[Block]:
     useful = tuple(response for response in inputs.responses if response not in inputs.useless)
     if useful:
         yield from _surfaces(inputs, Request(responses=useful))
-    yield Sheet("Importance", inputs.importance)
+    yield NumberSheet("Importance", inputs.importance)
     if inputs.importance[["vsr", "sobol_total"]].notna().any(axis=None):
         yield _importance_table(inputs, inputs.importance)
     if inputs.goes_into_each_model:

@@ -10,7 +10,7 @@ from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import models_note, responses_named, symbols_note
 from extractml.results import optimum_tables
 from extractml.results.optimum import Recommendation
-from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of
 from extractml.typeset.numbers import MINUS, fixed
 from extractml.typeset.spans import Rich, Text, listed, rich
@@ -26,11 +26,11 @@ def optimum(inputs: ReportInputs) -> Iterator[Block]:
         return
     place = Place.SUPPLEMENT if inputs.screening else Place.PAPER
     yield _optima_table(inputs, found, place)
-    yield Sheet("Alternatives", found.table)
+    yield NumberSheet("Alternatives", found.table)
     if len(found.x) > 1:
         yield _alternatives_table(inputs, found)
     if len(inputs.compared_rivals) > 1:
-        yield Sheet("Each model's optimum", optimum_tables.side_by_side(inputs.compared_rivals))
+        yield NumberSheet("Each model's optimum", optimum_tables.side_by_side(inputs.compared_rivals))
     if inputs.design.is_screening:
         return
     goals = found.landscape.goals

@@ -9,7 +9,7 @@ from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import symbols_note
 from extractml.results.progress import LITTLE_GAIN
 from extractml.results.progress_notes import share_text
-from extractml.typeset.blocks import Block, Column, Paragraph, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Paragraph, Place, Table
 from extractml.typeset.numbers import fixed, setting
 from extractml.typeset.spans import Text, rich, see
 
@@ -21,7 +21,7 @@ def progress(inputs: ReportInputs) -> Iterator[Block]:
         return
     yield Paragraph(_account(history))
     yield _table(inputs, history)
-    yield Sheet("Progress", history)
+    yield NumberSheet("Progress", history)
     yield from figures(inputs, "progress", Place.PAPER, priority=3)
 
 

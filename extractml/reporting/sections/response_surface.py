@@ -11,7 +11,7 @@ from extractml.reporting.sections.anova import anova_table, coefficients_table, 
 from extractml.reporting.sections.equations import coded_texts, equations
 from extractml.results.anova_tables import STATISTICS, TitledTable, surface_tables
 from extractml.results.model_choice import polynomials_of
-from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of, header_text
 from extractml.typeset.numbers import STARS_NOTE, fixed, p_text, stars
 from extractml.typeset.spans import Text, rich
@@ -38,7 +38,7 @@ def response_surface(inputs: ReportInputs) -> Iterator[Block]:
     else:
         yield coefficients_table(inputs, place)
     statistics = [run.rows_of("statistics", *pair).assign(response=pair[0], model=pair[1]) for pair in pairs]
-    yield Sheet("Fit statistics", pd.concat(statistics)[["response", "model", *STATISTICS]])
+    yield NumberSheet("Fit statistics", pd.concat(statistics)[["response", "model", *STATISTICS]])
     for response, main_label in pairs:
         others = [label for label in polynomials_of(run, response) if label in inputs.labels(response)]
         for label in dict.fromkeys([main_label, *others]):
@@ -56,9 +56,9 @@ def _details(inputs: ReportInputs, response: str, label: str) -> Iterator[Block]
     yield _coefficients(inputs, response, label, tables["coefficients"].rows)
     for key, table in tables.items():
         if key != "coding":
-            yield Sheet(table.heading, table.rows, {"response": response, "model": label})
+            yield NumberSheet(table.heading, table.rows, {"response": response, "model": label})
         elif is_first:  # it is the same for every polynomial
-            yield Sheet(table.heading, table.rows)
+            yield NumberSheet(table.heading, table.rows)
         if key not in _IN_A_LAYOUT_OF_ITS_OWN:
             yield _detail(inputs, response, label, key, table)
 

@@ -11,7 +11,7 @@ from extractml.reporting.sections.anova import squares
 from extractml.reporting.wording import on_scale, symbols_note
 from extractml.results.anova_tables import screening_tables
 from extractml.results.screening_answer import ScreeningAnswer
-from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import header_text
 from extractml.typeset.numbers import MINUS, STARS_NOTE, fixed, number, p_phrase, p_text, stars
 from extractml.typeset.spans import R2, F, Rich, Text, italic, joined, rich, sub
@@ -29,7 +29,7 @@ def screening(inputs: ReportInputs) -> Iterator[Block]:
     for response in inputs.responses:
         tables = screening_tables(inputs.run, response)
         for table in tables.values():
-            yield Sheet(table.heading, table.rows, {"response": response})
+            yield NumberSheet(table.heading, table.rows, {"response": response})
         answer = answers.get(response)
         if "effects" in tables:
             place = Place.PAPER if answer and not is_summarized else Place.SUPPLEMENT
@@ -40,8 +40,8 @@ def screening(inputs: ReportInputs) -> Iterator[Block]:
             place = Place.PAPER if is_main else Place.SUPPLEMENT
             yield _range_analysis(inputs, response, tables["level_means"].rows, place)
         if answer:
-            yield Sheet("Screening", answer.model, {"response": response})
-            yield Sheet("Next ranges", answer.factors, {"response": response})
+            yield NumberSheet("Screening", answer.model, {"response": response})
+            yield NumberSheet("Next ranges", answer.factors, {"response": response})
     if answers:
         yield from figures(inputs, "pareto", Place.PAPER, 1)
         yield from figures(inputs, "half-normal", Place.PAPER, 2)

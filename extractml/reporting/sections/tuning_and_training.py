@@ -7,7 +7,7 @@ import pandas as pd
 from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import symbols_note
-from extractml.typeset.blocks import Block, Column, Place, Sheet, Table
+from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of, header_text
 from extractml.typeset.labels import as_heading
 from extractml.typeset.numbers import number
@@ -42,7 +42,7 @@ def tuning_and_training(inputs: ReportInputs) -> Iterator[Block]:
     yield from _topologies(inputs)
     trained = _tables(inputs, "training")
     if trained:
-        yield Sheet("Networks", _stacked(trained))
+        yield NumberSheet("Networks", _stacked(trained))
         yield _networks_table(inputs, trained)
         yield from _weights_and_scaling(inputs)
     for kind in ("convergence", "hidden-sizes"):
@@ -70,7 +70,7 @@ def _tuned_values(inputs: ReportInputs) -> Iterator[Block]:
     rows = _stacked(tuned)
     numbers = pd.to_numeric(rows["value"], errors="coerce")
     is_word = numbers.isna()
-    yield Sheet("Tuning", rows.assign(value=numbers.astype(object).mask(is_word, rows["value"])))
+    yield NumberSheet("Tuning", rows.assign(value=numbers.astype(object).mask(is_word, rows["value"])))
     written = [
         text if word else number(value) for text, value, word in zip(rows["value"], numbers, is_word, strict=True)
     ]
@@ -91,7 +91,7 @@ def _parameter(inputs: ReportInputs, name: str) -> Text:
 
 def _topologies(inputs: ReportInputs) -> Iterator[Block]:
     for (response, label), table in _tables(inputs, "topologies").items():
-        yield Sheet("Topologies", table, {"response": response, "model": label})
+        yield NumberSheet("Topologies", table, {"response": response, "model": label})
         caption = (
             f"The best of the {len(table)} topologies tried for {_named(inputs, response, label)}, on inner splits."
         )
@@ -118,7 +118,7 @@ def _weights_and_scaling(inputs: ReportInputs) -> Iterator[Block]:
     """Gives what a reader needs to compute a network's predictions. Only a small network is printed."""
     scalings = _tables(inputs, "scaling")
     for (response, label), table in _tables(inputs, "weights").items():
-        yield Sheet("Weights", table, {"response": response, "model": label})
+        yield NumberSheet("Weights", table, {"response": response, "model": label})
         if len(table) > _MOST_PRINTED_WEIGHTS:
             continue
         named = _named(inputs, response, label)
@@ -129,7 +129,7 @@ def _weights_and_scaling(inputs: ReportInputs) -> Iterator[Block]:
             columns = columns_of(scalings[response, label], inputs.shown)
             yield Table("scaling", caption, columns, place=Place.SUPPLEMENT)
     for (response, label), table in scalings.items():
-        yield Sheet("Scaling", table, {"response": response, "model": label})
+        yield NumberSheet("Scaling", table, {"response": response, "model": label})
 
 
 def _weights_by_neuron(weights: pd.DataFrame) -> pd.DataFrame:
