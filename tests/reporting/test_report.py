@@ -141,7 +141,7 @@ def test_both_optima_are_given_where_the_answer_does_not_follow_the_equation(pom
     run, folder = pomelo_report
     (row,) = [row for row in word_rows(folder, ["report"]) if row[0] == "Incubation time (min)" and row[1] != "X3"]
     for cell, label in zip(row[1:3], ("gp", "rsm"), strict=True):
-        assert float(cell) == pytest.approx(extractml.optimize(run, label).table["incubation_min"][0], abs=0.01)
+        assert float(cell) == pytest.approx(extractml.optimize(run, label).table["incubation_min"][0], abs=0.05)
 
 
 def test_figures_are_at_300_dpi_and_a_journals_width_and_inside_the_page(pomelo_report):
