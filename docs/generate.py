@@ -90,7 +90,7 @@ def result_classes(functions: list[Callable]) -> list[type]:
     for function in functions:
         returned = inspect.signature(function).return_annotation
         for ancestor in reversed(getattr(returned, "__mro__", ())):
-            if ancestor.__module__.startswith("extractml.api.") and ancestor not in found:
+            if ancestor.__module__.startswith(("extractml.api.", "extractml.results.")) and ancestor not in found:
                 found.append(ancestor)
     return found
 
