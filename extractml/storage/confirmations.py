@@ -132,8 +132,9 @@ class Confirmations:
         for entry in before:
             if entry.stored["id"] not in current:
                 message = (
-                    f"This replaces the earlier version of {entry.name} ({entry.values}). If that was another "
-                    "experiment, put the rows of both in the table, and run `confirm` again."
+                    f"This replaces the earlier version of {entry.name} ({entry.values}), which "
+                    "`extractml confirmations STUDY` still lists. If that was another experiment, "
+                    "put the rows of both in the table, and run `confirm` again."
                 )
                 findings.append(Finding("confirmation-replaced", message))
             elif source and (entry.stored["name"], entry.stored["part"]) == (source.name, part):

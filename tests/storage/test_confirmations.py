@@ -105,6 +105,17 @@ def test_a_mended_file_replaces_its_earlier_version_after_a_move(tmp_path, study
     assert kept("study.yaml") == [values]
 
 
+def test_a_lone_value_that_is_replaced_is_named_and_can_be_had_back(study, cli):
+    config = study(TABLE)
+    extractml.confirm(config, check([84.1]), jobs=1)
+    assert "(84.1)" in cli("confirm", config, check([86.7])).err
+    assert kept(config) == [[86.7]]
+    replaced = extractml.confirmations(config).details["Replaced versions"]
+    assert replaced[["a", "b", "y"]].to_numpy().tolist() == [[0.5, 0.25, 84.1]]
+    extractml.confirm(config, check([84.1, 86.7]))
+    assert kept(config) == [[84.1, 86.7]]
+
+
 def test_a_file_that_is_used_again_and_the_sheets_of_a_workbook_are_all_kept(confirmed):
     assert "85.4" in said(extractml.confirm(confirmed, check([83.0, 85.4, 87.0])), "confirmation-kept")
     with pd.ExcelWriter("book.xlsx") as book:
