@@ -59,14 +59,11 @@ def design(config: str | Path | Study, *, overrides: Sequence[str] = (), seed: i
     generator = np.random.default_rng(seed_of("design", study.config.seed))
     try:
         plan = plan_runs(study.config, spec, existing, generator)
+        detectable = detectable_effects(study.config, spec, plan)
     except InputError as error:
         raise error.within(study.source) from None
     assessment = assess(plan, levels_as_categories=spec.design_type.uses_level_means)
     levels = level_table(plan)
-    try:
-        detectable = detectable_effects(study.config, spec, plan)
-    except InputError as error:
-        raise error.within(study.source) from None
     notes = describe_levels(levels)
     if study.config.budget:
         notes += describe_start(plan, study.config.budget)

@@ -43,9 +43,9 @@ def serve(target: Path, port: int | None, open_browser: bool, announce: Callable
     folder, first_study = _folder_and_study(target)
     pool = WorkPool(folder)
     with _listener(port) as listener:
-        port = listener.getsockname()[1]
-        guard = TokenGuard(_site(folder, pool, first_study), listener.getsockname()[1], _inline_scripts())
-        address = f"http://{_LOOPBACK}:{port}/?token="
+        bound_port = listener.getsockname()[1]
+        guard = TokenGuard(_site(folder, pool, first_study), bound_port, _inline_scripts())
+        address = f"http://{_LOOPBACK}:{bound_port}/?token="
         announce(address + guard.token)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(f"{address}{guard.launch_token}",), daemon=True).start()
