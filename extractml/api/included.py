@@ -8,12 +8,13 @@ from pathlib import Path
 
 from extractml.api.lab_paper import written_up
 from extractml.config.include import LabStepSpec
+from extractml.config.loading import named_file
 from extractml.errors import InputError, argument_named
 from extractml.findings import Finding
 from extractml.fitting.open_study import StudySource
 from extractml.fitting.study import Study, as_study
 from extractml.reporting.included.step import IncludedStep
-from extractml.storage.included_tables import included_copy, included_path
+from extractml.storage.included_tables import included_copy
 from extractml.storage.run import Run
 
 
@@ -58,7 +59,7 @@ def _files(spec: LabStepSpec, index: int, source: Study | None, run: Run) -> Ite
     """Finds each file of a step, by its key."""
     for key, written in spec.files.items():
         if source:
-            path = included_path(source.folder, written)
+            path = named_file(source.folder, written)
             fault = f"there is no file {path}."
         else:
             path = included_copy(run, written)

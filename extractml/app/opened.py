@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import extractml
 from extractml.app.folder import CONFIG_ENDINGS, Stamp, StudyFolder, stamp_of
-from extractml.config.loading import NO_FILE, read_document
+from extractml.config.loading import NO_FILE, included_files, read_document
 from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.text import with_unit
@@ -93,11 +93,7 @@ def open_in(folder: StudyFolder, name: str) -> OpenedStudy:
 
 def included_tables(folder: StudyFolder, path: Path, config: Config) -> list[Path]:
     """The files that the config at `path` takes into its report. One outside the folder is refused."""
-    tables = []
-    for included in config.report.include:
-        for written in included.files.values():
-            tables.append(folder.inside(path.parent / Path(written.replace("\\", "/")).expanduser()))
-    return tables
+    return [folder.inside(table) for table in included_files(path.parent, config)]
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,7 @@
 """From a config's file or text to a checked `Config`, or to an error that says where it is wrong."""
 
 import copy
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,17 @@ def config_of(document: Document, folder: Path, overrides: Sequence[str] = (), s
     return _with_table_settled(_with_region_settled(config), folder)
 
 
+def named_file(folder: Path, written: str) -> Path:
+    """The file that a config in this folder means. One that was written on Windows has to work elsewhere too."""
+    # Path.expanduser would fail on a name such as ~runs.csv, which is nobody's home folder.
+    return folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111
+
+
+def included_files(folder: Path, config: Config) -> list[Path]:
+    """The tables that a config in this folder takes into its report."""
+    return [named_file(folder, written) for step in config.report.include for written in step.files.values()]
+
+
 def _parse_document(text: str | bytes, source: str, default_name: str) -> Document:
     document = Document.parse(text, source)
     if not isinstance(document.value, dict):
@@ -80,9 +92,7 @@ def _with_table_settled(config: Config, folder: Path) -> Config:
         return config
     settled = {}
     if config.dataset.path != NO_FILE:
-        # A config written on Windows has to work elsewhere too.
-        written = Path(config.dataset.path.replace("\\", "/"))
-        settled["path"] = str((folder / written.expanduser()).resolve())
+        settled["path"] = str(named_file(folder, config.dataset.path).resolve())
     if config.design and config.design.blocks > 1:
         settled["block"] = config.dataset.block or "block"  # the run sheet's column, which a fit must not ignore
     return config.model_copy(update={"dataset": config.dataset.model_copy(update=settled)})

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
-from extractml.config.loading import load_config
 from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
@@ -81,11 +80,11 @@ def _find_or_fit(study: Study, runs_dir: Path, workers: Workers, thorough: bool)
     config = with_models_for_design(study.config, dataset)
     identity = Identity.of(config, dataset)
     with suppress(DamagedRun):
-        run = Run.open(runs_dir / identity.folder)
+        stored = Run.open(runs_dir / identity.folder)
         if thorough:
-            run.check_all()
-        Confirmations(run).gather()
-        return run
+            stored.check_all()
+        Confirmations(stored).gather()
+        return stored
     run = _reused(config, dataset, identity, runs_dir)
     if run is None:
         try:
@@ -105,21 +104,6 @@ def _reused(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path
             earlier.check_all()
             return reuse_run(earlier, identity, config, dataset)
     return None
-
-
-def inputs_of(study: Path, overrides: Sequence[str]) -> list[Path]:
-    """A study's config or run files, and its table."""
-    if study.is_dir():
-        run = Run.open(study)
-        files = [study / name for name in ("run.json", *run.files)]
-        files += (study / "confirmations").glob("*")
-        config = run.config
-    else:
-        files = [study]
-        config = load_config(study, overrides)
-    if config.dataset is not None:
-        files.append(Path(config.dataset.path))
-    return files
 
 
 def workers_of(options: StudyOptions) -> Workers:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from extractml.config.loading import NO_FILE, config_of, read_document
+from extractml.config.loading import NO_FILE, config_of, named_file, read_document
 from extractml.config.study import Config
 from extractml.config.yaml_text import Document
 from extractml.errors import InputError, argument_named
@@ -150,4 +150,4 @@ def _name_the_table(document: Document, path: str) -> None:
 def _absolute(table: str | os.PathLike[str]) -> str:
     if table == NO_FILE:
         return NO_FILE
-    return str(Path(table).expanduser().absolute())
+    return str(named_file(Path.cwd(), os.fspath(table)))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
+from extractml.config.loading import named_file
 from extractml.storage.folder import inside, write_if_allowed
 from extractml.storage.identity import digest
 from extractml.storage.run import Run
@@ -10,16 +11,11 @@ from extractml.storage.run import Run
 _MOST_BYTES = 20_000_000  # a larger file is no lab table
 
 
-def included_path(folder: Path, written: str) -> Path:
-    """The file that a config in this folder means. One that was written on Windows has to work elsewhere too."""
-    return folder / Path(written.replace("\\", "/")).expanduser()
-
-
 def keep_included_tables(run: Run, folder: Path) -> None:
     """Brings the copies up to date. A file that cannot be read is left to `report`, which alone needs it."""
     for step in run.config.report.include:
         for written in step.files.values():
-            original = included_path(folder, written)
+            original = named_file(folder, written)
             copy = included_copy(run, written)
             with suppress(OSError):
                 if not original.is_file() or original.stat().st_size > _MOST_BYTES:
