@@ -1,6 +1,6 @@
 """Tells the responses from what was calculated from them: summaries, predictions, residuals and copies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -22,6 +22,16 @@ _MOST_FACTORS = 15  # whose polynomials are tried
 _MOST_COLUMNS = 60  # that are compared pair by pair
 _MOST_STACKED = 12  # replicates below one another
 _MOST_SPREAD = 0.25  # of the mean, for an SD whose assays are not in the table
+_SAME_PATTERN = 0.999  # the correlation of standardized residuals with the plain ones
+# Each with the multiples in which it is met. Twenty times the logarithm is an S/N ratio.
+_TRANSFORMS: tuple[tuple[Callable[[Floats], Floats], tuple[float, ...]], ...] = (
+    (np.log10, (1, -1, np.log(10), 20, -20)),
+    (np.log1p, (1, 1 / np.log(10))),
+    (np.sqrt, (1,)),
+    (np.square, (1,)),
+    (np.reciprocal, (1, 100, 1000)),
+    (lambda values: values**-0.5, (1,)),
+)
 _STATISTICS = {"sd": "SD", "se": "standard error", "cv": "CV", "signal-to-noise": "S/N ratio"}
 
 
@@ -132,7 +142,7 @@ def _error(predicted: Column, observed: Column) -> float:
 
 
 def _residuals(columns: Sequence[Column], measured: Sequence[Column], predicted: Sequence[Column]) -> list[Guess]:
-    """The columns that are the difference between an observation and its prediction, perhaps as a percentage."""
+    """The columns that are the difference between an observation and its prediction, perhaps scaled."""
     pairs = [(one, other) for one in measured for other in predicted if one is not other and _error(other, one) < 1]
     guesses = {}
     for observed, prediction in pairs:
@@ -145,15 +155,16 @@ def _residuals(columns: Sequence[Column], measured: Sequence[Column], predicted:
                 misses = [
                     np.abs(np.abs(column.values) - np.abs(difference) * scale) - slack * scale for scale in scales
                 ]
-                if column is not observed and any(not (miss > step).any() for miss in misses):
+                is_scaled = np.corrcoef(column.values, difference)[0, 1] > _SAME_PATTERN
+                if column is not observed and (is_scaled or any(not (miss > step).any() for miss in misses)):
                     guesses[column] = Guess(column, "ignored", Grounds.RESIDUAL, (observed.name, prediction.name))
     return list(guesses.values())
 
 
 def _copies(columns: Sequence[Column]) -> Iterator[Guess]:
-    """The columns that give another again: as its logarithm or S/N ratio, or in other units."""
+    """The columns that give another again: transformed, as an S/N ratio, or in other units."""
     left = list(columns)
-    for is_again in (_is_logarithm, is_copy):
+    for is_again in (_is_transformed, is_copy):
         # One that is named as an outcome is kept, and else the first.
         for column in sorted(left, key=lambda each: (each.named_as_outcome, -columns.index(each))):
             source = next(
@@ -164,15 +175,21 @@ def _copies(columns: Sequence[Column]) -> Iterator[Guess]:
                 yield Guess(column, "ignored", Grounds.TWIN, (source.name,))
 
 
-def _is_logarithm(values: Floats, source: Floats) -> bool:
+def _is_transformed(values: Floats, source: Floats) -> bool:
+    """Whether a column is the logarithm, root, square or reciprocal of another, but for the rounding of both."""
     both = ~np.isnan(values + source)
-    if not both.any() or (source[both] <= 0).any():
+    if not both.any() or (source[both] < 0).any():
         return False
-    logarithms = np.log10(source[both])
-    slack = rounding_step(source) / source[both]
-    for multiple in (1, np.log(10), 20, -20):
-        misses = np.abs(values[both] - multiple * logarithms)
-        within_rounding = (misses <= rounding_step(values) + abs(multiple) * slack / 2).all()
-        if within_rounding and misses.mean() < _MOST_NOISE * values[both].std():
-            return True
+    half_step = rounding_step(source) / 2
+    for transform, multiples in _TRANSFORMS:
+        with np.errstate(all="ignore"):
+            exact = transform(source[both])
+            slack = np.abs(transform(source[both] + half_step) - exact)
+        if not np.isfinite(exact).all():
+            continue
+        for multiple in multiples:
+            misses = np.abs(values[both] - multiple * exact)
+            within_rounding = (misses <= rounding_step(values) + 1.1 * abs(multiple) * slack).all()
+            if within_rounding and misses.mean() < _MOST_NOISE * values[both].std():
+                return True
     return False

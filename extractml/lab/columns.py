@@ -13,7 +13,7 @@ from extractml.tables.layout.header_names import Header, key_of
 from extractml.tables.sheet import Sheet
 from extractml.tables.syntax.grammar import is_censored, is_missing, is_number
 
-_FOREIGN_REPLICATE_WORDS = r"r[eé]plica(?:ta)?|repetici[oó]n|repeti[cç][aã]o|lectura|leitura|ensa[yi]o"
+_FOREIGN_REPLICATE_WORDS = "lectura|leitura|ensa[yi]o"
 _REPLICATE_NUMBER = re.compile(
     rf"(?i)(?:(?:^|[\W_]+)(?:{NUMBERED_REPLICATE_WORDS}|{_FOREIGN_REPLICATE_WORDS})|\W*(?:重复|平行))[\W_]*\d+(?![^\W_])"
 )
@@ -31,8 +31,8 @@ SAMPLE = "sample|extract|fraction|compound|muestra|amostra|extracto|extrato|样�
 # Shorter than a study's list, as a trial may well compare samples or analysts.
 _BENCH_BOOKKEEPING = (
     r"|(run|std|standard|row|test|exp|experiment) ?(no|order|number)|run|row|no|id|order|index|date|notes?"
-    rf"|comments?|remarks?|(\w+ )?({REPLICATE_WORDS})( no)?|(.* )?n"
-    rf"|{_FOREIGN_REPLICATE_WORDS}|重复|平行|序号|编号|备注|fecha|notas?|observaciones|observações|n[º°]"
+    rf"|comments?|remarks?|([^\W\d]+ )?({REPLICATE_WORDS})( no)?|(.* )?n"
+    rf"|{_FOREIGN_REPLICATE_WORDS}|序号|编号|备注|fecha|notas?|observaciones|observações|n[º°]"
 )
 
 # The summaries that stand beside a mean.

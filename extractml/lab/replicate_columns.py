@@ -8,15 +8,20 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.lab import columns
 from extractml.stats.significance import f_test
+from extractml.tables.derived_columns import find_summaries
 from extractml.tables.sheet import Sheet
 
-_NUMBER = re.compile(r"(?i)[\W_]*(?:(?<!\d)\d|\b(?:i{1,3}|iv))\)?(?=\s*(\(.*\))?$)")
-_CLEARLY = 0.01  # the p-value below which columns are taken to differ
+# At the end of a header, or within it as in `1. Tekrar`, `2ª` and `第3次`.
+_NUMBER = re.compile(
+    r"(?i)[\W_]*(?:(?<!\d)\d|\b(?:i{1,3}|iv))\)?(?=\s*(\(.*\))?$)"
+    r"|^\d(?:[.ªº]|st|nd|rd|th|r[ao]|d[ao])(?= [^\W\d])|第.[次组]"
+)
+CLEARLY = 0.01  # the p-value below which columns are taken to differ
 _LARGEST_GAP = 0.1  # between replicates' means, as a share of the largest value
 
 
 def replicate_groups(sheet: Sheet, headers: Sequence[str]) -> dict[str, list[str]]:
-    """Groups columns that are called replicates, are numbered below one title, or are numbered and agree."""
+    """Groups columns that are called replicates or numbered below one title, or agree and are numbered or averaged."""
     groups = columns.replicates(headers, numbered=False)
     by_stem: dict[str, list[str]] = {}
     for name, members in groups.items():
@@ -30,7 +35,24 @@ def replicate_groups(sheet: Sheet, headers: Sequence[str]) -> dict[str, list[str
             for header in members:
                 del groups[header]
             groups[stem or "response"] = members
+    for name, members in _averaged(sheet, [name for name, members in groups.items() if len(members) == 1]).items():
+        groups = {other: columns_of for other, columns_of in groups.items() if other not in members} | {name: members}
     return dict(sorted(groups.items(), key=lambda group: headers.index(group[1][0])))
+
+
+def _averaged(sheet: Sheet, headers: Sequence[str]) -> dict[str, list[str]]:
+    """The sets of columns that agree and have their mean in the table, by the header of that mean."""
+    if len(headers) < 2:
+        return {}
+    numeric = [header for header in sheet.headers if sheet.headers.count(header) == 1]
+    numeric = [header for header in numeric if columns.holds_numbers(sheet, header)]
+    found = {}
+    for index, summary in find_summaries([columns.values(sheet, header) for header in numeric]).items():
+        members = [numeric[source] for source in summary.sources]
+        is_further = numeric[index] not in headers and set(members) <= set(headers)
+        if summary.kind == "mean" and is_further and _agree(sheet, members):
+            found[numeric[index]] = members
+    return found
 
 
 def complete_rows(sheet: Sheet, headers: Sequence[str]) -> Floats:
@@ -58,10 +80,10 @@ def differ_as_levels(sheet: Sheet, headers: Sequence[str]) -> bool:
     """Whether the columns differ clearly, and more than the rows do. Replicates would not."""
     values = complete_rows(sheet, headers)
     _, column_p = row_and_column_p(values)
-    return bool(column_p < _CLEARLY and values.mean(axis=0).std(ddof=1) > values.mean(axis=1).std(ddof=1))
+    return bool(column_p < CLEARLY and values.mean(axis=0).std(ddof=1) > values.mean(axis=1).std(ddof=1))
 
 
 def _agree(sheet: Sheet, headers: Sequence[str]) -> bool:
     values = complete_rows(sheet, headers)
     _, column_p = row_and_column_p(values)
-    return bool(column_p > _CLEARLY and np.ptp(values.mean(axis=0)) < _LARGEST_GAP * np.abs(values).max())
+    return bool(column_p > CLEARLY and np.ptp(values.mean(axis=0)) < _LARGEST_GAP * np.abs(values).max())

@@ -14,6 +14,7 @@ from extractml.lab import columns
 from extractml.lab.bench_tables import place_of, read_each
 from extractml.lab.replicate_columns import replicate_groups
 from extractml.lab.summaries import read_response, without_summaries
+from extractml.lab.words_among_numbers import with_zero_for_word
 from extractml.tables.sheet import Sheet, TableSource
 
 _MOST_SERIES = 200  # more means that a measurement was taken for a condition
@@ -100,6 +101,7 @@ def _read_table(
     free = columns.free_headers(sheet, [*responses, *conditions])
     x = sheet.header(x or _guess_axis(sheet, axis, free, responses))
     columns.distinct(sheet, [x], responses, conditions)
+    sheet = with_zero_for_word(sheet, x, straight=False)
     along = sheet.numbers(x)
     columns.require(sheet, x, along.values < 0, f"a {axis.name} cannot be negative.")
     free = [header for header in free if header != x]

@@ -9,7 +9,9 @@ import numpy as np
 from extractml.arrays import Bools, Floats
 from extractml.lab import columns
 from extractml.tables.derived_columns import find_summaries, rounding_step
+from extractml.tables.group_summaries import group_statistics
 from extractml.tables.sheet import Sheet
+from extractml.tables.worked_out import find_readings, is_reading
 
 _MOST_ROWS = 500  # enough to judge by, however long the table
 
@@ -79,6 +81,21 @@ def without_summaries(sheet: Sheet, headers: Sequence[str]) -> list[str]:
     return kept
 
 
+def without_workings(sheet: Sheet, headers: Sequence[str]) -> list[str]:
+    """The columns of numbers, without the absorbances and masses from which a later one was worked out."""
+    described = [sheet.columns[sheet.find(header)] for header in headers]
+    values = [columns.values(sheet, header)[:_MOST_ROWS] for header in headers]
+    found = find_readings(described, values, [re.sub(r"\d+", "", header) for header in headers])
+    signals = columns.named(sheet, columns.SIGNAL)
+    workings = []
+    for reading, result in found.items():
+        # Two curves of one quantity may run all but parallel.
+        is_other_quantity = described[reading].unit != described[result].unit or headers[reading] in signals
+        if is_other_quantity and not is_reading(described[result]):
+            workings.append(headers[reading])
+    return [header for header in headers if header not in workings]
+
+
 def _sums_up_groups(summary: Floats, source: Floats) -> bool:
     """Whether a column holds a mean, SD, SE or CV of each run of rows: written once, or in each of its rows."""
     source_rows = np.flatnonzero(~np.isnan(source))
@@ -95,14 +112,8 @@ def _sums_up_groups(summary: Floats, source: Floats) -> bool:
         groups = np.split(source, starts)
         if min(map(len, groups)) < 2:
             continue
-        misses = np.abs(np.array([_statistics(group) for group in groups]).T - summary[written])
+        misses = np.abs(np.array([group_statistics(group) for group in groups]).T - summary[written])
         allowed = 0.51 * (rounding_step(summary) + rounding_step(source))
         if ((misses <= allowed) & (misses <= np.abs(summary[written]) / 2)).all(axis=1).any():
             return True
     return False
-
-
-def _statistics(group: Floats) -> list[float]:
-    mean = group.mean()
-    sd = group.std(ddof=1)
-    return [mean, sd, group.std(), sd / np.sqrt(len(group)), sd**2, 100 * sd / (mean or np.nan)]

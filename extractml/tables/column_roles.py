@@ -14,6 +14,7 @@ def _any_word(alternatives: str) -> re.Pattern[str]:
 # Replicates. "DPPH assay" may be a measurement, so an assay word needs a number after it or counts below it.
 REPLICATE_WORDS = (
     "rep|replicate|replication|repetition|repeat|r[eé]plica(?:ta)?|repetici[oó]n|repeti[cç][aã]o|重复|平行"
+    "|ulangan|replikasi|pengulangan|tekrar|tekerrür|paralel|répétition|wiederholung"
 )
 _ASSAY_WORDS = "assay|injection"
 NUMBERED_REPLICATE_WORDS = f"{REPLICATE_WORDS}|{_ASSAY_WORDS}|trial|run|reading"
@@ -66,6 +67,7 @@ RAW_READING = re.compile(
     _any_word(
         r"abs\d?|absorb[aâ]nc(?:e|ia)|od\d*|a\d{3}|area|mass|weight|wt|[mw]\d|tare|flask|dish|vial|volume|dilution"
         r"|peso|mass?a|tara|volumen|diluci[oó]n|dilui[cç][aã]o|(?:extract|extracto|extrato|sample|muestra|amostra)$"
+        r"|absorbansi?|berat|bobot|ağırlı[kğ]ı?|kütle(?:si)?|dara"
     ).pattern
     + "|吸光[度值]|质量$|重量|峰面积|体积"
 )

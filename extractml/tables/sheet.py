@@ -1,7 +1,7 @@
 """The one reader: takes any table through the stages, to named columns of numbers or labels."""
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -14,9 +14,10 @@ from extractml.errors import InputError
 from extractml.experiment.dataset import Notation
 from extractml.tables.cells.column_numbers import NO_STORED_VALUE, Numbers
 from extractml.tables.cells.columns import decimal_marks_in, labels_in, numbers_in
-from extractml.tables.files.grid import UNCALCULATED, frame_block
+from extractml.tables.files.grid import UNCALCULATED, frame_block, text_of
 from extractml.tables.files.opening import opened, source_name
 from extractml.tables.files.rectangle import rectangle_of
+from extractml.tables.group_summaries import MOST_SUMMARIES, find_group_summaries
 from extractml.tables.layout.choose_table import choose_table, fitting_tables, holds_data
 from extractml.tables.layout.data_rows import refuse_shifted_rows
 from extractml.tables.layout.find_tables import Candidate, find_tables
@@ -25,11 +26,12 @@ from extractml.tables.layout.summary_rows import refuse_summaries, summary_rows
 from extractml.tables.layout.table import RawTable, table_in, table_of_frame
 from extractml.tables.layout.written_once import filled_down
 from extractml.tables.syntax.decimal_marks import Decimals
+from extractml.tables.syntax.grammar import is_number
 from extractml.tables.syntax.units import tidy
 
 TableSource: TypeAlias = str | Path | pd.DataFrame
 
-_MEAN_ROUNDING = 0.02  # as a share: a mean may be written with only two or three digits
+_MOST_BENCH_ROWS = 2000  # in a longer table, nobody has typed means between the rows
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def read_sheet(
     source: TableSource, wanted: Sequence[str] = (), sheet: str | None = None, *, cells: str | None = None
 ) -> Sheet:
     """Reads one table of measurements whole, as `read_tables` reads each."""
-    table = _without_closing_means(whole_sheet(source, wanted, sheet, cells=cells, of_runs=False))
+    table = _without_group_summaries(whole_sheet(source, wanted, sheet, cells=cells, of_runs=False))
     refuse_summaries(table, runs_only=False)
     return table
 
@@ -86,7 +88,7 @@ def read_tables(
 
     Returns:
         The tables, from the top left. Each numbers its rows from 1, and has refused rows such as Mean,
-        unless they close the table and the means are right.
+        unless they close the table or each group, and their numbers are right.
     """
     if isinstance(source, pd.DataFrame):
         return [read_sheet(source, wanted, sheet, cells=cells)]
@@ -102,27 +104,26 @@ def read_tables(
             table = next(_pieces_of(candidate, candidates, in_pieces=False, decimal=None))
             if not len(table.rows):
                 raise _no_rows(table)
-            table = _without_closing_means(table)
+            table = _without_group_summaries(table)
             refuse_summaries(table, runs_only=False)
             tables.append(table)
     return tables
 
 
-def _without_closing_means(table: Sheet) -> Sheet:
-    """Drops the rows such as Mean and SD at a table's end, where one of them does hold each column's mean."""
-    found = summary_rows(table, runs_only=False)
-    first = len(table.rows) - len(found)
-    if not found or min(found) != first:
+def _without_group_summaries(table: Sheet) -> Sheet:
+    """Drops the rows such as Mean and SD below each group or the whole table, where their numbers bear that out."""
+    if len(table.rows) > _MOST_BENCH_ROWS:
         return table
-    headers = [header.text for place, header in table.columns.items() if place > found[first][0]]
-    try:
-        values = [table.numbers(header).values for header in headers]
-    except InputError:
-        return table
-    agree = [np.isclose(column[first:], pd.Series(column[:first]).mean(), rtol=_MEAN_ROUNDING) for column in values]
-    if len(agree) > 1 and np.all(agree, axis=0).any():
-        return table.take(np.arange(len(table.rows)) < first)
-    return table
+    marks = []
+    columns = []
+    for place, header in table.columns.items():
+        texts = np.array([text_of(entry).strip().casefold() for entry in table.entries(place)])
+        last_labels = dict.fromkeys(texts[-MOST_SUMMARIES:].tolist())
+        marks += [texts == label for label in last_labels if not is_number(label)]
+        with suppress(InputError):  # a column of labels
+            columns.append(replace(table, columns={place: header}).numbers(header.text).values)
+    found = find_group_summaries(marks, columns, summary_rows(table, runs_only=False))
+    return table.take(~np.isin(np.arange(len(table.rows)), found))
 
 
 def whole_sheet(

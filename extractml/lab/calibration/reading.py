@@ -15,7 +15,8 @@ from extractml.lab.calibration.preparation import AMOUNTS, amount_header, prepar
 from extractml.lab.calibration.units import stated_unit, unit_in
 from extractml.lab.replicate_columns import replicate_groups
 from extractml.lab.summaries import without_summaries
-from extractml.tables.derived_columns import is_copy
+from extractml.lab.words_among_numbers import with_names_apart, with_zero_for_word
+from extractml.tables.derived_columns import is_copy, rounding_step
 from extractml.tables.sheet import Sheet
 
 CHECKS = ("precision", "stability", "recovery")
@@ -27,6 +28,9 @@ _SPELLINGS = {
     "recovery": "spike",
 }
 _BLANK = r"(?i)[\s_(-]*(?:(?:sample )?(?<![a-z])(?:blank|blanco|branco)(?![a-z])|空白)[\s_)-]*"
+# A chromatograph lists these side by side, and it is the area that is calibrated.
+_AREA = re.compile(r"(?i)^[^%]*(?:[aá]rea|面积)[^%]*$")
+_OTHER_PEAK_SIZE = re.compile(r"(?i)height|altura|tinggi|yükseklik|峰高|(?:[aá]rea|面积).*%|%.*[aá]rea")
 _FOLLOWS = 0.9  # the correlation with the concentration that any rival for the signal has
 
 
@@ -51,6 +55,9 @@ def read_standards(sheet: Sheet, concentration: str | None, signal: Sequence[str
     columns.distinct(sheet, [concentration], signals)
     if not concentration:
         concentration = _guess_concentration(sheet, signals)
+    sheet = with_zero_for_word(sheet, concentration, straight=True)
+    if _name_header(sheet, [concentration]) is None:
+        sheet = with_names_apart(sheet, concentration)
     if signals:
         name = next(iter(columns.replicates(signals, numbered=True)))
     else:
@@ -129,9 +136,27 @@ def _likeliest_signals(sheet: Sheet, candidates: dict[str, list[str]], concentra
     following = [
         name for name in candidates if name in named or abs(columns.correlation(known, values[name])) > _FOLLOWS
     ]
+    areas = [name for name in named if _AREA.search(name)]
+    if len(areas) == 1 and all(name in areas or _OTHER_PEAK_SIZE.search(name) for name in named):
+        named = areas
+        following = [name for name in following if not _OTHER_PEAK_SIZE.search(name)]
+    if len(named) == 2 and _is_less_a_blank(values[named[1]], values[named[0]]):
+        following.remove(named.pop(0))
     if len(named) == 1:
+        following = [name for name in following if name in named or not _counts_standards(values[name])]
         return [name for name in following if name in named or not is_copy(values[name], values[named[0]])]
     return following or list(candidates)
+
+
+def _is_less_a_blank(net: Floats, gross: Floats) -> bool:
+    """Whether a column is another one less a constant, in every row that has a reading."""
+    differences = (gross - net)[~np.isnan(gross)]
+    return bool(len(differences) and np.ptp(differences) <= 1.01 * rounding_step(net))
+
+
+def _counts_standards(values: Floats) -> bool:
+    known = values[~np.isnan(values)]
+    return np.array_equal(np.unique(known), np.arange(1, len(set(known)) + 1))
 
 
 def _blank_headers(sheet: Sheet, taken: list[str]) -> list[str]:

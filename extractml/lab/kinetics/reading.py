@@ -9,6 +9,7 @@ import pandas as pd
 from extractml.arrays import Floats
 from extractml.lab import columns
 from extractml.lab.series import MeasuredSeries, SeriesAxis
+from extractml.lab.summaries import without_workings
 from extractml.tables.column_roles import OUTCOME
 from extractml.tables.derived_columns import is_copy
 from extractml.tables.layout.header_names import Header
@@ -63,6 +64,7 @@ def _has_time_unit(header: str) -> bool:
 
 def _yields(sheet: Sheet, headers: list[str], time: Floats) -> list[str]:
     """Passes over what was only logged, such as a flow or a pressure: it does not rise as a yield does."""
+    headers = without_workings(sheet, headers)
     amounts = [header for header in headers if not _RATE.search(header)] or headers
     amounts = [header for header in amounts if not _is_worked_out(sheet, header, headers, time)] or amounts
     rising = [header for header in amounts if _rises(time, columns.values(sheet, header))]

@@ -8,7 +8,8 @@ import numpy as np
 from extractml.errors import InputError, argument_named, listing
 from extractml.lab import columns
 from extractml.lab.replicate_columns import differ_as_levels, replicate_groups
-from extractml.lab.summaries import without_summaries
+from extractml.lab.single_factor.numbering import numbering_columns
+from extractml.lab.summaries import without_summaries, without_workings
 from extractml.tables.sheet import Sheet
 
 _BLOCKS = r"(blocks?|blk|bloques?|blocos?|区组)( no)?"
@@ -62,19 +63,25 @@ def trial_layout(
     free = columns.free_headers(sheet, [*factors, *responses, *splits, *extractions, block])
     numeric = [header for header in free if columns.holds_numbers(sheet, header)]
     measurements = without_summaries(sheet, [*responses, *numeric])
-    summaries = [header for header in numeric if header not in measurements]
-    free = [header for header in free if header not in summaries]
+    passed_over = [header for header in numeric if header not in measurements]
+    free = [header for header in free if header not in passed_over]
     if not factors:
+        has_sd = any(columns.companion(sheet, header, "sd", alone=True) or _has_sd(sheet, header) for header in free)
+        passed_over += numbering_columns(sheet, [*free, *responses], has_sd)
+        free = [header for header in free if header not in passed_over]
         factors = _guess_factors(sheet, free, responses_known=bool(responses))
     free = [header for header in free if header not in factors]
     if not responses:
+        kept = without_workings(sheet, [header for header in free if header in numeric])
+        passed_over += [header for header in free if header in numeric and header not in kept]
+        free = [header for header in free if header not in passed_over]
         responses = _guess_responses(sheet, free, factors)
     unused = [header for header in free if header not in responses and columns.looks_set(sheet, header)]
     groups = replicate_groups(sheet, responses)
     if side_by_side:
         groups = columns.replicates(responses, numbered=True)
         _refuse_unlike_replicates(sheet, groups)
-    notes = columns.usage_notes(groups, summaries)
+    notes = columns.usage_notes(groups, passed_over)
     return TrialLayout(factors, groups, splits, extractions, stacked, unused, block, notes)
 
 

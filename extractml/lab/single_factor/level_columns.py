@@ -8,11 +8,11 @@ import pandas as pd
 
 from extractml.lab import columns
 from extractml.lab.replicate_columns import differ_as_levels, replicate_groups
-from extractml.tables.column_roles import BLOCK, OUTCOME, SURE_SETTING
+from extractml.tables.column_roles import BLOCK, NUMBERED_REPLICATE_WORDS, OUTCOME, SURE_SETTING
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet, read_sheet
 
-_COUNTING_LABEL = re.compile(r"(?i)(?:r|rep\w*|run|trial)?[ .]*(?:\d+|i{1,3}|iv|vi{0,3})")
+_COUNTING_LABEL = re.compile(rf"(?i)(?:r|rep\w*|{NUMBERED_REPLICATE_WORDS})?[ .]*(?:\d+|i{{1,3}}|iv|vi{{0,3}})")
 _MOST_FOLD = 1000  # columns farther apart are different measurements
 
 
