@@ -7,7 +7,7 @@ import pandas as pd
 
 from extractml.errors import argument_named
 from extractml.experiment.recognition import RecognizedDesign
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 from extractml.init_config.dependence import settings_of_columns
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables.column_roles import BLOCK, TIME
@@ -72,18 +72,18 @@ def other_commands(guesses: Sequence[Guess], design: RecognizedDesign, table: st
     return []
 
 
-def _is_time_of_a_curve(factor: Column) -> bool:
+def _is_time_of_a_curve(factor: ReadColumn) -> bool:
     is_time = bool(TIME.search(factor.header.stem)) or factor.unit in _TIME_UNITS
     return is_time and factor.levels >= _FEWEST_TIMES
 
 
-def _is_straight(factor: Column, response: Column) -> bool:
+def _is_straight(factor: ReadColumn, response: ReadColumn) -> bool:
     if factor.categorical or factor.levels <= 3:
         return False
     return bool(abs(pd.Series(factor.values).corr(pd.Series(response.values))) > _LEAST_CALIBRATION_CORRELATION)
 
 
-def _moves_one_at_a_time(factors: Sequence[Column]) -> bool:
+def _moves_one_at_a_time(factors: Sequence[ReadColumn]) -> bool:
     """Whether no setting has more than one factor away from its usual level."""
     first_rows = np.unique(settings_of_columns(factors), return_index=True)[1]
     settings = pd.DataFrame([factor.values[first_rows] for factor in factors]).T

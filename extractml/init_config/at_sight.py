@@ -1,6 +1,6 @@
 """The columns whose role shows in their own header or values."""
 
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 from extractml.init_config.design_evidence import may_be_planned
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables import column_roles as words
@@ -8,7 +8,7 @@ from extractml.tables.derived_columns import is_counter
 from extractml.tables.syntax.level_words import code_of
 
 
-def guess_at_sight(column: Column) -> Guess | None:
+def guess_at_sight(column: ReadColumn) -> Guess | None:
     """The guess for a column whose role needs no look at the others."""
     header = column.header
     if column.levels == 0:
@@ -40,18 +40,18 @@ def guess_at_sight(column: Column) -> Guess | None:
     return None
 
 
-def _is_dummy(column: Column) -> bool:
+def _is_dummy(column: ReadColumn) -> bool:
     """Whether a column is named as empty, and holds an array's codes or signs."""
     are_signs = column.categorical and all(code_of(label) is not None for label in column.labels)
     are_codes = not column.categorical and (column.is_numbering or set(column.known) <= {-1, 0, 1})
     return bool(words.DUMMY.search(column.name)) and (are_signs or are_codes)
 
 
-def _is_aside_by_name(column: Column) -> bool:
+def _is_aside_by_name(column: ReadColumn) -> bool:
     return _is_bookkeeping(column) or _is_named_as_calculated(column) or column.counts_replicates
 
 
-def _is_bookkeeping(column: Column) -> bool:
+def _is_bookkeeping(column: ReadColumn) -> bool:
     header = column.header
     if column.categorical and words.SAMPLE.fullmatch(header.stem) and column.levels <= len(column.known) / 3:
         return False
@@ -60,6 +60,6 @@ def _is_bookkeeping(column: Column) -> bool:
     return bool(whole_numbers and named)
 
 
-def _is_named_as_calculated(column: Column) -> bool:
+def _is_named_as_calculated(column: ReadColumn) -> bool:
     named = column.header.derived or words.CALCULATED.search(column.name)
     return bool(named) and "coded" not in column.name.lower()

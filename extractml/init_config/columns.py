@@ -19,7 +19,7 @@ _MOST_REPLICATES = 12  # larger numbers under "assay" are its results
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ReadColumn:
     """A table's column, read as numbers. It equals only itself, so it can be a key."""
 
     header: Header
@@ -80,13 +80,13 @@ def goal_of(response: str) -> str:
     return "maximize"
 
 
-def read_column(table: Sheet, header: Header) -> Column:
+def read_column(table: Sheet, header: Header) -> ReadColumn:
     """Reads a column as numbers if most cells are, or else as labels. A fault is kept until the column is needed."""
     place = table.find(header.text)
     listed = place in table.levels
     settings = listed_settings(table, header.text) if listed else None
     if settings:
-        return Column(header, settings.values, unit=settings.notation.unit, listed=True)
+        return ReadColumn(header, settings.values, unit=settings.notation.unit, listed=True)
     marks: tuple[str, ...] = ()
     if not is_numeric(table.block.cells[place]):
         codes, labels = pd.factorize(table.labels(header.text))
@@ -95,10 +95,10 @@ def read_column(table: Sheet, header: Header) -> Column:
         numeric = [label for label in written if parse(label) is not None or label in marks]
         if len(numeric) <= len(written) / 2:
             values = np.where(labels[codes] == "", np.nan, codes)
-            return Column(header, values, categorical=True, listed=listed, labels=tuple(written))
+            return ReadColumn(header, values, categorical=True, listed=listed, labels=tuple(written))
     try:
         numbers = table.numbers(header.text, meanings=dict.fromkeys(marks, "missing"))
     except InputError as fault:
         codes = pd.factorize(table.labels(header.text))[0]
-        return Column(header, codes.astype(float), fault=fault)
-    return Column(header, numbers.values, unit=numbers.unit, marks=marks, listed=listed)
+        return ReadColumn(header, codes.astype(float), fault=fault)
+    return ReadColumn(header, numbers.values, unit=numbers.unit, marks=marks, listed=listed)

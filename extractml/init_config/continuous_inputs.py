@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 from extractml.init_config.dependence import main_effects, residuals
 from extractml.init_config.design_evidence import kind_of_design
 from extractml.init_config.grounds import Grounds, Guess, Guesses, with_role
@@ -46,7 +46,7 @@ def guess_inputs(guesses: Guesses, responses_named: bool) -> None:
 
 
 def _covariates(
-    measured: dict[int, Column], named: list[int], factors: Sequence[Column], last_factor: int
+    measured: dict[int, ReadColumn], named: list[int], factors: Sequence[ReadColumn], last_factor: int
 ) -> list[int]:
     """The columns that are named or placed as inputs, and that the factors do not explain."""
     among_factors = [place for place in measured if place < last_factor]
@@ -63,7 +63,7 @@ def _covariates(
     return covariates
 
 
-def _adjusted_r2(column: Column, factors: Sequence[Column]) -> float:
+def _adjusted_r2(column: ReadColumn, factors: Sequence[ReadColumn]) -> float:
     """How much of a column the factors explain. It is 1 where too few rows are left to tell."""
     left, spare_rows = residuals(column.known, main_effects(factors)[~np.isnan(column.values)])
     if spare_rows < 2:
@@ -71,7 +71,7 @@ def _adjusted_r2(column: Column, factors: Sequence[Column]) -> float:
     return float(1 - left @ left / spare_rows / column.known.var(ddof=1))
 
 
-def _before_responses(measured: dict[int, Column], named: list[int], responses_named: bool) -> list[int]:
+def _before_responses(measured: dict[int, ReadColumn], named: list[int], responses_named: bool) -> list[int]:
     """The factors where no column reuses its levels, as in a time course or a space-filling design."""
     outcomes = [place for place, column in measured.items() if column.named_as_outcome]
     if outcomes:
@@ -85,13 +85,13 @@ def _before_responses(measured: dict[int, Column], named: list[int], responses_n
     return [place for place in measured if place < first_response or place in named]
 
 
-def _named_as_factor(column: Column) -> bool:
+def _named_as_factor(column: ReadColumn) -> bool:
     """Whether a header names a setting, or is a symbol such as X1."""
     is_symbol = bool(re.fullmatch(r"[Xx]_?\d+", column.header.tag or column.header.stem))
     return (column.named_as_setting or is_symbol) and not column.named_as_outcome
 
 
-def _beside_factors(measured: dict[int, Column], named: list[int], last_factor: int) -> list[int]:
+def _beside_factors(measured: dict[int, ReadColumn], named: list[int], last_factor: int) -> list[int]:
     """The columns that join the factors found so far: settings stand together, before the responses."""
     joining = []
     for index, column in measured.items():

@@ -6,24 +6,24 @@ from itertools import combinations
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 from extractml.tables.study.replicate_groups import number_rows
 
 _MOST_LABELS = 30  # further ones share an indicator, so that a long table stays quick
 
 
-def settings_of_columns(columns: Sequence[Column]) -> Ints:
+def settings_of_columns(columns: Sequence[ReadColumn]) -> Ints:
     """Numbers the distinct combinations of these columns' values from 0. A missing value counts as one more."""
     values = [np.nan_to_num(column.values, nan=np.inf) for column in columns]
     return number_rows(values, len(values[0]))
 
 
-def determines(columns: Sequence[Column], other: Column) -> bool:
+def determines(columns: Sequence[ReadColumn], other: ReadColumn) -> bool:
     """Whether rows that agree in these columns always agree in the other."""
     return bool(settings_of_columns([*columns, other]).max() == settings_of_columns(columns).max())
 
 
-def main_effects(columns: Sequence[Column], squares: bool = True) -> Floats:
+def main_effects(columns: Sequence[ReadColumn], squares: bool = True) -> Floats:
     """The centred terms of each column alone: an indicator for each label, or the number and its square."""
     terms = []
     for column in columns:
@@ -38,7 +38,7 @@ def main_effects(columns: Sequence[Column], squares: bool = True) -> Floats:
     return matrix - matrix.mean(axis=0)
 
 
-def polynomials(columns: Sequence[Column]) -> list[Floats]:
+def polynomials(columns: Sequence[ReadColumn]) -> list[Floats]:
     """The terms of the linear model, of that with squares, of that with interactions, and of the quadratic."""
     each = [main_effects([column], squares=False) for column in columns]
     products = [one[:, [at]] * other for one, other in combinations(each, 2) for at in range(one.shape[1])]

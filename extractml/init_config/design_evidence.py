@@ -10,7 +10,7 @@ from extractml.arrays import Floats
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns
 from extractml.experiment.recognition import DesignKind, recognize_design
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 from extractml.init_config.dependence import determines, explained_share, main_effects, settings_of_columns
 
 # The most levels per row. Text, or a setting's name, speaks for a factor already, so fewer repeats are asked of it.
@@ -32,7 +32,7 @@ _MOST_REPLICATES = 12  # of a planned design
 _SURFACES = ("box-behnken", "central-composite")
 
 
-def may_be_planned(column: Column) -> bool:
+def may_be_planned(column: ReadColumn) -> bool:
     """Whether a column repeats its values enough to be a factor."""
     rows = len(column.known)
     if column.categorical or _has_name_of_setting(column):
@@ -40,7 +40,7 @@ def may_be_planned(column: Column) -> bool:
     return column.levels <= min(max(3, rows * _LEVEL_SHARE), rows - 1, _MOST_LEVELS)
 
 
-def design_columns(candidates: Sequence[Column], certain: Sequence[Column]) -> list[Column]:
+def design_columns(candidates: Sequence[ReadColumn], certain: Sequence[ReadColumn]) -> list[ReadColumn]:
     """The factors among columns that repeat their values. The `certain` ones are among the candidates, and stay."""
     if not candidates:
         return []
@@ -53,7 +53,7 @@ def design_columns(candidates: Sequence[Column], certain: Sequence[Column]) -> l
     return [column for column in planned if column in (*certain, *blend) or not _breaks_design(column, planned)]
 
 
-def kind_of_design(columns: Sequence[Column]) -> DesignKind:
+def kind_of_design(columns: Sequence[ReadColumn]) -> DesignKind:
     """The classical design that these columns make, in the rows that have them all."""
     x = _complete_rows(columns)
     if len(x) <= len(columns[0].values) / 2:
@@ -62,7 +62,7 @@ def kind_of_design(columns: Sequence[Column]) -> DesignKind:
     return recognize_design(factors, x).kind
 
 
-def imbalance(column: Column) -> float:
+def imbalance(column: ReadColumn) -> float:
     """The share of rows by which the low levels are used more or less often than the high ones that mirror them."""
     counts = column.counts
     if column.categorical:
@@ -76,16 +76,16 @@ def imbalance(column: Column) -> float:
     return float(unmatched / counts.sum())
 
 
-def _complete_rows(columns: Sequence[Column]) -> Floats:
+def _complete_rows(columns: Sequence[ReadColumn]) -> Floats:
     x = np.column_stack([column.values for column in columns])
     return x[~np.isnan(x).any(axis=1)]
 
 
-def _has_name_of_setting(column: Column) -> bool:
+def _has_name_of_setting(column: ReadColumn) -> bool:
     return column.named_as_setting and not column.named_as_outcome
 
 
-def _blend(columns: Sequence[Column]) -> list[Column]:
+def _blend(columns: Sequence[ReadColumn]) -> list[ReadColumn]:
     """The parts of a mixture, which depend on each other by design."""
     numeric = [column for column in columns if not column.categorical]
     if len(numeric) < 2 or not len(_complete_rows(numeric)):
@@ -94,7 +94,7 @@ def _blend(columns: Sequence[Column]) -> list[Column]:
     return [numeric[place] for place in places]
 
 
-def _classical_core(candidates: Sequence[Column], certain: Sequence[Column]) -> list[Column]:
+def _classical_core(candidates: Sequence[ReadColumn], certain: Sequence[ReadColumn]) -> list[ReadColumn]:
     """Drops the column that fits the others worst, until a classical design is left. Empty if none ever is."""
     kept = list(candidates)
     while len(kept) > 1:
@@ -113,7 +113,7 @@ def _classical_core(candidates: Sequence[Column], certain: Sequence[Column]) -> 
     return []
 
 
-def _misfit(column: Column, columns: Sequence[Column]) -> float:
+def _misfit(column: ReadColumn, columns: Sequence[ReadColumn]) -> float:
     """How unlike a factor a column is: it depends on the others, uses its levels unevenly, or has too many."""
     others = [other for other in columns if other is not column]
     # Ranks, so that a misprinted level weighs no more than any other.
@@ -125,7 +125,7 @@ def _misfit(column: Column, columns: Sequence[Column]) -> float:
     return round(dependence + imbalance(column) + spare_levels, 6)
 
 
-def _is_crossed(column: Column, design: Sequence[Column]) -> bool:
+def _is_crossed(column: ReadColumn, design: Sequence[ReadColumn]) -> bool:
     """Whether a text column is crossed with a response-surface design: with its settings, or with each factor."""
     if not column.categorical:
         return True
@@ -136,7 +136,7 @@ def _is_crossed(column: Column, design: Sequence[Column]) -> bool:
     return bool((pd.Series(column.values).groupby(settings).nunique() > 1).mean() > 0.5)
 
 
-def _surface_without_a_label(columns: list[Column], certain: Sequence[Column]) -> list[Column]:
+def _surface_without_a_label(columns: list[ReadColumn], certain: Sequence[ReadColumn]) -> list[ReadColumn]:
     """The response-surface design that is left without a column of 1 and 2 or of 0 and 1, as for orthogonal blocks."""
     for column in columns:
         rest = [other for other in columns if other is not column]
@@ -146,7 +146,7 @@ def _surface_without_a_label(columns: list[Column], certain: Sequence[Column]) -
     return []
 
 
-def _was_set_too(column: Column, core: Sequence[Column]) -> bool:
+def _was_set_too(column: ReadColumn, core: Sequence[ReadColumn]) -> bool:
     """Whether a column outside a classical design is still a factor, such as one whose range differs by solvent."""
     if column.named_as_outcome:
         return False
@@ -163,7 +163,7 @@ def _was_set_too(column: Column, core: Sequence[Column]) -> bool:
     return column.levels > 2 and not column.is_numbering and _is_independent_of_any(column, core)
 
 
-def _fills_up(column: Column, core: Sequence[Column]) -> bool:
+def _fills_up(column: ReadColumn, core: Sequence[ReadColumn]) -> bool:
     """Whether a column is part of a crowded array that lost a row: the others explain it, but none alone."""
     rows = len(column.known)
     is_crowded = main_effects(core).shape[1] >= rows / 2
@@ -174,12 +174,12 @@ def _fills_up(column: Column, core: Sequence[Column]) -> bool:
     return all(explained_share(own, main_effects([other])) <= _MOST_SHARED_IN_AN_ARRAY for other in core)
 
 
-def fits_badly(column: Column, factors: Sequence[Column]) -> bool:
+def fits_badly(column: ReadColumn, factors: Sequence[ReadColumn]) -> bool:
     """Whether a column depends on the other factors, or uses its levels unevenly, far more than a factor does."""
     return _misfit(column, factors) > _MOST_MISFIT
 
 
-def _is_independent_of_any(column: Column, others: Sequence[Column]) -> bool:
+def _is_independent_of_any(column: ReadColumn, others: Sequence[ReadColumn]) -> bool:
     """Whether it has exactly the same mix of values at every level of some other column, which chance seldom gives."""
     for other in others:
         x = _complete_rows([column, other])
@@ -189,7 +189,7 @@ def _is_independent_of_any(column: Column, others: Sequence[Column]) -> bool:
     return False
 
 
-def _looks_planned(column: Column) -> bool:
+def _looks_planned(column: ReadColumn) -> bool:
     """Whether a column, taken alone, reuses its levels as a factor does."""
     if column.categorical or _has_name_of_setting(column):
         return True
@@ -205,7 +205,7 @@ def _looks_planned(column: Column) -> bool:
     return bool(column.levels <= min(counts.sum() / 2, _DOEHLERT_LEVELS) or counts.min() >= 2)
 
 
-def _breaks_design(column: Column, planned: Sequence[Column]) -> bool:
+def _breaks_design(column: ReadColumn, planned: Sequence[ReadColumn]) -> bool:
     """Whether a column that looks planned is rather a score: neither balanced nor independent of the factors."""
     numeric = [other for other in planned if not other.categorical and other is not column]
     if column.categorical or len(numeric) < 2 or column.named_as_setting:

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from extractml.arrays import Floats
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 from extractml.init_config.dependence import determines
 from extractml.init_config.design_evidence import imbalance
 from extractml.init_config.grounds import Grounds, Guess
@@ -24,7 +24,7 @@ _LEAST_CORRELATION = 0.999  # between a column and its formula, before the round
 _POINT_TYPES = 3  # centre, axial or edge, and corner
 
 
-def find_echoes(candidates: Sequence[Column], certain: Sequence[Column]) -> list[Guess]:
+def find_echoes(candidates: Sequence[ReadColumn], certain: Sequence[ReadColumn]) -> list[Guess]:
     """The guesses for those candidates that follow from others. The `certain` ones are factors, and get none."""
     guesses = []
     left = list(candidates)
@@ -37,17 +37,17 @@ def find_echoes(candidates: Sequence[Column], certain: Sequence[Column]) -> list
     return guesses
 
 
-def _precedence(column: Column, certain: Sequence[Column], candidates: Sequence[Column]) -> tuple[int, ...]:
+def _precedence(column: ReadColumn, certain: Sequence[ReadColumn], candidates: Sequence[ReadColumn]) -> tuple[int, ...]:
     """Of columns that say the same, the first is kept: named, in actual units, and from the left."""
     is_signs = column.categorical and column.header.tag is not None
     return column not in certain, _is_coded(column) or is_signs, column.is_numbering, candidates.index(column)
 
 
-def _is_coded(column: Column) -> bool:
+def _is_coded(column: ReadColumn) -> bool:
     return bool(column.known.min() < 0 < column.known.max() <= FARTHEST_CODE)
 
 
-def _twin(column: Column, others: Sequence[Column]) -> Guess | None:
+def _twin(column: ReadColumn, others: Sequence[ReadColumn]) -> Guess | None:
     for other in others:
         same_rows = np.array_equal(np.isnan(column.values), np.isnan(other.values))
         if same_rows and column.levels == other.levels and pair_off(column.values, other.values):
@@ -55,12 +55,12 @@ def _twin(column: Column, others: Sequence[Column]) -> Guess | None:
     return None
 
 
-def _regular(columns: Sequence[Column]) -> list[Column]:
+def _regular(columns: Sequence[ReadColumn]) -> list[ReadColumn]:
     """The columns that are plainly laid out as factors."""
     return [column for column in columns if column.levels <= _MOST_LEVELS and imbalance(column) <= _MOST_IMBALANCE]
 
 
-def _label(column: Column, others: Sequence[Column]) -> Guess | None:
+def _label(column: ReadColumn, others: Sequence[ReadColumn]) -> Guess | None:
     """A column that names each setting, or numbers the whole plots, holds some factors fixed."""
     if column.levels < _FEWEST_PLOTS or column.named_as_setting or not (column.is_numbering or column.categorical):
         return None
@@ -76,11 +76,11 @@ def _label(column: Column, others: Sequence[Column]) -> Guess | None:
     return None
 
 
-def _formula_among_candidates(column: Column, others: Sequence[Column]) -> Guess | None:
+def _formula_among_candidates(column: ReadColumn, others: Sequence[ReadColumn]) -> Guess | None:
     return formula_guess(column, _regular(others))
 
 
-def formula_guess(column: Column, factors: Sequence[Column]) -> Guess | None:
+def formula_guess(column: ReadColumn, factors: Sequence[ReadColumn]) -> Guess | None:
     """The guess for a column that is a factor's square, or the product or ratio of two or three."""
     numeric = [factor for factor in factors if not factor.categorical][:_MOST_SOURCES]
     if column.categorical or not numeric:
@@ -98,7 +98,7 @@ def formula_guess(column: Column, factors: Sequence[Column]) -> Guess | None:
     return None
 
 
-def _formulas(factors: Sequence[Column]) -> Iterator[tuple[Floats, tuple[Column, ...]]]:
+def _formulas(factors: Sequence[ReadColumn]) -> Iterator[tuple[Floats, tuple[ReadColumn, ...]]]:
     centred = {factor: factor.values - (factor.known.min() + factor.known.max()) / 2 for factor in factors}
     for factor in factors:
         yield centred[factor] ** 2, (factor,)
@@ -112,7 +112,7 @@ def _formulas(factors: Sequence[Column]) -> Iterator[tuple[Floats, tuple[Column,
         yield centred[one] * centred[other] * centred[third], (one, other, third)
 
 
-def _may_be_generated(column: Column, sources: Sequence[Column]) -> bool:
+def _may_be_generated(column: ReadColumn, sources: Sequence[ReadColumn]) -> bool:
     """Whether a product of others is a factor all the same, as in a fractional factorial.
 
     The numbers cannot tell. It is taken for a mere product only if it is in codes, and has the header of one.
@@ -128,19 +128,19 @@ def _may_be_generated(column: Column, sources: Sequence[Column]) -> bool:
     return not _spells_product(column, sources)
 
 
-def _spells_product(column: Column, sources: Sequence[Column]) -> bool:
+def _spells_product(column: ReadColumn, sources: Sequence[ReadColumn]) -> bool:
     """Whether a header is like AB, X1X2, x12 or Time*Temp."""
     if re.search(r"\w ?[*×·] ?\w|\w x \w", column.name) or re.fullmatch(r"[A-H]{2,3}|(?:[Xx]\d){2,3}", column.name):
         return True
     return key_of(column.name) == "".join(key_of(source.name) for source in sources)
 
 
-def _point_type(column: Column, others: Sequence[Column]) -> Guess | None:
+def _point_type(column: ReadColumn, others: Sequence[ReadColumn]) -> Guess | None:
     """A column that only tells how many factors are away from their centre."""
     factors = [other for other in _regular(others) if not other.categorical and other.levels > 2]
     if column.levels > _POINT_TYPES or len(factors) < 2:
         return None
     moved = np.sum([factor.values != np.median(factor.known) for factor in factors], axis=0)
-    if (moved == 0).any() and determines([Column(column.header, moved.astype(float))], column):
+    if (moved == 0).any() and determines([ReadColumn(column.header, moved.astype(float))], column):
         return Guess(column, "ignored", Grounds.POINT_TYPE)
     return None

@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Literal, TypeAlias
 
 from extractml.errors import listing
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 
 Role: TypeAlias = Literal["factor", "covariate", "response", "block", "whole plot", "ignored"]
 
@@ -56,7 +56,7 @@ class Grounds(Enum):
 class Guess:
     """A column's role, and the grounds for it."""
 
-    column: Column
+    column: ReadColumn
     role: Role
     grounds: Grounds
     sources: tuple[str, ...] = ()  # the headers of the columns that the grounds speak of
@@ -69,9 +69,9 @@ class Guess:
         return self.grounds.value.format(levels=self.column.levels, sources=sources, statistic=self.statistic)
 
 
-Guesses: TypeAlias = dict[Column, Guess]
+Guesses: TypeAlias = dict[ReadColumn, Guess]
 
 
-def with_role(guesses: Guesses, role: Role) -> list[Column]:
+def with_role(guesses: Guesses, role: Role) -> list[ReadColumn]:
     """The columns that were given a role so far."""
     return [column for column, guess in guesses.items() if guess.role == role]

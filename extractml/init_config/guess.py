@@ -8,7 +8,7 @@ import numpy as np
 
 from extractml.init_config.assays import as_assays, find_assays
 from extractml.init_config.at_sight import guess_at_sight
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 from extractml.init_config.continuous_inputs import guess_inputs
 from extractml.init_config.dependence import determines, settings_of_columns
 from extractml.init_config.design_evidence import design_columns, fits_badly, kind_of_design, may_be_planned
@@ -25,7 +25,7 @@ _FEWEST_RUNS_IN_A_COUNT = 4  # that starts again in each block
 _FEWEST_STANDARDS = 5  # fewer results may rise by chance
 
 
-def guess_roles(columns: Sequence[Column], given: dict[int, Role]) -> list[Guess]:
+def guess_roles(columns: Sequence[ReadColumn], given: dict[int, Role]) -> list[Guess]:
     """A guess for each column. `given` holds the roles that the user named, by index; no other column gets those."""
     judged = _with_fewer_rows(columns)
     guesses: Guesses = {}
@@ -64,7 +64,7 @@ def guess_roles(columns: Sequence[Column], given: dict[int, Role]) -> list[Guess
     return [replace(guesses[sample], column=column) for sample, column in zip(judged, columns, strict=True)]
 
 
-def _with_fewer_rows(columns: Sequence[Column]) -> list[Column]:
+def _with_fewer_rows(columns: Sequence[ReadColumn]) -> list[ReadColumn]:
     """The columns, or a fixed random choice of a long table's rows."""
     count = len(columns[0].values) if columns else 0
     if count <= _ROWS_TO_JUDGE:
@@ -73,7 +73,7 @@ def _with_fewer_rows(columns: Sequence[Column]) -> list[Column]:
     return [replace(column, values=column.values[rows]) for column in columns]
 
 
-def _standard_curve(columns: Sequence[Column]) -> Sequence[Column]:
+def _standard_curve(columns: Sequence[ReadColumn]) -> Sequence[ReadColumn]:
     """The last columns, where they end together in the upper half, and the first two rise or fall throughout."""
     for place, (first, second) in enumerate(pairwise(columns)):
         height = len(first.known)
@@ -86,13 +86,13 @@ def _standard_curve(columns: Sequence[Column]) -> Sequence[Column]:
     return []
 
 
-def _measured(guesses: Guesses) -> list[Column]:
+def _measured(guesses: Guesses) -> list[ReadColumn]:
     """The responses so far that have numbers to compare."""
     responses = with_role(guesses, "response")
     return [column for column in responses if column.levels > 1 and not column.categorical and not column.fault]
 
 
-def _guess_design(columns: Sequence[Column], guesses: Guesses) -> None:
+def _guess_design(columns: Sequence[ReadColumn], guesses: Guesses) -> None:
     """Enters the factors, and the columns that restate them."""
     certain = with_role(guesses, "factor")
     candidates = [
@@ -119,7 +119,7 @@ def _guess_design(columns: Sequence[Column], guesses: Guesses) -> None:
             guesses.setdefault(column, Guess(column, "factor", Grounds.FEW_LEVELS))
 
 
-def _is_trailing_outcome(column: Column, leading: Sequence[Column], factors: Sequence[Column]) -> bool:
+def _is_trailing_outcome(column: ReadColumn, leading: Sequence[ReadColumn], factors: Sequence[ReadColumn]) -> bool:
     """Whether a column stands among the measurements, and follows from the two or more factors before them."""
     before = [factor for factor in factors if factor in leading]
     if column in leading or column.named_as_setting or len(before) < 2:
@@ -127,11 +127,11 @@ def _is_trailing_outcome(column: Column, leading: Sequence[Column], factors: Seq
     return fits_badly(column, before) and kind_of_design(factors) == "other"
 
 
-def _may_be_text_factor(column: Column, factors: Sequence[Column]) -> bool:
+def _may_be_text_factor(column: ReadColumn, factors: Sequence[ReadColumn]) -> bool:
     return column.categorical and not column.named_as_outcome and bool(factors) and not determines(factors, column)
 
 
-def _is_occasion(column: Column, candidates: Sequence[Column]) -> bool:
+def _is_occasion(column: ReadColumn, candidates: Sequence[ReadColumn]) -> bool:
     """Whether a column labels days or batches, and is not one of the factors of a design that needs it."""
     if not words.OCCASION.fullmatch(column.header.stem) or len(candidates) < 2:
         return False
@@ -141,7 +141,7 @@ def _is_occasion(column: Column, candidates: Sequence[Column]) -> bool:
     return column.is_numbering and kind_of_design(candidates) not in needs_every_factor
 
 
-def _guess_outside_design(columns: Sequence[Column], guesses: Guesses) -> None:
+def _guess_outside_design(columns: Sequence[ReadColumn], guesses: Guesses) -> None:
     """Enters the remaining columns, most of which were measured."""
     factors = [column for column in with_role(guesses, "factor") if column.levels > 1]
     counters = [column for column, guess in guesses.items() if guess.role == "ignored" and is_counter(column.values)]
@@ -163,14 +163,14 @@ def _guess_outside_design(columns: Sequence[Column], guesses: Guesses) -> None:
         guesses[column] = guess
 
 
-def _counts_within(column: Column, blocks: Sequence[Column]) -> bool:
+def _counts_within(column: ReadColumn, blocks: Sequence[ReadColumn]) -> bool:
     """Whether a column numbers the runs anew in each block."""
     if not blocks or not column.is_numbering or column.levels < _FEWEST_RUNS_IN_A_COUNT:
         return False
     return bool(settings_of_columns([column, *blocks]).max() + 1 == len(column.values))
 
 
-def _numbers_stretches(column: Column, counters: Sequence[Column]) -> bool:
+def _numbers_stretches(column: ReadColumn, counters: Sequence[ReadColumn]) -> bool:
     """Whether a column goes 1, 1, 2, 2, 3, down the table or in the order of the runs."""
     if not column.is_numbering or column.named_as_outcome:
         return False

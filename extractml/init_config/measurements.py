@@ -7,7 +7,7 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.init_config.assays import as_assays, find_assays, scatter_little, share_a_level
-from extractml.init_config.columns import Column
+from extractml.init_config.columns import ReadColumn
 from extractml.init_config.dependence import determines, polynomials, residuals, settings_of_columns
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables.column_roles import MAYBE_SPREAD
@@ -35,12 +35,14 @@ _TRANSFORMS: tuple[tuple[Callable[[Floats], Floats], tuple[float, ...]], ...] = 
 _STATISTICS = {"sd": "SD", "se": "standard error", "cv": "CV", "signal-to-noise": "S/N ratio"}
 
 
-def guess_measurements(measured: Sequence[Column], factors: Sequence[Column], aside: Sequence[Column]) -> list[Guess]:
+def guess_measurements(
+    measured: Sequence[ReadColumn], factors: Sequence[ReadColumn], aside: Sequence[ReadColumn]
+) -> list[Guess]:
     """The guesses for the columns that are assays or were calculated. Those `aside` are calculated by their names."""
     is_narrow = len(measured) <= _MOST_COLUMNS
     guesses: list[Guess] = []
 
-    def left() -> list[Column]:
+    def left() -> list[ReadColumn]:
         decided = {guess.column for guess in guesses}
         return [column for column in measured if column not in decided]
 
@@ -57,9 +59,9 @@ def guess_measurements(measured: Sequence[Column], factors: Sequence[Column], as
     return guesses
 
 
-def _summaries(measured: Sequence[Column]) -> Iterator[Guess]:
+def _summaries(measured: Sequence[ReadColumn]) -> Iterator[Guess]:
     """The summaries of other columns, and those columns if they are assays. A total of unlike parts is a response."""
-    taken: set[Column] = set()
+    taken: set[ReadColumn] = set()
     for index, summary in find_summaries([column.values for column in measured]).items():
         members = [measured[source] for source in summary.sources]
         are_assays = share_a_level(members) or scatter_little(members)
@@ -73,7 +75,7 @@ def _summaries(measured: Sequence[Column]) -> Iterator[Guess]:
             yield from as_assays(members)
 
 
-def _summaries_of_rows(measured: Sequence[Column]) -> Iterator[Guess]:
+def _summaries_of_rows(measured: Sequence[ReadColumn]) -> Iterator[Guess]:
     """The columns that sum up another's stacked replicates, and so have one value for every few rows."""
     for column in measured:
         replicates, rest = divmod(len(column.values), len(column.known))
@@ -88,7 +90,7 @@ def _summaries_of_rows(measured: Sequence[Column]) -> Iterator[Guess]:
                 break
 
 
-def _lone_spreads(measured: Sequence[Column]) -> Iterator[Guess]:
+def _lone_spreads(measured: Sequence[ReadColumn]) -> Iterator[Guess]:
     """The SDs with no assays beside them: small, never negative, after a response, and with no name of their own."""
     for mean, column in pairwise(measured):
         is_small = column.known.min() >= 0 and column.known.mean() < _MOST_SPREAD * np.abs(mean.known).mean()
@@ -96,7 +98,7 @@ def _lone_spreads(measured: Sequence[Column]) -> Iterator[Guess]:
             yield Guess(column, "ignored", Grounds.SPREAD, (mean.name,))
 
 
-def _predictions(measured: Sequence[Column], factors: Sequence[Column]) -> Iterator[Guess]:
+def _predictions(measured: Sequence[ReadColumn], factors: Sequence[ReadColumn]) -> Iterator[Guess]:
     """The columns that follow from the factors without noise, beside a noisy one of like values."""
     if not 0 < len(factors) <= _MOST_FACTORS or len(measured) < 2:
         return
@@ -131,7 +133,7 @@ def _is_polynomial(values: Floats, models: Sequence[Floats]) -> bool:
     return False
 
 
-def _error(predicted: Column, observed: Column) -> float:
+def _error(predicted: ReadColumn, observed: ReadColumn) -> float:
     """The RMS difference, in SDs of the observed column. Infinite if their means differ."""
     differences = predicted.values - observed.values
     differences = differences[~np.isnan(differences)]
@@ -141,7 +143,9 @@ def _error(predicted: Column, observed: Column) -> float:
     return float(np.sqrt((differences**2).mean()) / spread)
 
 
-def _residuals(columns: Sequence[Column], measured: Sequence[Column], predicted: Sequence[Column]) -> list[Guess]:
+def _residuals(
+    columns: Sequence[ReadColumn], measured: Sequence[ReadColumn], predicted: Sequence[ReadColumn]
+) -> list[Guess]:
     """The columns that are the difference between an observation and its prediction, perhaps scaled."""
     pairs = [(one, other) for one in measured for other in predicted if one is not other and _error(other, one) < 1]
     guesses = {}
@@ -161,7 +165,7 @@ def _residuals(columns: Sequence[Column], measured: Sequence[Column], predicted:
     return list(guesses.values())
 
 
-def _copies(columns: Sequence[Column]) -> Iterator[Guess]:
+def _copies(columns: Sequence[ReadColumn]) -> Iterator[Guess]:
     """The columns that give another again: transformed, as an S/N ratio, or in other units."""
     left = list(columns)
     for is_again in (_is_transformed, is_copy):

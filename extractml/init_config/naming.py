@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any
 
 from extractml.init_config.assays import shared_stem
-from extractml.init_config.columns import Column, goal_of
+from extractml.init_config.columns import ReadColumn, goal_of
 from extractml.init_config.draft import Draft
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
@@ -38,16 +38,16 @@ def name_columns(draft: Draft, table: Sheet, varied: list[Guess], measured: list
     return names
 
 
-def _responses(measured: list[Guess]) -> list[list[Column]]:
+def _responses(measured: list[Guess]) -> list[list[ReadColumn]]:
     """The columns of each response: one, or its assays."""
-    responses: dict[tuple[str, ...], list[Column]] = {}
+    responses: dict[tuple[str, ...], list[ReadColumn]] = {}
     for guess in measured:
         key = guess.sources if guess.grounds is Grounds.ASSAY else (guess.column.name,)
         responses.setdefault(key, []).append(guess.column)
     return list(responses.values())
 
 
-def _name_and_keys(draft: Draft, table: Sheet, columns: list[Column]) -> tuple[str, dict[str, Any]]:
+def _name_and_keys(draft: Draft, table: Sheet, columns: list[ReadColumn]) -> tuple[str, dict[str, Any]]:
     """A name for a column or a set of assays, with the key `column` unless the name finds it alone."""
     texts = [column.header.text for column in columns]
     name = _free_name(columns[0].header, len(columns) > 1, [*draft.factors, *draft.responses])
@@ -59,7 +59,7 @@ def _name_and_keys(draft: Draft, table: Sheet, columns: list[Column]) -> tuple[s
     return name, {}
 
 
-def _describe(column: Column) -> str:
+def _describe(column: ReadColumn) -> str:
     """The comment on a numeric factor: its levels, and any doubt about them."""
     low = high = 0
     if column.levels:
