@@ -33,7 +33,7 @@ MEANINGS = (
     ),
     Meaning(
         "confirmation-replaced",
-        Severity.CHECK,
+        Severity.SERIOUS,
         means="The table looks like a mended version of an earlier one, and takes its place.",
         advice="If they are two experiments, put the rows of both in the table.",
     ),
