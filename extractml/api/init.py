@@ -12,7 +12,7 @@ from extractml.api.result import Result
 from extractml.config.loading import TABLE_ENDINGS, load_config, parse_config
 from extractml.config.study import Config
 from extractml.errors import InputError, argument_named
-from extractml.experiment.recognition import RecognizedDesign, recognize_design
+from extractml.experiment.recognition import RecognizedDesign, design_of
 from extractml.files import replacing
 from extractml.findings import Finding
 from extractml.init_config.advice import other_commands, other_readings
@@ -160,7 +160,7 @@ def _for_table(
         spec = config.dataset.model_copy(update={"path": str(source)})
         study = read_study(config.model_copy(update={"dataset": spec}))
         findings = study.findings
-        design = recognize_design(study.factors, study.x, study.blocks, study.whole_plots)
+        design = design_of(study)
         notes.append(f"This is {design.phrase}.")
         notes += other_commands(guesses, design, _quoted(source))
     rows = []

@@ -24,9 +24,9 @@ from extractml.validation import verdicts
 from extractml.validation.scores import Scores
 from extractml.validation.suspect_rows import suspect_rows
 
-# Opposite rows of a small design have equal residuals, but for rounding that a near-exact fit magnifies.
 _DOUBTS = (*verdicts.USELESS, "overfits")
 _SMALL_ERROR = 0.6  # of the SD of the response: nearly two thirds of its variance is predicted
+# Opposite rows of a small design have equal residuals, but for rounding that a near-exact fit magnifies.
 _SAME_RESIDUAL = 1e-3
 
 
