@@ -15,8 +15,9 @@ from extractml.fitting.open_study import StudyOptions, StudySource, open_study
 from extractml.results.confirmation import confirm_with
 from extractml.results.model_choice import choose_models, pairs_of
 from extractml.results.relevant_findings import relevant_findings
+from extractml.storage.confirmation_entries import NewRows
 from extractml.storage.confirmation_files import MOST_RUNS_PER_ROW
-from extractml.storage.confirmations import Confirmations, NewRows
+from extractml.storage.confirmations import Confirmations
 from extractml.tables.sheet import TableSource
 from extractml.tables.study.reading import read_measurements
 from extractml.text import significant

@@ -9,7 +9,8 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.export.joining import join_columns
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
-from extractml.storage.confirmations import Confirmations, Entry
+from extractml.storage.confirmation_entries import Entry
+from extractml.storage.confirmations import Confirmations
 
 _COLUMNS = ["id", "name", "confirmed", "runs", "counted", "values"]
 

@@ -16,7 +16,7 @@ from extractml.models.model import Model
 from extractml.results.model_choice import load_model
 from extractml.stats.metrics import metrics
 from extractml.stats.pure_error import PureError
-from extractml.storage.confirmations import NewRows
+from extractml.storage.confirmation_entries import NewRows
 from extractml.storage.run import Run
 from extractml.text import significant
 
