@@ -8,6 +8,7 @@ import pandas as pd
 from extractml.arrays import Floats
 from extractml.tables.files.grid import is_numeric
 from extractml.text import p_value, significant
+from extractml.typeset.numbers import typed_decimals
 
 _P_COLUMN = re.compile(r"p|.*_p")
 _MOST_TYPED_DECIMALS = 3  # a number with more was computed, not typed
@@ -59,7 +60,7 @@ def _column_text(name: str, column: pd.Series, digits: int) -> list[str]:
         return [p_value(value) for value in values]
     if _R2_COLUMN.fullmatch(name):
         values = values.round(_R2_DECIMALS)
-    decimals = _typed_decimals(known)
+    decimals = typed_decimals(known[np.abs(known) < _LARGEST_TYPED], _MOST_TYPED_DECIMALS)
     if decimals is None:
         return [significant(value, digits) for value in values]
     return [_typed_text(value, decimals, digits) for value in values]
@@ -78,15 +79,6 @@ def _holds_p_values(name: str, known: Floats) -> bool:
     are_probabilities = ((known >= 0) & (known <= 1)).all()
     are_computed = (known != known.round(_MOST_TYPED_DECIMALS)).any()
     return bool(are_probabilities and are_computed)
-
-
-def _typed_decimals(known: Floats) -> int | None:
-    """Finds with how many decimals settings or measurements were typed; None for computed numbers."""
-    known = known[np.abs(known) < _LARGEST_TYPED]
-    for decimals in range(_MOST_TYPED_DECIMALS + 1):
-        if np.allclose(known, known.round(decimals), rtol=1e-12, atol=0):
-            return decimals
-    return None
 
 
 def _cell_text(value: object, digits: int) -> str:

@@ -23,7 +23,7 @@ _RASTER_FORMATS = ("png", "tif")
 _MOST_PIXELS = 150_000_000  # a full page at 1200 dpi; each takes ten bytes of memory
 _METRES_PER_INCH = 0.0254
 # Text stays text, and fonts are embedded as TrueType, as publishers ask.
-_VECTOR_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "extractml", "pdf.fonttype": 42, "ps.fonttype": 42}
+VECTOR_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "extractml", "pdf.fonttype": 42, "ps.fonttype": 42}
 # Without dates, the same figure is the same file.
 _METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "eps": None}
 
@@ -86,7 +86,7 @@ def tiff_of(picture: Image.Image, dpi: int) -> bytes:
 
 def _svg(canvas: Canvas) -> bytes:
     stream = io.StringIO()
-    with matplotlib.rc_context(_VECTOR_SETTINGS):
+    with matplotlib.rc_context(VECTOR_SETTINGS):
         renderer = RendererSVG(canvas.width, canvas.height, stream, metadata={"Date": None})
         canvas.render(renderer)
         renderer.finalize()
@@ -108,7 +108,7 @@ def _vector(canvas: Canvas, name: str) -> bytes:
 
     stream = io.BytesIO()
     # A user's own settings, such as a tight bounding box, must not change the size.
-    with matplotlib.rc_context(_VECTOR_SETTINGS | {"savefig.bbox": None, "text.usetex": False}):
+    with matplotlib.rc_context(VECTOR_SETTINGS | {"savefig.bbox": None, "text.usetex": False}):
         figure = Figure((canvas.width / POINTS_PER_INCH, canvas.height / POINTS_PER_INCH))
         figure.set_layout_engine("none")
         figure.add_artist(_CanvasArtist(canvas))

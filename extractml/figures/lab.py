@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 
 from extractml.arrays import Floats
 from extractml.errors import InputError, argument_named
-from extractml.figures.style import COLOURS, axis_label, new_figure, styled
+from extractml.figures.style import COLOURS, new_figure, shortened, styled
 from extractml.tables.layout.header_names import Header
+from extractml.text import with_unit
 
 if TYPE_CHECKING:
     from extractml.lab.calibration.curve import Curve
@@ -67,14 +68,8 @@ def _slanted(levels: list[str]) -> list[str]:
     if max(map(len, levels)) * len(levels) <= _LABEL_CHARACTERS:
         return []
     if len(levels) > _MOST_WRAPPED_LABELS:
-        return [_shortened(level) for level in levels]
+        return [shortened(level, _LONGEST_LABEL) for level in levels]
     return [_wrapped(level) for level in levels]
-
-
-def _shortened(level: str) -> str:
-    if len(level) <= _LONGEST_LABEL:
-        return level
-    return f"{level[: _LONGEST_LABEL - 1]}…"
 
 
 def _wrapped(level: str) -> str:
@@ -179,11 +174,12 @@ def _draw_course(axes: Axes, course: "TimeCourse", fits: list["KineticFit"]) -> 
 
 
 def header_label(header: str, unit: str | None = None) -> str:
-    """An axis label, in which `time_min` becomes `time (min)`."""
+    """An axis label in lines that fit a panel, in which `time_min` becomes `time (min)`."""
     parts = Header(header)
     if parts.unit and header.startswith(f"{parts.stem}_"):
-        return axis_label(parts.stem, parts.unit)
-    return axis_label(header, unit)
+        header = parts.stem
+        unit = parts.unit
+    return textwrap.fill(with_unit(header, unit), _LABEL_CHARACTERS)
 
 
 def title_panel(axes: Axes, index: int, count: int, text: str) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import math
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -15,13 +14,12 @@ from matplotlib.rcsetup import cycler
 from PIL import Image
 
 from extractml.errors import InputError
-from extractml.figures.encoding import tiff_of
+from extractml.figures.encoding import VECTOR_SETTINGS, tiff_of
 from extractml.figures.fonts import font_findings, font_settings, missing_letters, quiet_fonts
 from extractml.figures.page import DOUBLE_COLUMN_MM, MM_PER_INCH, SINGLE_COLUMN_MM
 from extractml.figures.palette import COLOURS
 from extractml.findings import Finding
 from extractml.outputs import write
-from extractml.text import with_unit
 
 # A journal's columns, in inches.
 SINGLE_COLUMN = SINGLE_COLUMN_MM / MM_PER_INCH
@@ -42,6 +40,7 @@ def _settings() -> dict[Any, Any]:
     """Our changes to matplotlib's settings."""
     return {
         **font_settings(),
+        **VECTOR_SETTINGS,
         "font.size": 7,
         "axes.titlesize": 7.5,
         "axes.titlelocation": "left",
@@ -55,12 +54,7 @@ def _settings() -> dict[Any, Any]:
         "lines.linewidth": 1.1,
         "lines.markersize": 3.5,
         "legend.frameon": False,
-        "hatch.linewidth": 0.3,
         "text.parse_math": False,  # a column named $x_1$ shows as typed
-        "svg.fonttype": "none",
-        "svg.hashsalt": "extractml",
-        "pdf.fonttype": 42,
-        "ps.fonttype": 42,
     }
 
 
@@ -71,9 +65,7 @@ def styled() -> Iterator[None]:
         yield
 
 
-def new_figure(
-    panels: int = 1, columns: int = 3, height: float = 2.1, projection: str | None = None
-) -> tuple[Figure, list[Any]]:
+def new_figure(panels: int = 1, columns: int = 3, height: float = 2.1) -> tuple[Figure, list[Any]]:
     """Starts a figure and its panels, `height` inches a row. One panel is a column wide; more span the page."""
     if panels == 4 and columns == 3:
         columns = 2  # so that no panel stands alone in its row
@@ -85,7 +77,7 @@ def new_figure(
     figure = Figure(size, dpi=DPI, layout="constrained")
     figure.get_layout_engine().set(wspace=0.05, hspace=0.05)  # type: ignore[union-attr, call-arg]
     grid = figure.add_gridspec(rows, columns)
-    return figure, [figure.add_subplot(grid[index], projection=projection) for index in range(panels)]
+    return figure, [figure.add_subplot(grid[index]) for index in range(panels)]
 
 
 def shortened(name: str, most: int = 26) -> str:
@@ -93,16 +85,6 @@ def shortened(name: str, most: int = 26) -> str:
     if len(name) <= most:
         return name
     return f"{name[: most - 1]}…"
-
-
-def wrapped(text: str, width: int = 32) -> str:
-    """Breaks a title or label into lines that fit a panel."""
-    return textwrap.fill(text, width)
-
-
-def axis_label(name: str, unit: str | None = None, width: int = 32) -> str:
-    """Labels an axis as a table's column is labelled, in lines that fit a panel."""
-    return wrapped(with_unit(name, unit), width)
 
 
 def render(figure: Figure, kind: str, dpi: int = DPI) -> bytes:

@@ -5,18 +5,17 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from extractml.figures.page import letter_of
-from extractml.plots.inputs import PlotInputs
+from extractml.plots.inputs import PlotInputs, one_table
 from extractml.plots.plot import MOST_PANELS, Request
 from extractml.text import file_stem
+from extractml.typeset.spans import listed
 
 Models = Sequence[tuple[str, str]]  # each a response and a label
 
 
 def in_words(parts: Sequence[str]) -> str:
     """Joins parts as a sentence does: a, b and c."""
-    if len(parts) < 2:
-        return "".join(parts)
-    return f"{', '.join(parts[:-1])} and {parts[-1]}"
+    return str(listed(parts))
 
 
 def lettered(parts: Sequence[str], panels_each: int = 1) -> str:
@@ -84,6 +83,5 @@ def one_or_each(request: Request, models: Models) -> Iterator[tuple[list[tuple[s
 
 
 def stacked(models: Models, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Joins the models' tables, led by the columns `response` and `model`."""
-    joined = pd.concat(dict(zip(models, tables, strict=True)), names=["response", "model"])
-    return joined.reset_index(level=[0, 1]).reset_index(drop=True)
+    """Joins the tables, one for each of these models."""
+    return one_table(dict(zip(models, tables, strict=True)))

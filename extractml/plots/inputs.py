@@ -20,6 +20,8 @@ from extractml.storage.run import Run
 from extractml.typeset.labels import Labels
 from extractml.workers import Workers
 
+TablesByModel = dict[tuple[str, str], pd.DataFrame]  # by response and label
+
 
 @dataclass(frozen=True)
 class PlotInputs:
@@ -63,6 +65,13 @@ class PlotInputs:
     def shown_for(self, request: Request) -> list[tuple[str, str]]:
         """The models that a request names, or else every shown one of its responses."""
         return _within(request, self.shown_models)
+
+    def tables_by_model(self, name: str, request: Request | None = None) -> TablesByModel:
+        """Splits one of the run's tables by model, for the requested or shown models that have rows in it."""
+        if self.run.table(name).empty:
+            return {}
+        tables = {model: self.run.rows_of(name, *model) for model in self.shown_for(request or Request())}
+        return {model: rows for model, rows in tables.items() if len(rows)}
 
     def family(self, label: str) -> Family:
         return family_of(self.run.config.models[label])
@@ -130,6 +139,11 @@ class PlotInputs:
     def grids(self) -> dict[tuple[Any, ...], Any]:
         """The grids and predictions that surfaces and contours share."""
         return {}
+
+
+def one_table(tables: TablesByModel) -> pd.DataFrame:
+    """Joins the models' tables, led by the columns `response` and `model`."""
+    return pd.concat(tables, names=["response", "model"]).reset_index(level=[0, 1]).reset_index(drop=True)
 
 
 def _within(request: Request, usual: list[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -18,10 +18,8 @@ from extractml.figures.layers import LayerDiagram
 from extractml.figures.page import Page, Panel
 from extractml.figures.palette import BLACK, BLUE, VERMILION
 from extractml.plots.captions import first_of, stacked, subject, titles
-from extractml.plots.inputs import PlotInputs
+from extractml.plots.inputs import PlotInputs, TablesByModel
 from extractml.plots.plot import MOST_PANELS, NothingToPlot, Plot, Request
-
-_TablesByModel = dict[tuple[str, str], pd.DataFrame]  # by response and label
 
 _POPULATION_SEARCHES = ("ga", "foa", "ifoa")  # they go by generations, so they have a curve of convergence
 _MOST_NETWORKS = 10  # whose curves can be told apart in one panel
@@ -76,7 +74,8 @@ def progress_chart(title: str, best: pd.Series, measure: str) -> Chart:
 def convergence(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     """The convergence of each tuner that went by generations."""
     specs = inputs.run.config.models
-    tables = {model: rows for model, rows in _tables(inputs, request, "convergence") if _tuner_score(specs[model[1]])}
+    tuned = inputs.tables_by_model("convergence", request)
+    tables = {model: rows for model, rows in tuned.items() if _tuner_score(specs[model[1]])}
     if not tables:
         raise NothingToPlot("no model was tuned by a search with generations (`ga`, `foa` or `ifoa`).")
     panels = [
@@ -89,7 +88,7 @@ def convergence(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
 def learning_curves(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     """The error after each epoch, for the networks that make the predictions."""
     tables = {}
-    for model, curves in _tables(inputs, request, "learning_curves"):
+    for model, curves in inputs.tables_by_model("learning_curves", request).items():
         training = inputs.run.rows_of("training", *model)
         kept = training[training["kept"].astype(bool)][:_MOST_NETWORKS].set_index("network")
         curves = curves[curves["network"].isin(kept.index)]
@@ -106,7 +105,7 @@ def learning_curves(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
 def hidden_sizes(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     """The lowest held-out error at each number of hidden neurons."""
     tables = {}
-    for model, tried in _tables(inputs, request, "topologies"):
+    for model, tried in inputs.tables_by_model("topologies", request).items():
         neurons = [sum(map(int, topology.split("-")[1:-1])) for topology in tried["topology"]]
         best = tried.assign(neurons=neurons).sort_values("rank").drop_duplicates("neurons").sort_values("neurons")
         if len(best) > 1:
@@ -138,7 +137,7 @@ def networks(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
         names.append(shown.name(factor.name) + levels)
     diagrams: dict[str, LayerDiagram] = {}
     tables = {}
-    for (response, label), training in _tables(inputs, request, "training"):
+    for (response, label), training in inputs.tables_by_model("training", request).items():
         network: Any = inputs.run.model(response, label).predictor
         title = f"{shown.model(label)}: {'–'.join(map(str, network.sizes))}"
         if title in diagrams:
@@ -159,20 +158,10 @@ def networks(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     yield _plot("networks", inputs, tables, list(diagrams.values()), caption, columns=2)
 
 
-def _tables(inputs: PlotInputs, request: Request, name: str) -> Iterator[tuple[tuple[str, str], pd.DataFrame]]:
-    """One of the run's tables by model, for the asked models that have rows in it."""
-    if inputs.run.table(name).empty:
-        return
-    for model in inputs.shown_for(request):
-        rows = inputs.run.rows_of(name, *model)
-        if len(rows):
-            yield model, rows
-
-
 def _plot(
     name: str,
     inputs: PlotInputs,
-    tables: _TablesByModel,
+    tables: TablesByModel,
     panels: Sequence[Panel],
     caption: str,
     columns: int | None = None,

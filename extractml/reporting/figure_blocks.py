@@ -12,5 +12,5 @@ def figures(
     inputs: ReportInputs, kind: str, place: Place = Place.SUPPLEMENT, priority: int = 5, request: Request | None = None
 ) -> Iterator[Figure]:
     """Gives the figures of one kind, if the study can have any. References name the first by its kind."""
-    for plot in plan(inputs, kind, request or Request()):
+    for plot in plan(inputs, kind, request):
         yield Figure(kind, plot.name, plot.caption, plot, place, priority)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from extractml.reporting.inputs import ReportInputs
 from extractml.typeset.numbers import MINUS, fixed
-from extractml.typeset.spans import Rich, Text, joined, listed, rich, sub, sup
+from extractml.typeset.spans import Rich, Text, joined, rich, sub, sup
 
 _ABBREVIATIONS = {
     "RSM": "response surface methodology",
@@ -29,9 +29,11 @@ def models_note(inputs: ReportInputs, labels: Iterable[str]) -> Text:
     return "; ".join(spelt) + "." * bool(spelt)
 
 
-def responses_named(inputs: ReportInputs, responses: Iterable[str]) -> Rich:
-    """Lists responses for a sentence."""
-    return listed(map(inputs.shown.in_sentence, responses))
+def squares_type(inputs: ReportInputs) -> str:
+    """The type of the ANOVA's sums of squares, as a Roman numeral."""
+    if any(len(factor.levels) > 2 for factor in inputs.run.dataset.factors):
+        return "II"
+    return "III"
 
 
 def on_fitted_scale(inputs: ReportInputs, response: str, label: str, name: Text) -> Rich:

@@ -63,6 +63,22 @@ def as_heading(name: str) -> str:
     return name
 
 
+def mid_sentence(label: str) -> str:
+    """Takes a label's capital away, unless it begins with an abbreviation or a proper noun."""
+    if re.match(r"[A-Z][a-z]{2,}\b", label) and not label.startswith(_PROPER_NOUNS):
+        return label[0].lower() + label[1:]
+    return label
+
+
+def quantity_text(value: Text, unit: Rich) -> Rich:
+    """Writes a value with its unit: "40 min", "60%"."""
+    if str(unit) in ("fraction", "-"):  # these say that the value has no unit
+        return rich(value)
+    if not unit or str(unit).startswith("%"):
+        return rich(value, unit)
+    return rich(value, "\u00a0", unit)
+
+
 def symbol_text(symbol: str) -> Rich:
     """Sets a symbol in italics, with its number as a subscript."""
     numbered = _NUMBERED_SYMBOL.fullmatch(symbol)
@@ -88,10 +104,7 @@ class Labels:
 
     def in_sentence(self, name: str) -> str:
         """The label as it stands inside a sentence: "extraction time", but "TPC"."""
-        label = self.name(name)
-        if re.match(r"[A-Z][a-z]{2,}\b", label) and not label.startswith(_PROPER_NOUNS):
-            return label[0].lower() + label[1:]
-        return label
+        return mid_sentence(self.name(name))
 
     def unit(self, name: str) -> Rich:
         """The unit; empty if there is none, or if the factor has only coded levels."""
@@ -116,12 +129,7 @@ class Labels:
 
     def quantity(self, name: str, value: Text) -> Rich:
         """A written value with its unit: "40 min", "60%"."""
-        unit = self.unit(name)
-        if str(unit) in ("fraction", "-"):  # these say that the value has no unit
-            return rich(value)
-        if not unit or str(unit).startswith("%"):
-            return rich(value, unit)
-        return rich(value, "\u00a0", unit)
+        return quantity_text(value, self.unit(name))
 
     def symbol(self, name: str) -> Rich:
         """A factor's X₁ or A, or a response's Y₁ (Y if it is the only one)."""

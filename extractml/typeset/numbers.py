@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from extractml.text import p_statement, p_value
 from extractml.typeset.spans import P, Rich, Text, rich, sup
 
 MINUS = "−"
@@ -14,7 +16,6 @@ STARS_NOTE = rich("* ", P, " < 0.05; ** ", P, " < 0.01; *** ", P, " < 0.001.")
 # Between these sizes a number is written out; beyond them it gets a power of ten.
 _SMALLEST_PLAIN = 1e-4
 _LARGEST_PLAIN = 1e7
-_SMALLEST_P = 1e-4
 _MOST_DECIMALS = 5  # of a column; with more, powers of ten are easier to read
 _MOST_TYPED_DECIMALS = 4  # a number with more was computed
 
@@ -61,10 +62,11 @@ def setting(value: float, digits: int = 4) -> Text:
     return text
 
 
-def typed_decimals(values: Iterable[float]) -> int | None:
-    """Finds with how many decimals settings or measurements were typed; None for computed numbers."""
-    known = np.array([value for value in values if math.isfinite(value)])
-    for decimals in range(_MOST_TYPED_DECIMALS + 1):
+def typed_decimals(values: ArrayLike, most: int = _MOST_TYPED_DECIMALS) -> int | None:
+    """Finds with how many decimals settings or measurements were typed; None if they need more than `most`."""
+    numbers = np.asarray(values, float)
+    known = numbers[np.isfinite(numbers)]
+    for decimals in range(most + 1):
         if np.allclose(known, known.round(decimals), rtol=1e-12, atol=0):
             return decimals
     return None
@@ -82,16 +84,12 @@ def aligned(values: Iterable[float], digits: int = 3) -> list[Text]:
 
 def p_text(p: float) -> str:
     """Writes a p-value for a table's cell."""
-    if p < _SMALLEST_P:
-        return f"<{_SMALLEST_P:.4f}"
-    return fixed(p, 4)
+    return p_value(p).replace(" ", "")
 
 
 def p_phrase(p: float) -> Rich:
     """Writes a p-value for a sentence: p = 0.0123, or p < 0.0001."""
-    if p < _SMALLEST_P:
-        return P + f" < {_SMALLEST_P:.4f}"
-    return P + f" = {p_text(p)}"
+    return P + p_statement(p).removeprefix("p")
 
 
 def stars(p: float) -> str:

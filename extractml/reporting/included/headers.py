@@ -1,9 +1,7 @@
 """A lab table's headers, as a paper prints them."""
 
-import re
-
 from extractml.tables.layout.header_names import Header
-from extractml.typeset.labels import as_heading, unit_text
+from extractml.typeset.labels import as_heading, mid_sentence, quantity_text, unit_text
 from extractml.typeset.spans import Rich, Text, rich
 
 
@@ -14,10 +12,7 @@ def label_of(header: str) -> str:
 
 def in_sentence(header: str) -> str:
     """The same, as it stands inside a sentence."""
-    label = label_of(header)
-    if re.match(r"[A-Z][a-z]{2,}\b", label):
-        return label[0].lower() + label[1:]
-    return label
+    return mid_sentence(label_of(header))
 
 
 def unit_of(header: str, unit: str | None = None) -> Rich:
@@ -34,7 +29,4 @@ def with_its_unit(header: str, unit: str | None = None) -> Rich:
 
 def quantity(value: Text, header: str, unit: str | None = None) -> Rich:
     """A written value with its column's unit."""
-    written = unit_of(header, unit)
-    if not written or str(written).startswith("%"):
-        return rich(value, written)
-    return rich(value, "\u00a0", written)
+    return quantity_text(value, unit_of(header, unit))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from extractml.experiment.design_structure import blend_columns
 from extractml.findings import SIGNIFICANT
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose import digits
@@ -39,10 +38,13 @@ class _Fit:
     response: str
     label: str
     anova: pd.DataFrame  # indexed by source
+    whole_model: pd.Series  # its line of the ANOVA, which is kept apart since a factor may be called `model`
     statistics: pd.Series
 
     def p(self, source: str) -> float:
         """The p-value of a line of the ANOVA; NaN if it has no test."""
+        if source == "model":
+            return float(self.whole_model["p"])
         return float(self.anova["p"].get(source, math.nan))
 
     @property
@@ -58,9 +60,11 @@ def fit(inputs: ReportInputs) -> Iterator[Paragraph]:
     run = inputs.run
     fits = []
     for response, label in inputs.polynomials.items():
-        anova = run.rows_of("anova", response, label).drop_duplicates("source", keep="last").set_index("source")
-        if len(anova):
-            fits.append(_Fit(response, label, anova, run.rows_of("statistics", response, label).iloc[0]))
+        lines = run.rows_of("anova", response, label)
+        if len(lines):
+            anova = lines.drop_duplicates("source", keep="last").set_index("source")
+            whole_model = lines[lines["source"] == "model"].iloc[0]
+            fits.append(_Fit(response, label, anova, whole_model, run.rows_of("statistics", response, label).iloc[0]))
     if len(fits) == 1:
         yield from paragraph([*_one_fit(inputs, fits[0]), *_terms(inputs, fits[0], named=False)], _POINTERS)
     elif fits:
@@ -79,7 +83,7 @@ def _one_fit(inputs: ReportInputs, fit: _Fit) -> Iterator[Text]:
     if math.isnan(p):
         yield subject + " could not be tested as a whole" + see(*tables) + "."
     else:
-        test = rich(" (", F, " = ", fixed(fit.anova["f"]["model"], 2), ", ", p_phrase(p))
+        test = rich(" (", F, " = ", fixed(fit.whole_model["f"], 2), ", ", p_phrase(p))
         yield rich(subject, f" was {_verdict(p)}", test, see_also(*tables), ").")
     figures = [R2 + " was " + digits.r2(statistics["r2"])]
     for word in ("adjusted", "predicted"):
@@ -147,7 +151,8 @@ def _with_p(inputs: ReportInputs, fits: list[_Fit], source: str) -> Rich:
 
 
 def _significant_terms(inputs: ReportInputs, fit: _Fit) -> list[str]:
-    return [term for term in fit.anova.index if fit.p(term) < SIGNIFICANT and inputs.shown.term_parts(term)]
+    significant = fit.anova.index[fit.anova["p"] < SIGNIFICANT]
+    return [term for term in significant if inputs.shown.term_parts(term)]
 
 
 def _kind(inputs: ReportInputs, term: str) -> str:
@@ -188,12 +193,10 @@ def _blending(inputs: ReportInputs, fit: _Fit, terms: list[str]) -> Iterator[Tex
     """Says which pairs of components give more, or less, than their linear blend."""
     if fit.statistics["scale"] != fit.response:  # additivity on another scale is not the reader's
         return
-    dataset = inputs.run.dataset
-    components = {dataset.factors[column].name for column in blend_columns(dataset.factors, dataset.x)}
     coefficients = inputs.run.rows_of("coefficients", fit.response, fit.label).set_index("term")["coded"]
     for term in terms:
         pair = [factor.name for factor, _, _ in inputs.shown.term_parts(term)]
-        if len(pair) == 2 and set(pair) <= components:
+        if len(pair) == 2 and set(pair) <= set(inputs.components):
             word = "higher" if coefficients[term] > 0 else "lower"
             response = names(inputs, [fit.response])
             yield "Blends of " + names(inputs, pair) + f" gave {word} " + response + " than linear blending would."

@@ -21,6 +21,7 @@ from extractml.reporting.prose.wording import (
     responses_named,
     the_model,
 )
+from extractml.reporting.wording import squares_type
 from extractml.results.anova_tables import surface_form
 from extractml.typeset.blocks import Block, Equation, Maths, Sum
 from extractml.typeset.numbers import setting
@@ -115,10 +116,9 @@ def _analysis_of_variance(inputs: ReportInputs) -> Iterator[Text]:
     tested = {source for table in tables for source in table.loc[table["p"].notna(), "source"]}
     if not tested:
         return
-    squares = "II" if any(len(factor.levels) > 2 for factor in dataset.factors) else "III"
     yield rich(
         "The regression terms were assessed by analysis of variance (ANOVA), with ",
-        F + f" tests on Type {squares} sums of squares, and were considered significant at ",
+        F + f" tests on Type {squares_type(inputs)} sums of squares, and were considered significant at ",
         P + " < 0.05.",
     )
     if dataset.declared_groups:

@@ -17,7 +17,7 @@ from extractml.reporting.prose.wording import (
     responses_named,
     the_model,
 )
-from extractml.reporting.sections.optimum import prediction_at, settings_of
+from extractml.reporting.sections.optimum import TRUE_BEST, best_desirability, prediction_at, settings_of
 from extractml.results.optimum import Recommendation
 from extractml.results.optimum_tables import chance_text, conditions
 from extractml.typeset.blocks import Paragraph
@@ -94,8 +94,7 @@ def _best(inputs: ReportInputs, found: Recommendation) -> Iterator[Text]:
     else:
         yield "The predictions under these conditions are given with their 95% intervals in " + ref("optimum") + "."
     if is_compromise and not found.landscape.goals.additive:
-        desirability = found.landscape.goals.desirability(found.landscape.values(found.x))[0]
-        yield f"The overall desirability was {fixed(desirability, 3)}."
+        yield f"The overall desirability was {fixed(best_desirability(found), 3)}."
 
 
 def _other_model(inputs: ReportInputs) -> Iterator[Text]:
@@ -118,7 +117,7 @@ def _sureness(inputs: ReportInputs, found: Recommendation) -> Iterator[Text]:
     if certainty is None:
         return
     ranges = []
-    true_best = conditions(found).get(f"true best ({COVERAGE:.0%} sure)", [])
+    true_best = conditions(found).get(TRUE_BEST, [])
     for column, factor in enumerate(found.landscape.region.factors):
         if not math.isnan(certainty.low[column]):
             span = true_best[column].replace("-", MINUS)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.sections.equations import coded_texts
-from extractml.reporting.wording import on_fitted_scale, symbols_note
+from extractml.reporting.wording import on_fitted_scale, squares_type, symbols_note
 from extractml.typeset.blocks import Column, Place, Table
 from extractml.typeset.frames import header_text
 from extractml.typeset.numbers import STARS_NOTE, decimals_for, fixed, number, p_text, stars
@@ -151,8 +151,7 @@ def _method_notes(inputs: ReportInputs, statistics: list[pd.Series], with_type: 
     """Says what a reader must know to read the tests rightly."""
     dataset = inputs.run.dataset
     if with_type:
-        has_many_levels = any(len(factor.levels) > 2 for factor in dataset.factors)
-        yield f"Sums of squares are Type {'II' if has_many_levels else 'III'}; df, degrees of freedom."
+        yield f"Sums of squares are Type {squares_type(inputs)}; df, degrees of freedom."
     if dataset.declared_groups:
         yield "Runs of one group are not independent, so the fit and its tests use each group’s mean."
     if dataset.whole_plots is not None:

@@ -10,8 +10,8 @@ from extractml.errors import listing
 from extractml.findings import Finding
 from extractml.optimization.windows import NEAR_THE_BEST
 from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.prose.wording import names
 from extractml.reporting.sections.optimum import prediction_at, settings_of
-from extractml.reporting.wording import responses_named
 from extractml.results import optimum_tables
 from extractml.results.optimum import Recommendation
 from extractml.results.relevant_findings import relevant_findings
@@ -100,7 +100,7 @@ def _caution(inputs: ReportInputs) -> Text:
     if not inputs.useless:
         return ""
     reason = "on unseen runs the model does little or no better than the mean"
-    return rich(" Do not rely on this for ", responses_named(inputs, inputs.useless), f": {reason}.")
+    return rich(" Do not rely on this for ", names(inputs, inputs.useless), f": {reason}.")
 
 
 def _why_these_models(inputs: ReportInputs) -> Rich:

@@ -9,10 +9,9 @@ from scipy.special import betainc
 
 from extractml.arrays import Floats
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.wording import responses_named
 from extractml.typeset.blocks import Block, Column, NumberSheet, Paragraph, Table
 from extractml.typeset.numbers import STARS_NOTE, fixed, p_phrase, stars
-from extractml.typeset.spans import N, Text, italic, rich
+from extractml.typeset.spans import N, Text, italic, listed, rich
 
 _MOST_NAMED_COLUMNS = 6  # with more, the columns are headed by the responses' symbols
 
@@ -33,7 +32,7 @@ def correlations(inputs: ReportInputs) -> Iterator[Block]:
     if len(found) == 1:  # one number needs no table
         r, p, count = found[names[0], names[1]]
         figures = rich(italic("r"), f" = {fixed(r, 2)} (", p_phrase(p), ", ", N, f" = {count}).")
-        yield Paragraph(rich("The correlation between ", responses_named(inputs, names), " was ", figures))
+        yield Paragraph(rich("The correlation between ", listed(map(shown.in_sentence, names)), " was ", figures))
         return
     stub: list[Text] = [shown.name(name) for name in names]
     headers = stub

@@ -7,7 +7,8 @@ import numpy as np
 from extractml.experiment.factor_scale import LOG, RECIPROCAL
 from extractml.reporting.coding import SAME_CODE, CodedFactor, coded_factors
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.wording import responses_named, signed
+from extractml.reporting.prose.wording import names
+from extractml.reporting.wording import signed
 from extractml.typeset.blocks import Block, Column, Table
 from extractml.typeset.spans import Text
 
@@ -104,4 +105,4 @@ def _notes(inputs: ReportInputs, factors: list[CodedFactor], placed: list[dict[i
             yield symbol + f" is coded on a {scale} scale."
     components = [each.factor.name for each in factors if each.is_component]
     if components:
-        yield "The mixture’s components are " + responses_named(inputs, components) + "."
+        yield "The mixture’s components are " + names(inputs, components) + "."

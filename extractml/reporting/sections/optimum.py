@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from extractml.optimization.certainty import COVERAGE
 from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.wording import models_note, responses_named, symbols_note
+from extractml.reporting.prose.wording import names
+from extractml.reporting.wording import models_note, symbols_note
 from extractml.results import optimum_tables
 from extractml.results.optimum import Recommendation
 from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
@@ -15,7 +14,7 @@ from extractml.typeset.frames import columns_of
 from extractml.typeset.numbers import MINUS, fixed
 from extractml.typeset.spans import Rich, Text, listed, rich
 
-_TRUE_BEST = f"true best ({COVERAGE:.0%} sure)"  # a column of `optimum_tables.conditions`
+TRUE_BEST = f"true best ({COVERAGE:.0%} sure)"  # a column of `optimum_tables.conditions`
 _GOALS = {"maximize": "maximum", "minimize": "minimum", "none": ""}
 
 
@@ -75,11 +74,11 @@ def _optima_table(inputs: ReportInputs, found: Recommendation, place: Place) -> 
     has_desirability = len(found.landscape.goals.aims) > 1
     # A lone response has room for its interval on a line of its own.
     is_lone = len(responses) == 1
-    names = [*(factor.name for factor in factors), *responses]
+    variables = [*(factor.name for factor in factors), *responses]
     below = ["95% prediction interval"] * is_lone + ["Desirability"] * has_desirability
-    columns = [Column("Variable", [*map(shown.with_unit, names), *below], "left")]
+    columns = [Column("Variable", [*map(shown.with_unit, variables), *below], "left")]
     if len(goals) > 1:
-        wanted = [optimum_tables.describe(goals.get(name)).replace("-", MINUS) for name in names]
+        wanted = [optimum_tables.describe(goals.get(name)).replace("-", MINUS) for name in variables]
         columns.append(Column("Goal", [_GOALS.get(text, text) for text in wanted] + [""] * len(below), "left"))
     for each in inputs.optima:
         cells: list[Text] = [*settings_of(each)]
@@ -88,9 +87,9 @@ def _optima_table(inputs: ReportInputs, found: Recommendation, place: Place) -> 
         else:
             cells += [_with_interval(inputs, each, response) for response in responses]
         if has_desirability:
-            cells.append(fixed(_desirability(each)[0], 3))
+            cells.append(fixed(best_desirability(each), 3))
         columns.append(Column(inputs.models_named(each.choice.labels), cells, "centre", "Optimum by"))
-    true_best = optimum_tables.conditions(found).get(_TRUE_BEST)
+    true_best = optimum_tables.conditions(found).get(TRUE_BEST)
     if true_best is not None:
         ranges = [
             text if factor.categorical else text.replace("-", MINUS)
@@ -114,8 +113,9 @@ def _with_interval(inputs: ReportInputs, found: Recommendation, response: str) -
     return rich(predicted, " (", interval, ")")
 
 
-def _desirability(found: Recommendation) -> np.ndarray:
-    return found.landscape.goals.desirability(found.landscape.values(found.x))
+def best_desirability(found: Recommendation) -> float:
+    """The overall desirability at the best point."""
+    return float(found.landscape.goals.desirability(found.landscape.values(found.x))[0])
 
 
 def _notes(inputs: ReportInputs, found: Recommendation, has_range: bool) -> Iterator[Text]:
@@ -133,11 +133,9 @@ def _notes(inputs: ReportInputs, found: Recommendation, has_range: bool) -> Iter
         yield f"Each factor’s true optimum lies in its range with a probability of {COVERAGE:.0%} ({by_whom})."
     covariates = [factor.name for factor in inputs.run.dataset.factors if factor.covariate]
     if covariates:
-        yield "Held, and not optimized: " + responses_named(inputs, covariates) + "."
+        yield "Held, and not optimized: " + names(inputs, covariates) + "."
     if inputs.useless:
-        yield (
-            "For " + responses_named(inputs, inputs.useless) + ", the model predicts little or no better than the mean."
-        )
+        yield ("For " + names(inputs, inputs.useless) + ", the model predicts little or no better than the mean.")
     yield models_note(inputs, [label for each in inputs.optima for label in each.choice.labels.values()])
 
 
@@ -146,8 +144,8 @@ def _models_by_response(inputs: ReportInputs, found: Recommendation) -> Rich:
     for response, label in found.choice.labels.items():
         sharing.setdefault(label, []).append(response)
     *rarer, commonest = sorted(sharing, key=lambda label: len(sharing[label]))
-    clauses = [rich(inputs.shown.model(label), " for ", responses_named(inputs, sharing[label])) for label in rarer]
-    rest = "the other responses" if len(sharing[commonest]) > 1 else responses_named(inputs, sharing[commonest])
+    clauses = [rich(inputs.shown.model(label), " for ", names(inputs, sharing[label])) for label in rarer]
+    rest = "the other responses" if len(sharing[commonest]) > 1 else names(inputs, sharing[commonest])
     return rich("The models are ", listed([*clauses, rich(inputs.shown.model(commonest), " for ", rest)]), ".")
 
 

@@ -104,10 +104,11 @@ def _levels(inputs: ReportInputs, name: str, levels: pd.Series) -> str:
 
 
 def _scale(inputs: ReportInputs, response: str) -> str:
-    """The scale on which a response's effects were worked out. An older run stored only its config."""
+    """The scale on which a response's effects were worked out."""
     stored = inputs.run.rows_of("screening", response)
     if len(stored):
         return stored["scale"].iloc[0]
+    # A run without that table has no automatic transform either, so its config names the scale.
     return Transform.named(inputs.run.config.responses[response].transform).written(response)
 
 

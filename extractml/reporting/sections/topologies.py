@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from extractml.plots.inputs import one_table
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.wording import paragraph, the_model
 from extractml.typeset.blocks import Block, Column, Table
@@ -22,10 +23,10 @@ _INNER = (
 
 def topologies(inputs: ReportInputs) -> Iterator[Block]:
     """Lists every size, where only that was searched, and otherwise the best topology of each kind."""
-    tables = {pair: inputs.run.rows_of("topologies", *pair) for pair in inputs.shown_models}
-    tried = pd.concat(tables, names=["response", "model"]).reset_index(level=[0, 1]).reset_index(drop=True)
-    if tried.empty:
+    tables = inputs.tables_by_model("topologies")
+    if not tables:
         return
+    tried = one_table(tables)
     if len(inputs.responses) == 1:
         winners = tried[tried["rank"] == 1]
         chosen = [row["topology"] + " for " + the_model(inputs, row["model"]) for row in winners.to_dict("records")]

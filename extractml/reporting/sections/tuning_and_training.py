@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from extractml.plots.inputs import TablesByModel, one_table
 from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.wording import symbols_note
@@ -12,8 +13,6 @@ from extractml.typeset.frames import columns_of, header_text
 from extractml.typeset.labels import as_heading
 from extractml.typeset.numbers import number
 from extractml.typeset.spans import Text, italic, sup
-
-_TablesByModel = dict[tuple[str, str], pd.DataFrame]  # by response and label
 
 _SHOWN_TOPOLOGIES = 10  # the best; Excel has them all
 _MOST_PRINTED_WEIGHTS = 150  # more would not be printed; Excel has them all
@@ -40,9 +39,9 @@ def tuning_and_training(inputs: ReportInputs) -> Iterator[Block]:
     """Shows whichever tables of tuning and training the models have."""
     yield from _tuned_values(inputs)
     yield from _topologies(inputs)
-    trained = _tables(inputs, "training")
+    trained = inputs.tables_by_model("training")
     if trained:
-        yield NumberSheet("Networks", _stacked(trained))
+        yield NumberSheet("Networks", one_table(trained))
         yield _networks_table(inputs, trained)
         yield from _weights_and_scaling(inputs)
     for kind in ("convergence", "hidden-sizes"):
@@ -52,22 +51,11 @@ def tuning_and_training(inputs: ReportInputs) -> Iterator[Block]:
         yield from figures(inputs, "networks")
 
 
-def _tables(inputs: ReportInputs, name: str) -> _TablesByModel:
-    """Splits one of the run's tables by model, for the shown models that have rows in it."""
-    tables = {pair: inputs.run.rows_of(name, *pair) for pair in inputs.shown_models}
-    return {pair: table for pair, table in tables.items() if len(table)}
-
-
-def _stacked(tables: _TablesByModel) -> pd.DataFrame:
-    """Joins the tables again, led by the columns `response` and `model`."""
-    return pd.concat(tables, names=["response", "model"]).reset_index(level=[0, 1]).reset_index(drop=True)
-
-
 def _tuned_values(inputs: ReportInputs) -> Iterator[Block]:
-    tuned = _tables(inputs, "tuning")
+    tuned = inputs.tables_by_model("tuning")
     if not tuned:
         return
-    rows = _stacked(tuned)
+    rows = one_table(tuned)
     numbers = pd.to_numeric(rows["value"], errors="coerce")
     is_word = numbers.isna()
     yield NumberSheet("Tuning", rows.assign(value=numbers.astype(object).mask(is_word, rows["value"])))
@@ -90,7 +78,7 @@ def _parameter(inputs: ReportInputs, name: str) -> Text:
 
 
 def _topologies(inputs: ReportInputs) -> Iterator[Block]:
-    for (response, label), table in _tables(inputs, "topologies").items():
+    for (response, label), table in inputs.tables_by_model("topologies").items():
         yield NumberSheet("Topologies", table, {"response": response, "model": label})
         caption = (
             f"The best of the {len(table)} topologies tried for {_named(inputs, response, label)}, on inner splits."
@@ -104,20 +92,20 @@ def _named(inputs: ReportInputs, response: str, label: str) -> str:
     return f"the {inputs.shown.model(label)} model of {inputs.shown.in_sentence(response)}"
 
 
-def _networks_table(inputs: ReportInputs, trained: _TablesByModel) -> Table:
+def _networks_table(inputs: ReportInputs, trained: TablesByModel) -> Table:
     first_kept = {}
     for pair, table in trained.items():
         kept = table[table["kept"].astype(bool)]
         first_kept[pair] = kept[:1].assign(networks=table["kept"].sum())
-    columns = columns_of(_stacked(first_kept)[["response", "model", *_NETWORK_COLUMNS]].replace(_WORDS), inputs.shown)
+    columns = columns_of(one_table(first_kept)[["response", "model", *_NETWORK_COLUMNS]].replace(_WORDS), inputs.shown)
     caption = "The networks fitted to all runs, and why training stopped; of an average of networks, the first."
     return Table("networks-table", caption, columns, place=Place.SUPPLEMENT, stub=2)
 
 
 def _weights_and_scaling(inputs: ReportInputs) -> Iterator[Block]:
     """Gives what a reader needs to compute a network's predictions. Only a small network is printed."""
-    scalings = _tables(inputs, "scaling")
-    for (response, label), table in _tables(inputs, "weights").items():
+    scalings = inputs.tables_by_model("scaling")
+    for (response, label), table in inputs.tables_by_model("weights").items():
         yield NumberSheet("Weights", table, {"response": response, "model": label})
         if len(table) > _MOST_PRINTED_WEIGHTS:
             continue

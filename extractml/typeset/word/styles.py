@@ -25,11 +25,11 @@ _STYLES = {
     "Equation": (BODY_POINTS, 2, 8),
     "Bibliography": (10, 0, 3),
 }
-_RULE = 'w:val="single" w:sz="8" w:space="0" w:color="000000"'
+THICK_RULE = 'w:val="single" w:sz="8" w:space="0" w:color="000000"'
 _TABLE_STYLE = (
     f'<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="ThreeLineTable">'
     '<w:name w:val="Three Line Table"/><w:basedOn w:val="TableNormal"/>'
-    f"<w:tblPr><w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders></w:tblPr></w:style>"
+    f"<w:tblPr><w:tblBorders><w:top {THICK_RULE}/><w:bottom {THICK_RULE}/></w:tblBorders></w:tblPr></w:style>"
 )
 _PAGE_NUMBER = f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
 

@@ -9,10 +9,10 @@ from extractml.typeset.numbering import Number
 from extractml.typeset.spans import Text, bold, italic, joined
 from extractml.typeset.table_layout import CELL_MARGIN_POINTS, PAGE_POINTS, TABLE_POINTS, TableLayout, laid_out
 from extractml.typeset.word.paragraphs import KEEP_WITH_NEXT, TextWriter, paragraph_xml
+from extractml.typeset.word.styles import THICK_RULE
 
 _KEPT_TOGETHER = 36  # a table with up to so many rows stays on one page
 _FEWEST_ON_A_PAGE = 3  # rows of a longer one
-_THICK = 'w:val="single" w:sz="8" w:space="0" w:color="000000"'
 _THIN = 'w:val="single" w:sz="4" w:space="0" w:color="000000"'
 _ALIGNMENTS = {"left": "left", "centre": "center", "decimal": "center"}
 
@@ -48,7 +48,7 @@ class _Grid:
         margin = f'w:w="{_twips(CELL_MARGIN_POINTS)}" w:type="dxa"'
         properties = (
             f'<w:tblStyle w:val="ThreeLineTable"/><w:tblW w:w="{_twips(PAGE_POINTS)}" w:type="dxa"/>'
-            f'<w:jc w:val="center"/><w:tblBorders><w:top {_THICK}/><w:bottom {_THICK}/></w:tblBorders>'
+            f'<w:jc w:val="center"/><w:tblBorders><w:top {THICK_RULE}/><w:bottom {THICK_RULE}/></w:tblBorders>'
             f'<w:tblLayout w:type="fixed"/><w:tblCellMar><w:left {margin}/><w:right {margin}/></w:tblCellMar>'
         )
         grid = "".join(f'<w:gridCol w:w="{_twips(width)}"/>' for width in self.layout.widths)
