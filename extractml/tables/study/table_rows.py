@@ -1,5 +1,6 @@
 """A run sheet's rows as the study's own table would write them: under its headers, in its order and notation."""
 
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -17,7 +18,7 @@ from extractml.tables.study.batches import batch_header
 from extractml.tables.study.coded_levels import coded_levels
 from extractml.tables.study.column_names import factor_columns
 from extractml.tables.study.factors import FactorColumn, study_settings
-from extractml.tables.syntax.grammar import is_number
+from extractml.tables.syntax.grammar import is_number, parse
 from extractml.tables.syntax.level_words import code_of
 
 Cell: TypeAlias = str | float | None
@@ -108,6 +109,11 @@ def _settings(
         levels = [read.factor.levels.index(factor.levels[int(value)]) for value in values]
         return [_plain(entries[(read.values == level).argmax()]) for level in levels]
     mark = decimal_mark(table)
+    notation = read.notation
+    parsed = [parse(text_of(entry).strip()) for entry in entries]
+    if not any(cell.joint for cell in parsed if cell):
+        # The config may give a range as 1:10 to 1:30 for a column that holds plain numbers, as a run sheet does.
+        notation = replace(notation, ratio=None)
     cells: list[Cell] = []
     for value in values.tolist():
         same = entries[read.values == value]
@@ -116,7 +122,7 @@ def _settings(
         elif read.decoded_by:
             cells.append(_code_by_levels(table, column, read, value))
         else:
-            cells.append(_written(value, read.notation, spec, mark))
+            cells.append(_written(value, notation, spec, mark))
     return cells
 
 
