@@ -1,0 +1,28 @@
+"""`optimize` and `suggest` give nothing that the table does not bear out."""
+
+import pandas as pd
+import pytest
+
+import extractml
+from tests.helpers import face_centred, noise
+
+
+def test_the_mean_has_no_best_conditions(study):
+    table = face_centred().eval("y = 10 + a + b")
+    models = {"mean": {"family": "mean"}}
+    with pytest.raises(extractml.InputError, match="no best conditions: the model of y is the mean"):
+        extractml.optimize(study(table, models=models), jobs=1)
+    sparing = study(table, models=models, optimize={"goals": {"a": {"goal": "minimize"}}})
+    assert extractml.optimize(sparing, jobs=1).table["a"].iloc[0] == -1
+
+
+@pytest.mark.parametrize("as_ratios", [False, True])
+def test_appended_ratios_are_written_as_their_column_is(study, as_ratios):
+    table = face_centred().eval("y = 10 - a**2 - b**2 + 0.5 * a")
+    table["y"] += noise(11, 0.1)
+    table["a"] = 20 + 10 * table["a"]
+    if as_ratios:
+        table["a"] = table["a"].map("1:{:g}".format)
+    config = study(table, factors={"a": {"low": "1:10", "high": "1:30"}, "b": {}})
+    written = pd.read_csv(extractml.suggest(config, append=True, jobs=1).appended, dtype=str)
+    assert written["a"].str.startswith("1:").tolist() == [as_ratios] * 14
