@@ -20,6 +20,7 @@ import pandas as pd
 from laboratories import HELD_OUT, RUNS_A_DAY, TUNED_ON, Laboratory, maximum
 
 import extractml
+from extractml.results.progress import LITTLE_GAIN, Advice
 
 CLASSICAL_TRIALS = 5
 
@@ -70,7 +71,7 @@ def with_extractml(lab: Laboratory, runs: int, rng: np.random.Generator) -> dict
             suggestion = extractml.suggest(study, runs_dir=scratch, jobs=1)
             seconds.append(time.process_time() - start)
             sheet = suggestion.table
-            if any(finding.code == "little-to-gain" for finding in suggestion.findings):
+            if suggestion.progress.advice != Advice.GO_ON and suggestion.progress.shortfall < LITTLE_GAIN:
                 at_stop.append(lab.shortfall(suggestion.progress.best[names].to_numpy()[0]))
         best = extractml.optimize(study, how_sure=False, runs_dir=scratch, jobs=1).table[names].to_numpy()[0]
     return {

@@ -139,6 +139,6 @@ def _findings(run: Run, batch: NextBatch, must_wait: bool) -> Iterator[Finding]:
         yield Finding("not-appended", message)
     yield from suggestion_findings(run)
     progress = batch.progress
-    if progress.advice != Advice.GO_ON and progress.shortfall < LITTLE_GAIN:
+    if progress.advice == Advice.CONFIRM and progress.shortfall < LITTLE_GAIN:
         message = "Within these ranges, more runs are unlikely to gain anything. Confirm the optimum."
         yield Finding("little-to-gain", message)

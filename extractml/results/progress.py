@@ -15,6 +15,7 @@ from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.outlook import Outlook, utility_of
 from extractml.optimization.region import SearchRegion
+from extractml.results.credible_values import credible_dataset
 from extractml.results.optimum_certainty import model_with_posterior, stand_in_model
 from extractml.storage.run import Run
 from extractml.threads import one_thread
@@ -100,7 +101,7 @@ def guiding_landscape(run: Run, earlier: Dataset | None = None) -> Landscape:
     config = run.config
     dataset = run.dataset
     region = SearchRegion.of(config, dataset.factors, dataset.x, "range", by_level=config.optimize.region != "range")
-    goals = Goals.of(config, dataset, region)
+    goals = Goals.of(config, credible_dataset(run), region)
     responses = [goal.name for goal in goals.goals if goal.name in config.responses]
     if earlier is None:
         return Landscape(region, goals, {response: model_with_posterior(run, response) for response in responses})

@@ -6,7 +6,7 @@ import numpy as np
 
 from extractml.errors import listing
 from extractml.optimization.outlook import Outlook
-from extractml.results.progress import Advice, StudyProgress
+from extractml.results.progress import LITTLE_GAIN, Advice, StudyProgress
 from extractml.storage.run import Run
 from extractml.text import plain
 
@@ -35,7 +35,10 @@ def advice_sentence(progress: StudyProgress) -> str:
     shortfall = f"{share_text(progress.shortfall)} of the range of results so far"
     ends = listing(f"the `{end}` of {name}" for name, end in progress.widen.items())
     if progress.advice == Advice.WIDEN:
-        return f"Widen a range if you can: the result is still improving at {ends}. Change it, and suggest again."
+        sentence = f"Widen a range if you can: the result is still improving at {ends}. Change it, and suggest again."
+        if progress.shortfall < LITTLE_GAIN:
+            sentence += " If you cannot, stop and confirm: within these ranges, more runs are unlikely to gain."
+        return sentence
     if progress.advice == Advice.GO_ON:
         return f"Go on: these conditions are expected to miss the true optimum by {shortfall}."
     sentence = f"Stop and confirm: these conditions are expected to miss the true optimum by {shortfall}."

@@ -89,7 +89,12 @@ def test_suggest_repeats_one_finished_run_and_no_pending_one(study, cli):
 
 def test_suggest_says_when_there_is_nothing_to_gain(study):
     table = face_centred().eval("y = 10 + a + b")
-    assert said(extractml.suggest(study(table.assign(y=table["y"] + noise(11, 0.01)))), "little-to-gain")
+    measured = table.assign(y=table["y"] + noise(11, 0.01))
+    rising = extractml.suggest(study(measured))
+    (advice,) = [note for note in rising.notes if "confirm" in note]
+    assert advice.startswith("Widen a range") and not said(rising, "little-to-gain")
+    bounded = study(measured, optimize={"bounds": {"a": [-1, 1], "b": [-1, 1]}})
+    assert said(extractml.suggest(bounded), "little-to-gain")
     with pytest.raises(extractml.InputError, match="only 0 new runs"):
         extractml.suggest(study(table, factors={"a": {"step": 1}, "b": {"step": 1}}))
 
