@@ -9,6 +9,7 @@ from scipy.special import chdtrc, fdtrc, stdtr
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.stats import significance
+from extractml.stats.least_squares import least_squares
 from extractml.stats.studentized_range import studentized_range_cdf
 
 Test = Literal["duncan", "tukey", "lsd"]
@@ -75,25 +76,18 @@ class BlockedGroups:
         levels = np.eye(level.max() + 1)[level]
         blocks = np.eye(block.max() + 1)[block]
         design = np.column_stack([levels, blocks[:, 1:] - blocks[:, :1]])
-        if np.linalg.matrix_rank(design) < design.shape[1]:
+        fit = least_squares(design, y)
+        if not fit.estimable:
             return None
-
-        def sse(terms: Floats) -> float:
-            return float(((y - terms @ np.linalg.lstsq(terms, y, rcond=None)[0]) ** 2).sum())
-
         count = levels.shape[1]
-        inverse = np.linalg.inv(design.T @ design)
-        error = sse(design)
-        if error < 1e-20 * (y @ y):  # only rounding
-            error = 0.0
         return cls(
             blocks=blocks.shape[1],
-            mean=(inverse @ design.T @ y)[:count],
-            covariance=inverse[:count, :count],
-            ss_between=sse(blocks) - error,
-            ss_blocks=sse(levels) - error,
-            ss_within=error,
-            df_within=len(y) - design.shape[1],
+            mean=fit.coefficients[:count],
+            covariance=fit.root[:count] @ fit.root[:count].T,
+            ss_between=least_squares(blocks, y).sse - fit.sse,
+            ss_blocks=least_squares(levels, y).sse - fit.sse,
+            ss_within=fit.sse,
+            df_within=fit.df,
         )
 
 
