@@ -19,7 +19,7 @@ from extractml.tables.sheet import Sheet, TableSource
 
 _MOST_SERIES = 200  # more means that a measurement was taken for a condition
 _MOST_HEADING_ROWS = 0.3  # the share of rows that can each head a series
-_TRANSFORMED = r"(.* )?(log\w*|ln|lg|sqrt)( .*)?|.*对数.*"
+_TRANSFORMED = r"(.* )?(log\w*|ln|lg|sqrt|probit)( .*)?|.*对数.*"
 _SAME_LINE = 0.99999  # the correlation of a column with its copy in another unit, after rounding
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.tables.column_roles import RAW_READING
+from extractml.tables.derived_columns import is_copy
 from extractml.tables.layout.header_names import Header
 
 _MOST_READINGS = 8  # whose pairs and triples are tried
-_FEWEST_ROWS = 6  # fewer agree by chance
+_FEWEST_ROWS = 6  # fewer correlate by chance, so they must agree to the last digit
 _LEAST_CORRELATION = 0.9995  # with the formula: rounding leaves less, and two measurements never agree so well
 
 
@@ -64,4 +65,6 @@ def _formulas(
 
 def _agree(values: Floats, formula: Floats) -> bool:
     both = np.isfinite(values + formula)
-    return bool(both.sum() >= _FEWEST_ROWS and abs(np.corrcoef(values[both], formula[both])[0, 1]) > _LEAST_CORRELATION)
+    if both.sum() < _FEWEST_ROWS:
+        return is_copy(values[both], formula[both])
+    return bool(abs(np.corrcoef(values[both], formula[both])[0, 1]) > _LEAST_CORRELATION)

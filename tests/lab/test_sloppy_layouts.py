@@ -47,7 +47,9 @@ def test_sample_id_before_the_factor(ids):
     assert_plain_anova(pd.concat([pd.DataFrame({"Kode": ids}), LONG], axis=1))
 
 
-@pytest.mark.parametrize("labels", [[1, 2, 3], ["I", "II", "III"], ["Toisto 1", "Toisto 2", "Toisto 3"]])
+@pytest.mark.parametrize(
+    "labels", [[1, 2, 3], ["I", "II", "III"], ["A", "B", "C"], ["Toisto 1", "Toisto 2", "Toisto 3"]]
+)
 def test_replicates_numbered_in_any_language(labels):
     assert_plain_anova(pd.concat([pd.DataFrame({"Toisto": labels * 4}), LONG], axis=1))
 
@@ -96,3 +98,16 @@ def test_a_positive_control_is_no_zero_dose():
 def test_the_area_is_calibrated_and_not_the_height():
     table = pd.DataFrame({"Conc": [0, *STANDARDS], "Height": [1, 19, 42, 58, 77], "Area": np.multiply(SIGNALS, 1000)})
     assert extractml.calibrate(table).line.slope == pytest.approx(1000 * SLOPE)
+
+
+def test_absorbances_side_by_side_with_the_contents_that_they_give():
+    readings = {f"Abs {number}": (y / 40).round(3) for number, y in enumerate(Y.T, 1)}
+    contents = {f"TPC {number}": y for number, y in enumerate(Y.T, 1)}
+    assert_plain_anova(pd.DataFrame({"Etanol": LEVELS, **readings, **contents}))
+
+
+def test_a_regression_by_hand_beside_the_standards():
+    x = np.array([0, *STANDARDS])
+    y = np.array(SIGNALS)
+    table = pd.DataFrame({"x": x, "y": y, "xx": x * x, "yy": (y * y).round(4), "xy": (x * y).round(2)})
+    assert extractml.calibrate(table).line.slope == pytest.approx(SLOPE)

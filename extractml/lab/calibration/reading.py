@@ -132,6 +132,7 @@ def _likeliest_signals(sheet: Sheet, candidates: dict[str, list[str]], concentra
     """The candidates that follow the standards' concentrations, without what was calculated from a named signal."""
     known = columns.values(sheet, concentration)
     values = {name: columns.values(sheet, headers[0]) for name, headers in candidates.items()}
+    candidates = {name: headers for name, headers in candidates.items() if not _is_product(name, values, known)}
     named = [name for name in candidates if re.fullmatch(columns.SIGNAL, columns.words(name))]
     following = [
         name for name in candidates if name in named or abs(columns.correlation(known, values[name])) > _FOLLOWS
@@ -146,6 +147,16 @@ def _likeliest_signals(sheet: Sheet, candidates: dict[str, list[str]], concentra
         following = [name for name in following if name in named or not _counts_standards(values[name])]
         return [name for name in following if name in named or not is_copy(values[name], values[named[0]])]
     return following or list(candidates)
+
+
+def _is_product(name: str, values: dict[str, Floats], known: Floats) -> bool:
+    """Whether a column is x², y² or xy, as they are written out for a regression by hand."""
+    earlier = list(values.values())[: list(values).index(name)]
+    if not earlier:
+        return False
+    products = [known**2, *(y**2 for y in earlier), *(known * y for y in earlier)]
+    step = rounding_step(values[name])
+    return any(np.allclose(values[name], product, rtol=0, atol=step, equal_nan=True) for product in products)
 
 
 def _is_less_a_blank(net: Floats, gross: Floats) -> bool:

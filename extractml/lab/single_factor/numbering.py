@@ -1,6 +1,7 @@
 """Finds the columns that only number the samples or the replicates, whatever their headers say."""
 
 import re
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -42,10 +43,12 @@ def _labels(sheet: Sheet, header: str) -> list[str]:
 
 
 def _is_serial(sheet: Sheet, header: str) -> bool:
-    """Whether a column's labels differ only in a number that counts up by one, as S1, S2, S3 do."""
+    """Whether a column's labels count up by one, as S1, S2, S3 and A, B, C do."""
     if Header(header).unit or SETTING.search(header):
         return False
     labels = {re.sub(r"\b[IV]+$", lambda found: _ROMAN.get(found[0], ""), label) for label in _labels(sheet, header)}
+    if labels == set(ascii_uppercase[: len(labels)]):
+        return True
     parts = [re.split(r"(\d+)", label) for label in labels]
     if any(len(part) != 3 for part in parts) or len({(part[0], part[2]) for part in parts}) > 1:
         return False

@@ -86,7 +86,7 @@ class RawTable:
 
     def entries(self, place: int) -> np.ndarray:
         """A column's cells in the rows of data."""
-        return self.block.cells[place].to_numpy()[self.positions]
+        return self.block.cells[place].to_numpy().take(self.positions)
 
     def typed_entries(self, place: int) -> np.ndarray:
         """A column's cells in the rows of data, with the likes of 007 and 1.10 still text."""

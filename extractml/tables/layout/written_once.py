@@ -50,7 +50,7 @@ def filled_down(table: _Table) -> _Table:
 
 def _has_regular_gaps(filled: Bools) -> bool:
     """Whether a column is filled in the first of every so many rows."""
-    if filled.sum() < 2 or not filled[0]:
+    if filled.sum() < 2 or not filled[0] or filled.all():
         return False
     lengths = np.diff(np.flatnonzero(filled), append=len(filled))
     usual = np.bincount(lengths).argmax()

@@ -53,8 +53,7 @@ def new_labels(config: Config, taken: tuple[str, ...], count: int) -> list[int] 
 def batch_labels(table: Sheet, config: Config) -> NDArray[np.str_] | None:
     """Each row's batch, or None if the table names none."""
     wanted = key_of(batch_header(config))
-    batches = np.full(len(table.rows), _FIRST, object)
-    found = False
+    batches = None  # made only on demand: in a long table, that takes a while
     for place, header in table.columns.items():
         has_our_header = key_of(header.text) == wanted
         if not has_our_header and not _NO_HEADER.fullmatch(header.text):
@@ -67,11 +66,9 @@ def batch_labels(table: Sheet, config: Config) -> NDArray[np.str_] | None:
             named = np.array([bool(_FOLLOW_UP.fullmatch(label)) for label in labels.tolist()], bool)
         else:
             continue
-        batches[named] = labels[named]
-        found |= bool(named.any())
-    if not found:
-        return None
-    return batches.astype(str)
+        if named.any():
+            batches = np.where(named, labels, _FIRST if batches is None else batches)
+    return batches
 
 
 def number_batches(table: Sheet, config: Config) -> tuple[Ints, tuple[str, ...]]:

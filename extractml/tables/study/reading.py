@@ -107,12 +107,14 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
     responses, y, sd = read_responses(table, config, assays)
     responses = _with_distinct_labels(responses)
     refuse_pasted_run_numbers(table, columns, x)
-    refuse_stacked_studies(table, columns, np.isnan(x))
+    missing = np.isnan(x)
+    refuse_stacked_studies(table, columns, missing)
     finished = _any_known(y)
     planned = ~finished & _any_known(x)  # a row with only its run number is neither
     covariates = np.array([factor.covariate for factor in factors])
-    needed = finished[:, None] | (planned[:, None] & ~covariates)  # a covariate is not known before its row is made
-    faults = [missing_values_error(table, columns, np.isnan(x) & needed)]
+    if missing.any():  # a covariate is not known before its row is made
+        missing &= finished[:, None] | (planned[:, None] & ~covariates)
+    faults = [missing_values_error(table, columns, missing)]
     if spec.group is None and not spec.average_by:
         sample_columns = hidden_replicates(table, factors, columns, x, used)
         if sample_columns:
