@@ -17,7 +17,8 @@ from extractml.storage.checkpoints import Checkpoints
 from extractml.validation.batches import Batch, Outcome, cut_into_batches
 from extractml.validation.held_out_units import grouped_for_validation
 from extractml.validation.scores import Scores
-from extractml.validation.splits import Split, ValidationPlan, plan_splits
+from extractml.validation.splits import ValidationPlan, plan_splits
+from extractml.validation.splitter import Split
 from extractml.workers import Workers
 
 _FEWEST_ROWS = 2  # one to fit and one to hold out

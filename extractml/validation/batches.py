@@ -15,7 +15,7 @@ from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Model, Task
 from extractml.models.transform import Transform
 from extractml.threads import one_thread
-from extractml.validation.splits import Split
+from extractml.validation.splitter import Split
 
 # Up to this many rows, a batch holds as many fits as the family asks for.
 _SMALL_TABLE = 100

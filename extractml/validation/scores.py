@@ -11,7 +11,7 @@ from extractml.models.held_out import HeldOutErrors
 from extractml.models.transform import Transform
 from extractml.stats.folds import held_out_name
 from extractml.stats.metrics import metrics
-from extractml.validation.splits import Split
+from extractml.validation.splitter import Split
 
 # Prediction intervals rest on held-out errors only if those cover this many groups, or this share of all groups.
 _ENOUGH_GROUPS = 20
