@@ -14,6 +14,8 @@ _SMALLEST_PLAIN = 1e-4
 _LARGEST_PLAIN = 1e9
 _SMALLEST_P = 1e-4
 
+_NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
 
 def escape_formula(cell: str) -> str:
     """Marks a CSV cell that a spreadsheet would take for a formula. A signed number or a lone sign is harmless."""
@@ -74,6 +76,20 @@ def plain(value: float, digits: int = 4) -> str:
     if "." in text and "e" not in text:
         return text.rstrip("0").rstrip(".")
     return text
+
+
+def in_words(number: int) -> str:
+    """Spells out a count up to ten."""
+    if number < len(_NUMBER_WORDS):
+        return _NUMBER_WORDS[number]
+    return f"{number:,}"
+
+
+def counted(number: int, noun: str) -> str:
+    """Writes "one run" or "three runs"."""
+    if number == 1:
+        return f"one {noun}"
+    return f"{in_words(number)} {noun}s"
 
 
 def p_value(p: float) -> str:

@@ -14,6 +14,7 @@ from extractml.experiment.design_structure import blend_columns, level_counts
 from extractml.experiment.factor_scale import settings_on_scales
 from extractml.experiment.supported_terms import supported_terms
 from extractml.experiment.terms import has_order, term_columns
+from extractml.text import counted, in_words
 
 DesignKind = Literal[
     "box-behnken",
@@ -31,7 +32,6 @@ DesignKind = Literal[
 _MOST_SETTINGS = 2048
 # Axial levels are rounded to what can be set, which moves α by up to this share.
 _ALPHA_TOLERANCE = 0.03
-_NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMERALS = {3: "III", 4: "IV", 5: "V", 6: "VI", 7: "VII", 8: "VIII"}
 
 
@@ -86,23 +86,23 @@ class RecognizedDesign:
         article = "an" if name.startswith(("eight", "11-", "18-")) else "a"
         extras = []
         if self.categorical_factors and self.kind in ("box-behnken", "central-composite", "mixture"):
-            extras.append(_counted(self.categorical_factors, "categorical factor"))
+            extras.append(counted(self.categorical_factors, "categorical factor"))
         if self.centre_points:
-            extras.insert(0, f"{_in_words(self.centre_points)} at the centre")
+            extras.insert(0, f"{in_words(self.centre_points)} at the centre")
         if self.replicates > 1:
-            extras.append(f"{_in_words(self.replicates)} replicates")
+            extras.append(f"{in_words(self.replicates)} replicates")
         phrase = f"{article} {name} of {self.rows:,} runs"
         if self.blocks > 1:
-            phrase += f" in {_in_words(self.blocks)} blocks"
+            phrase += f" in {in_words(self.blocks)} blocks"
         if self.whole_plots:
-            phrase += f" in {_counted(self.whole_plots, 'whole plot')}"
+            phrase += f" in {counted(self.whole_plots, 'whole plot')}"
         if extras:
             phrase += ", with " + " and ".join(extras)
         return phrase
 
     def _name(self) -> str:
-        factors = f"{_in_words(self.factors)}-factor"
-        numeric = f"{_in_words(self.factors - self.categorical_factors)}-factor"
+        factors = f"{in_words(self.factors)}-factor"
+        numeric = f"{in_words(self.factors - self.categorical_factors)}-factor"
         match self.kind:
             case "box-behnken":
                 return f"{numeric} Box-Behnken design"
@@ -122,7 +122,7 @@ class RecognizedDesign:
             case "orthogonal-array":
                 return f"{factors} orthogonal array (L{self.array_size})"
             case "mixture":
-                return f"{_in_words(self.components)}-component mixture design"
+                return f"{in_words(self.components)}-component mixture design"
         return f"{factors} study"
 
 
@@ -311,13 +311,3 @@ def _richest_order(
         if has_order(terms, order, factors, blend):
             return order
     return "linear"
-
-
-def _in_words(number: int) -> str:
-    if number < len(_NUMBER_WORDS):
-        return _NUMBER_WORDS[number]
-    return str(number)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{_in_words(number)} {noun}{'s' * (number != 1)}"

@@ -6,7 +6,8 @@ import numpy as np
 
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.references import cite
-from extractml.reporting.prose.wording import in_words, paragraph
+from extractml.reporting.prose.wording import paragraph
+from extractml.text import in_words
 from extractml.typeset.blocks import Block
 from extractml.typeset.spans import Text, listed, rich
 

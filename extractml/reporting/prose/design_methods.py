@@ -10,7 +10,8 @@ from extractml.experiment.factor_scale import LINEAR, LOG
 from extractml.experiment.recognition import RecognizedDesign
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.references import cite
-from extractml.reporting.prose.wording import agreeing, counted, grouped, in_words, names, opening, paragraph
+from extractml.reporting.prose.wording import agreeing, grouped, names, opening, paragraph
+from extractml.text import counted, in_words
 from extractml.typeset.blocks import Block
 from extractml.typeset.numbers import setting
 from extractml.typeset.spans import Rich, Text, listed, rich, see

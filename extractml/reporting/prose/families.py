@@ -16,9 +16,10 @@ from extractml.config.models.polynomial import LinearSpec, RsmSpec, StepwiseSpec
 from extractml.config.search import SearchSpec
 from extractml.experiment.design_structure import blend_columns
 from extractml.reporting.prose.references import cite
-from extractml.reporting.prose.wording import agreeing, in_words
+from extractml.reporting.prose.wording import agreeing
 from extractml.results.anova_tables import surface_form
 from extractml.storage.run import Run
+from extractml.text import in_words
 from extractml.typeset.numbers import number
 from extractml.typeset.spans import P, Rich, Text, italic, joined, listed, rich, sup
 

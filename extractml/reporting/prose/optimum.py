@@ -7,19 +7,11 @@ import pandas as pd
 
 from extractml.optimization.certainty import COVERAGE
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.prose.wording import (
-    agreeing,
-    counted,
-    grouped,
-    names,
-    opening,
-    paragraph,
-    responses_named,
-    the_model,
-)
+from extractml.reporting.prose.wording import agreeing, grouped, names, opening, paragraph, responses_named, the_model
 from extractml.reporting.sections.optimum import TRUE_BEST, best_desirability, prediction_at, settings_of
 from extractml.results.optimum import Recommendation
 from extractml.results.optimum_tables import chance_text, conditions
+from extractml.text import counted
 from extractml.typeset.blocks import Paragraph
 from extractml.typeset.numbers import MINUS, fixed, number
 from extractml.typeset.spans import Rich, Text, joined, listed, ref, rich, see

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.references import cite
-from extractml.reporting.prose.wording import fitted_labels, for_responses, grouped, in_words, paragraph, the_model
+from extractml.reporting.prose.wording import fitted_labels, for_responses, grouped, paragraph, the_model
 from extractml.results.model_choice import best_models
+from extractml.text import in_words
 from extractml.typeset.blocks import Block, Equation, Fraction, Paragraph, Place, Root, Sum
 from extractml.typeset.spans import Q2, R2, N, Text, italic, rich, sub, sup
 from extractml.validation.held_out_units import never_held_out

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from extractml.reporting.inputs import ReportInputs
+from extractml.text import counted
 from extractml.typeset.blocks import Paragraph
 from extractml.typeset.spans import Reference, Rich, Span, Text, joined, listed, parts_of
 
@@ -12,7 +13,6 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 _MOST_NAMED = 12  # a longer list is only counted
 _FEW = 3  # of all the responses, more than this many are counted and not named
-_NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def paragraph(sentences: Iterable[Text], pointers: Mapping[str, str] | None = None) -> Iterator[Paragraph]:
@@ -24,20 +24,6 @@ def paragraph(sentences: Iterable[Text], pointers: Mapping[str, str] | None = No
     if text:
         references = (Reference((key,), f" {words} ", ".") for key, words in (pointers or {}).items())
         yield Paragraph(text + Rich(tuple(references)))
-
-
-def in_words(number: int) -> str:
-    """Spells out a count up to ten."""
-    if number < len(_NUMBER_WORDS):
-        return _NUMBER_WORDS[number]
-    return f"{number:,}"
-
-
-def counted(number: int, noun: str) -> str:
-    """Writes "one run" or "three runs"."""
-    if number == 1:
-        return f"one {noun}"
-    return f"{in_words(number)} {noun}s"
 
 
 def agreeing(items: Sized, singular: str, plural: str) -> str:
