@@ -29,6 +29,18 @@ def test_units_may_stand_over_columns_that_start_empty(write):
     assert (sheet.numbers("volume").unit, sheet.numbers("a").values.tolist()) == ("mL", [1] * 9 + [3])
 
 
+def test_an_unknown_unit_under_several_assays_does_not_hide_the_row_of_units(write):
+    header = "time,heat,haze 1,haze 2,haze 3\nmin,°C,EBC,EBC,EBC\n"
+    sheet = read_sheet(write(header + "10,40,1.1,1.2,1.3\n20,50,2.1,2.2,2.3\n30,60,3.1,3.2,3.3\n"))
+    assert [sheet.numbers(name).unit for name in ("time", "heat")] == ["min", "°C"]
+
+
+def test_a_colour_coordinate_keeps_its_star_and_a_footnote_does_not():
+    sheet = read_sheet(pd.DataFrame({"L*": [1], "Colour a*": [2], "Yield*": [3]}))
+    assert [header.label for header in sheet.columns.values()] == ["L*", "Colour a*", "Yield"]
+    assert sheet.numbers("l").values.tolist() == [1]
+
+
 BODY = "10,1.5\n20,2.5\n30,3.5\n"
 
 

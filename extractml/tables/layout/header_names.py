@@ -22,6 +22,7 @@ _LEADING_TAG = re.compile(
 _TRAILING_TAG = re.compile(
     rf"(?i)(?:[ ,]+(?=[xy][\d₀-₉])|(?<={_CHINESE}) ?)([xy][\d₀-₉]{{1,2}}|(?-i:(?<!维生素)[A-HY]))(?=$| ?/)"
 )
+_COLOUR_COORDINATE = re.compile(r"(?<!\S)(?:Δ?[Lab]|ΔE)\*$")  # the star of CIELAB's L* marks no footnote
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*(?:\([^()]*\)[^()\[\]{}]*)?)[)\]}]")
 
 # Columns that stand beside a measurement, and must never be taken for it.
@@ -99,7 +100,9 @@ def _split_header(text: str) -> _Meaning:
     text = _MEAN_AND_SD.sub("", text[:_LONGEST])
     text = re.sub(r"(?<=[)\]]) ?[a-e¹²³]$", "", text)  # a footnote's mark
     notes = [note.strip(" ,") for note in _BRACKETS.findall(text)]
-    bare = " ".join(_BRACKETS.sub(" ", text).split()).strip("*†/, ")
+    bare = " ".join(_BRACKETS.sub(" ", text).split()).strip("†/, ")
+    if not _COLOUR_COORDINATE.search(bare):
+        bare = bare.strip("*†/, ")
     if TAG.fullmatch(bare) and notes and not is_unit(notes[0]) and not DERIVED.search(notes[0]):
         # In `X1 (Time) (min)`, the first brackets hold the name.
         later_notes = " ".join(f"({note})" for note in notes[1:])

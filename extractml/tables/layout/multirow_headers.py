@@ -105,9 +105,12 @@ def _numbers_columns(row: list[str]) -> bool:
 def _is_units(row: list[str]) -> bool:
     """Whether at least half of a row is units. Anything in brackets but a tag counts as one."""
     cells = [cell for cell in row if not is_missing(cell)]
-    units = sum(is_unit(cell) or (cell[0] in "([" and not TAG.fullmatch(cell[1:-1])) for cell in cells)
+    units = [cell for cell in cells if is_unit(cell) or (cell[0] in "([" and not TAG.fullmatch(cell[1:-1]))]
+    # A unit that we do not know counts only once, however many assays it stands under.
+    others = set(cells) - set(units)
     lettered_factors = {"A", "B"} <= set(cells)
-    return (units >= len(cells) / 2 and not lettered_factors) or (units > 0 and _is_called(row, _UNITS))
+    is_half = len(units) >= len(cells) / 2 or (len(set(units)) > 1 and len(units) >= len(others))
+    return (is_half and not lettered_factors) or (bool(units) and _is_called(row, _UNITS))
 
 
 def _is_qualifier(cell: str) -> bool:

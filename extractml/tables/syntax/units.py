@@ -31,7 +31,7 @@ W,watt,watts
 rpm,r/min
 """
 _OTHER_UNITS = "ng mg g kg nm mm cm m mol mmol Pa kPa MPa bar psi atm kW Hz kHz V kV mV mA J kJ U IU N ppm ppb mesh"
-_COUNTS = "times cycles fold °Bx Brix AU"
+_COUNTS = "times cycles fold °Bx Brix AU NTU"
 _USUAL = {
     spelling.casefold().replace(" ", ""): line.split(",")[0]
     for line in [*_SPELLINGS.strip().splitlines(), *_OTHER_UNITS.split(), *_COUNTS.split()]
