@@ -112,6 +112,8 @@ class Holding:
         shown = self.inputs.shown
         held = self.slices.point[column]
         value = factor.written(held, float(np.ptp(self.slices.x[:, column])) or abs(held) or 1)
+        if self.place == "optimum" and self.inputs.optimum:  # with the digits that the optimum has everywhere else
+            value = self.inputs.optimum.landscape.region.written(self.slices.point)[column].removesuffix(" (coded)")
         if column in self.fixed and not factor.categorical:
             value = f"{held:.10g}"
         if factor.categorical:

@@ -120,6 +120,12 @@ def test_every_number_of_the_results_stands_in_a_table(papers, name):
 
 
 @STUDIES
+def test_figures_are_first_cited_in_the_order_of_their_numbers(papers, name):
+    cited = list(dict.fromkeys(map(int, re.findall(r"Figure (\d+)", papers[name].results))))
+    assert cited == list(range(1, len(cited) + 1))
+
+
+@STUDIES
 def test_the_text_has_no_code_no_advice_and_no_gaps(papers, name):
     text = f"{papers[name].methods} {papers[name].results}"
     assert not re.findall(r"`|_|\bnan\b|\byou\b|\bconfig|\bholdout\b|  | [,.;]|\(\)|\.\.|\. [a-z]{2}| -\d", text)

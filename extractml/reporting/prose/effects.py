@@ -104,6 +104,8 @@ def effects(inputs: ReportInputs) -> Iterator[Paragraph]:
         "contour": "Contour plots are given in",
         "profiles": "The predictions along single factors are drawn with their intervals in",
     }
+    if sound and inputs.importance["sobol_total"].isna().all():  # as in a blend; no sentence has cited the ranking
+        pointers = {"importance": "The importance of the factors is shown in"} | pointers
     yield from paragraph(sentences, pointers)
 
 

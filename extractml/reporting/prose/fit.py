@@ -68,7 +68,8 @@ def fit(inputs: ReportInputs) -> Iterator[Paragraph]:
     if len(fits) == 1:
         yield from paragraph([*_one_fit(inputs, fits[0]), *_terms(inputs, fits[0], named=False)], _POINTERS)
     elif fits:
-        yield from paragraph(_several_fits(inputs, fits), _POINTERS)
+        details = {f"anova-{fits[0].response}": "The supplement gives each analysis of variance, beginning with"}
+        yield from paragraph(_several_fits(inputs, fits), details | _POINTERS)
         if len(fits) <= _MOST_WITH_TERMS:
             yield from paragraph(sentence for each in fits for sentence in _terms(inputs, each, named=True))
         else:

@@ -124,6 +124,7 @@ def _errors_by_split(inputs: ReportInputs, splits: pd.DataFrame, place: Place) -
     columns += _metrics(splits, ["rmse", "mae", "max_error", "mre_pct", "sep_pct", "tic"])
     notes = [
         f"{_METRICS_NOTE}; SEP, standard error of prediction; TIC, Theil’s inequality coefficient.",
+        R2 + " is taken about each set’s own mean.",
         models_note(inputs, splits["model"]),
     ]
     caption = "Errors of each model on each set of runs."

@@ -16,18 +16,18 @@ _FACTORS_WITH_THREE_PAIRS = 3
 
 
 def effects(inputs: ReportInputs) -> Iterator[Block]:
-    """Draws the predictions over pairs of factors and along each one, and ranks the factors by importance."""
+    """Ranks the factors by importance, and draws the predictions over pairs of them and along each one."""
     if inputs.design.is_screening:
         return
     useful = tuple(response for response in inputs.responses if response not in inputs.useless)
-    if useful:
-        yield from _surfaces(inputs, Request(responses=useful))
     yield NumberSheet("Importance", inputs.importance)
     if inputs.importance[["vsr", "sobol_total"]].notna().any(axis=None):
         yield _importance_table(inputs, inputs.importance)
     if inputs.goes_into_each_model:
         place = Place.PAPER if useful and not inputs.brief else Place.SUPPLEMENT
         yield from figures(inputs, "importance", place, 7)
+    if useful:
+        yield from _surfaces(inputs, Request(responses=useful))
 
 
 def _surfaces(inputs: ReportInputs, each: Request) -> Iterator[Block]:

@@ -13,7 +13,7 @@ from extractml.results.anova_tables import STATISTICS, TitledTable, surface_tabl
 from extractml.results.model_choice import polynomials_of
 from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of, header_text
-from extractml.typeset.numbers import STARS_NOTE, fixed, p_text, stars
+from extractml.typeset.numbers import STARS_NOTE, fixed, number, p_text, stars
 from extractml.typeset.spans import Text, rich
 
 _MOST_PAPER_ROWS = 70  # a longer table would break up the text
@@ -65,7 +65,10 @@ def _details(inputs: ReportInputs, response: str, label: str) -> Iterator[Block]
 
 def _detail(inputs: ReportInputs, response: str, label: str, key: str, table: TitledTable) -> Table:
     caption = rich(_TITLES.get(key, table.heading), " for ", model_of(inputs, response, label))
+    columns = columns_of(table.rows, inputs.shown)
     if key == "stationary_point":
+        if table.rows["actual"].notna().any():  # each factor has its own unit, so they cannot share their decimals
+            columns[-1] = Column("Actual", [number(value) for value in table.rows["actual"]])
         point = inputs.run.rows_of(key, response, label).iloc[0]
         caption += f": a {point['kind']}"
         if pd.notna(point["predicted"]):
@@ -73,7 +76,7 @@ def _detail(inputs: ReportInputs, response: str, label: str, key: str, table: Ti
             caption += ", at " + inputs.shown.quantity(response, inputs.written(response, point["predicted"]))
     caption += "."
     place = Place.SUPPLEMENT if key in _IN_THE_SUPPLEMENT and not inputs.brief else Place.HTML
-    return Table(f"{key}-{response}", caption, columns_of(table.rows, inputs.shown), place=place, folded=True)
+    return Table(f"{key}-{response}", caption, columns, place=place, folded=True)
 
 
 def _coefficients(inputs: ReportInputs, response: str, label: str, rows: pd.DataFrame) -> Table:
