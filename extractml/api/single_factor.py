@@ -14,6 +14,7 @@ from extractml.lab.single_factor import results
 from extractml.lab.single_factor.columns import TrialLayout, trial_layout
 from extractml.lab.single_factor.comparison import MeansComparison, compare, obstacle
 from extractml.lab.single_factor.level_columns import with_row_per_replicate
+from extractml.lab.single_factor.numbering import without_replicate_numbers
 from extractml.lab.single_factor.reading import Trial, read_trials
 from extractml.stats.one_way import Test
 from extractml.tables.sheet import Sheet, TableSource
@@ -100,7 +101,7 @@ def single_factor(
 
     def read(source: Sheet) -> tuple[TrialLayout, list[Trial]]:
         if not (factors or responses or splits or extractions):
-            source = with_row_per_replicate(source, block)
+            source = with_row_per_replicate(without_replicate_numbers(source), block)
         layout = trial_layout(source, factors, responses, splits, extractions, side_by_side, block)
         trials = read_trials(source, layout, n)
         if all(map(obstacle, trials)):

@@ -38,7 +38,7 @@ def with_zero_for_word(sheet: Sheet, header: str, straight: bool) -> Sheet:
     for word in set(leading):
         verdicts = [_lies_at_zero(x, y[~is_word], y[labels == word], straight) for y in measurements]
         if any(verdicts) and False not in verdicts:
-            sheet = _rewritten(sheet, sheet.find(header), labels == word, "0")
+            sheet = rewritten(sheet, sheet.find(header), labels == word, "0")
     return sheet
 
 
@@ -50,7 +50,7 @@ def with_names_apart(sheet: Sheet, header: str) -> Sheet:
     if not is_name.any() or is_name.all() or any(map(names_statistic, names)):
         return sheet
     place = len(sheet.block.cells.columns)
-    sheet = _rewritten(_rewritten(sheet, sheet.find(header), is_name, ""), place, is_name, names.tolist())
+    sheet = rewritten(rewritten(sheet, sheet.find(header), is_name, ""), place, is_name, names.tolist())
     return replace(sheet, columns={**sheet.columns, place: Header("name")})
 
 
@@ -75,7 +75,7 @@ def _lies_at_zero(x: Floats, y: Floats, readings: Floats, straight: bool) -> boo
     return bool(np.sign(trend) * (reading - means.iloc[0]) < _SCATTER * np.ptp(means))
 
 
-def _rewritten(sheet: Sheet, place: int, rows: Bools, texts: str | list[str]) -> Sheet:
+def rewritten(sheet: Sheet, place: int, rows: Bools, texts: str | list[str]) -> Sheet:
     """The table with other text in some rows of one column, which may be a new one."""
     cells = sheet.block.cells.copy()
     entries = np.full(len(cells), "", object)

@@ -111,3 +111,9 @@ def test_a_regression_by_hand_beside_the_standards():
     y = np.array(SIGNALS)
     table = pd.DataFrame({"x": x, "y": y, "xx": x * x, "yy": (y * y).round(4), "xy": (x * y).round(2)})
     assert extractml.calibrate(table).line.slope == pytest.approx(SLOPE)
+
+
+@pytest.mark.parametrize("label", ["EtOH {} {}", "P{}U{}", "E{}-R{}"])
+def test_levels_that_carry_their_replicate_number(label):
+    names = [label.format(level, number) for level in LEVELS for number in (1, 2, 3)]
+    assert_plain_anova(pd.DataFrame({"Muestra": names, "Fenoles": Y.ravel()}))

@@ -1,6 +1,7 @@
 """Finds the columns that only number the samples or the replicates, whatever their headers say."""
 
 import re
+from itertools import product
 from string import ascii_uppercase
 
 import numpy as np
@@ -8,10 +9,13 @@ import pandas as pd
 
 from extractml.lab import columns
 from extractml.lab.replicate_columns import CLEARLY, replicate_groups, row_and_column_p
+from extractml.lab.words_among_numbers import rewritten
 from extractml.tables.column_roles import SETTING
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
 
+_LEVEL_AND_NUMBER = re.compile(r"(.*?[^\W\d_].*?)(?:[ _-]+[RU]?|(?<=\d)[RU])(\d)")
+_FEWEST_IN_A_PATTERN = 3  # levels, and replicates of each: `Leaf 1, Leaf 2, Root 1, Root 2` may be four samples
 _ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4", "V": "5", "VI": "6"}
 
 
@@ -30,6 +34,21 @@ def numbering_columns(sheet: Sheet, free: list[str], has_sd: bool) -> list[str]:
         if len(counters) == 1:
             found += counters
     return found
+
+
+def without_replicate_numbers(sheet: Sheet) -> Sheet:
+    """Makes one level of `Water 1`, `Water 2` and `Water 3`, where nothing else gives a level its replicates."""
+    free = columns.free_headers(sheet, [])
+    if len(free) != 2 or columns.companion(sheet, free[1], "sd", alone=True) or "±" in "".join(sheet.labels(free[1])):
+        return sheet
+    parts = [_LEVEL_AND_NUMBER.fullmatch(label) for label in sheet.labels(free[0])]
+    pairs = [(part[1], int(part[2])) for part in parts if part]
+    levels = {level for level, _ in pairs}
+    numbers = range(1, len(parts) // max(len(levels), 1) + 1)
+    is_complete = len(pairs) == len(parts) and sorted(pairs) == sorted(product(levels, numbers))
+    if not is_complete or min(len(levels), len(numbers)) < _FEWEST_IN_A_PATTERN:
+        return sheet
+    return rewritten(sheet, sheet.find(free[0]), np.ones(len(pairs), bool), [level for level, _ in pairs])
 
 
 def _is_setting(sheet: Sheet, header: str) -> bool:
