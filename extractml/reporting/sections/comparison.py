@@ -122,7 +122,7 @@ def _errors_by_split(inputs: ReportInputs, splits: pd.DataFrame, place: Place) -
     columns.append(Column(N, [fixed(count, 0) for count in splits["n"]]))
     columns.append(Column(R2, [fixed(r2, 4) for r2 in splits["r2"]]))
     columns += _metrics(splits, ["rmse", "mae", "max_error", "mre_pct", "sep_pct", "tic"])
-    notes = [
+    notes: list[Text] = [
         f"{_METRICS_NOTE}; SEP, standard error of prediction; TIC, Theil’s inequality coefficient.",
         R2 + " is taken about each set’s own mean.",
         models_note(inputs, splits["model"]),
