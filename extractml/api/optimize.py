@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.config.models.families import family_of
-from extractml.errors import InputError, argument_named, listing
 from extractml.export.joining import join_columns
 from extractml.findings import Finding
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
@@ -68,9 +66,6 @@ def optimize(
 
     Returns:
         An `Optimum`. The first row of its `table` holds the best conditions, and any others are alternatives.
-
-    Raises:
-        InputError: If no conditions meet the limits, or the model of every goal is the mean.
     """
     run = open_study(study, **options)
     with one_thread():
@@ -83,7 +78,6 @@ def optimize(
             found = [recommend(run, choose_models(run, model)[0], how_sure)]
             refusals = []
             table = found[0].table
-    _refuse_arbitrary(run, found[0])
     name = f"optimize/{result_name(run, model or found[0].choice.name)}"
     save_table(run, name, table)
 
@@ -104,19 +98,6 @@ def optimize(
         found=tuple(found),
         convergence=convergence,
     )
-
-
-def _refuse_arbitrary(run: Run, found: Recommendation) -> None:
-    """Refuses to call a setting the best where every goal is predicted the same everywhere."""
-    labels = found.choice.labels
-    goals = [goal.name for goal in found.landscape.goals.goals]
-    if all(name in labels and family_of(run.config.models[labels[name]]).is_baseline for name in goals):
-        sentences = [
-            f"There are no best conditions: the model of {listing(goals)} is the mean, which is the same everywhere.",
-            *found.choice.notes,
-            f"Check the table for slips, add runs over wider ranges, or choose another with {argument_named('model')}.",
-        ]
-        raise InputError(" ".join(sentences))
 
 
 def _findings(run: Run, found: list[Recommendation], name_the_model: bool) -> Iterator[Finding]:

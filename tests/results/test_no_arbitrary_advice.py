@@ -10,8 +10,8 @@ from tests.helpers import face_centred, noise
 def test_the_mean_has_no_best_conditions(study):
     table = face_centred().eval("y = 10 + a + b")
     models = {"mean": {"family": "mean"}}
-    with pytest.raises(extractml.InputError, match="no best conditions: the model of y is the mean"):
-        extractml.optimize(study(table, models=models), jobs=1)
+    findings = extractml.optimize(study(table, models=models), jobs=1).findings
+    assert "flat-model" in [finding.code for finding in findings]
     sparing = study(table, models=models, optimize={"goals": {"a": {"goal": "minimize"}}})
     assert extractml.optimize(sparing, jobs=1).table["a"].iloc[0] == -1
 
