@@ -11,6 +11,7 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from extractml.cli.main import main
+from extractml.pandas_versions import EXACT_FLOATS
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -26,7 +27,7 @@ class Done:
     @property
     def table(self):
         assert self.status == 0, self.err
-        return pd.read_csv(io.StringIO(self.out))
+        return pd.read_csv(io.StringIO(self.out), **EXACT_FLOATS)
 
 
 @pytest.fixture(autouse=True)
