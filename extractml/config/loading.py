@@ -62,8 +62,11 @@ def config_of(document: Document, folder: Path, overrides: Sequence[str] = (), s
 
 def named_file(folder: Path, written: str) -> Path:
     """The file that a config in this folder means. One that was written on Windows has to work elsewhere too."""
-    # Path.expanduser would fail on a name such as ~runs.csv, which is nobody's home folder.
-    return folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111
+    written = written.replace("\\", "/")
+    # A name such as ~runs.csv is nobody's home folder. Path.expanduser would also fail on an unknown user.
+    if "/" in written:
+        written = os.path.expanduser(written)  # noqa: PTH111
+    return folder / written
 
 
 def included_files(folder: Path, config: Config) -> list[Path]:
