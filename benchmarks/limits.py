@@ -62,7 +62,7 @@ def many_cells() -> Words:
 
 def wide_table() -> Words:
     scattered(60, 1_990)
-    return ["init", "factors1990.csv"]
+    return ["init", "factors1990.csv", "-o", "first.yaml"]
 
 
 CASES: dict[str, Callable[[], Words]] = {
