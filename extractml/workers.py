@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from typing import Protocol, TypeVar
 
 from extractml.errors import InputError, SystemFault, argument_named
+from extractml.stages import Stage, stage
 from extractml.threads import one_thread
 
 Done = TypeVar("Done", covariant=True)
@@ -54,23 +55,22 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"jobs must be 1 or more, not {self.jobs}; leave it out to use all cores.")
 
-    def run(self, work: Sequence[Job[Done]]) -> Iterator[tuple[int, Done]]:
-        """Does the jobs, and gives each one's position and result as it finishes."""
-        steps_done = 0
-        steps = sum(job.size for job in work)
-        self._report(steps_done, steps)
-        if self.scheduler and work:
-            results = _on_cluster(work, self.scheduler)
-        else:
-            results = self._locally(work)
-        for index, result in results:
-            steps_done += work[index].size
-            self._report(steps_done, steps)
-            yield index, result
+    def run(self, work: Sequence[Job[Done]], name: str = "Fitting") -> Iterator[tuple[int, Done]]:
+        """Does the jobs as a stage of this name, and gives each one's position and result as it finishes."""
+        with stage(name, sum(job.size for job in work)) as current:
+            self._report(current)
+            if self.scheduler and work:
+                results = _on_cluster(work, self.scheduler)
+            else:
+                results = self._locally(work)
+            for index, result in results:
+                current.done += work[index].size
+                self._report(current)
+                yield index, result
 
-    def _report(self, steps_done: int, steps: int) -> None:
+    def _report(self, current: Stage) -> None:
         if self.progress:
-            self.progress(steps_done, steps)
+            self.progress(current.done, current.total)
 
     def _locally(self, work: Sequence[Job[Done]]) -> Iterator[tuple[int, Done]]:
         """Starts here, with one job of each kind, and hands over to a pool once the rest looks worth it."""

@@ -13,6 +13,7 @@ from extractml.cli import windows
 from extractml.cli.output import MACHINE_FAULT, complain
 from extractml.cli.program import program_name
 from extractml.cli.saving import guarded
+from extractml.cli.spinner import with_spinner
 from extractml.errors import InputError, SystemFault
 from extractml.version import __version__
 
@@ -30,7 +31,8 @@ app = typer.Typer(
 )
 for panel, names in COMMANDS.items():
     for name in names:
-        app.command(rich_help_panel=panel)(guarded(getattr(import_module(f"extractml.cli.{name}"), name)))
+        command = getattr(import_module(f"extractml.cli.{name}"), name)
+        app.command(rich_help_panel=panel)(with_spinner(guarded(command)))
 
 
 def _print_version(asked: bool) -> None:

@@ -2,9 +2,7 @@
 
 import functools
 import inspect
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from extractml.cli import options
@@ -32,8 +30,8 @@ def on_study(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(overrides: list[str] | None, quiet: bool, all_findings: bool, **arguments: Any) -> None:
-        with _progress_bar(quiet) as progress, findings_in_brief(not all_findings):
-            command(overrides=overrides or (), quiet=quiet, progress=progress, **arguments)
+        with findings_in_brief(not all_findings):
+            command(overrides=overrides or (), quiet=quiet, **arguments)
 
     return with_options(run, command, _study_options)
 
@@ -59,28 +57,3 @@ def with_options(run: Any, command: Callable[..., Any], shared: Callable[..., No
     run.__signature__ = inspect.Signature([*own, *added.values()])
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added.values()]}
     return run
-
-
-@contextmanager
-def _progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
-    """A callback that draws a bar on a terminal; None where nobody would see one."""
-    if quiet or not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
-    task = bar.add_task("Fitting")
-
-    def advance(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total)
-        if done < total:
-            bar.start()
-        elif bar.live.is_started:
-            bar.stop()
-
-    try:
-        yield advance
-    finally:
-        advance(0, 0)
