@@ -52,7 +52,7 @@ def _rendered(jobs: dict[str, DrawingJob], inputs: PlotInputs) -> dict[str, Imag
         if len(kept) < len(found):
             pending[name] = replace(job, formats=tuple(each for each in found if each not in kept))
     workers = Workers(inputs.workers.jobs, None, inputs.workers.progress)
-    for index, image in workers.run(list(pending.values())):
+    for index, image in workers.run(list(pending.values()), "Drawing"):
         name = list(pending)[index]
         images[name] = replace(image, files=images[name].files | image.files)
         if image.missing_letters:  # it is drawn again each time, or the finding about them would be lost
