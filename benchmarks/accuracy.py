@@ -19,6 +19,9 @@ from extractml import InputError
 from extractml.experiment.design_structure import NEAR_CENTRE
 from extractml.sklearn import Regressor
 
+# The textbook's: every term, in the factors as typed, with no limit on what it predicts.
+QUADRATIC = Regressor({"family": "rsm", "order": "quadratic"}, scale="linear", limits=(None, None), y_transform="none")
+
 
 def setting_scores(table: pd.DataFrame, spec: dict) -> Iterator[dict]:
     """Leaves out each setting in turn, and yields the scores on it. The table's last column is the response."""
@@ -29,7 +32,7 @@ def setting_scores(table: pd.DataFrame, spec: dict) -> Iterator[dict]:
     central = ((x - middle).abs() < NEAR_CENTRE * half_range).all(axis=1)
     for rows in x[~central].groupby(list(x)).groups.values():
         try:
-            quadratic = Regressor({"family": "rsm"}).fit(x.drop(rows), y.drop(rows))
+            quadratic = QUADRATIC.fit(x.drop(rows), y.drop(rows))
         except InputError:
             continue
         model = Regressor(spec, 0).fit(x.drop(rows), y.drop(rows))
@@ -65,7 +68,9 @@ def main() -> None:
         scores = Parallel(-1)(delayed(study_scores)(path, spec) for path in studies)
         log_ratios, covered, widths = np.transpose(scores)
         ratio = np.exp(log_ratios.mean())
-        print(f"{text}: {ratio:.3f}; covers {covered.mean():.1%}; {np.median(widths):.1f} RMSEs wide")
+        worst = np.exp(log_ratios.max())
+        intervals = f"covers {covered.mean():.1%}; {np.median(widths):.1f} RMSEs wide"
+        print(f"{text}: {ratio:.3f}; worst {worst:.2f}; {intervals}", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,10 +13,10 @@ from extractml.models.network import systems
 from extractml.models.network.architecture import Architecture, activate, first_feed
 from extractml.models.network.jacobian import Jacobian, outer_products
 from extractml.models.network.levels import Levels, LevelSystem
-from extractml.models.network.linear_algebra import inverse_traces, solve
 from extractml.models.network.predictor import Networks
 from extractml.models.network.starts import nguyen_widrow
 from extractml.models.network.systems import Gradient, RowSystem, WeightSystem
+from extractml.models.stacked_matrices import inverse_traces, solve
 
 WIRINGS = ["feedforward", "cascade"]
 ACTIVATIONS = ["tansig", "logsig", "purelin"]

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
 
 from extractml.arrays import Floats
 from extractml.models.gp.basis import Basis
 from extractml.models.gp.prior import Draws
 from extractml.models.gp.settings import Settings
+from extractml.models.stacked_matrices import diagonal, inverse_factors
 
 # Large covariance matrices are filled about this many entries at a time, to bound the memory that kernels take.
 _ENTRIES_AT_ONCE = 250_000
@@ -50,19 +50,16 @@ class Inverse:
     @classmethod
     def of(cls, covariance: Floats) -> "Inverse":
         """Inverts each draw's K = LLᵀ by its Cholesky factor. It overwrites `covariance`."""
-        for matrix in covariance:
-            # The transpose is in LAPACK's order, so both steps work in place.
-            cholesky, _ = dpotrf(matrix.T, overwrite_a=True)
-            matrix.T[:], _ = dtrtri(cholesky, overwrite_c=True)
-        whitening = covariance  # L⁻¹
-        log_determinant = -2 * np.log(diagonals(whitening)).sum(axis=1)
+        whitening = inverse_factors(covariance)  # L⁻¹
+        log_determinant = -2 * np.log(diagonal(whitening)).sum(axis=1)
 
-        whitened_ones = whitening.sum(axis=2)  # L⁻¹1
-        intercept_precision = (whitened_ones**2).sum(axis=1)  # 1ᵀK⁻¹1
-        averaging = (whitened_ones[:, None] @ whitening)[:, 0] / intercept_precision[:, None]
+        whitened_ones = whitening @ np.ones(whitening.shape[2])  # L⁻¹1
+        intercept_precision = np.vecdot(whitened_ones, whitened_ones)  # 1ᵀK⁻¹1
+        transposed = whitening.mT  # the order in which it lies in memory
+        averaging = np.matvec(transposed, whitened_ones) / intercept_precision[:, None]
         # P = WᵀW, where W = L⁻¹(I - 1 averagingᵀ) takes the intercept off before it whitens.
-        whitening -= whitened_ones[:, :, None] * averaging[:, None]
-        precision = whitening.mT @ whitening
+        transposed -= np.einsum("di,dj->dij", averaging, whitened_ones)
+        precision = transposed @ whitening
         return cls(precision, averaging, 1 / intercept_precision, log_determinant + np.log(intercept_precision))
 
 
@@ -95,10 +92,5 @@ class CovarianceSystem:
             covariance += np.multiply.outer(draws.block_variance, settings.block_contrasts.T @ settings.block_contrasts)
         first, second = np.nonzero(settings.in_same_group)
         covariance[:, first, second] += draws.group_noise[:, None]
-        diagonals(covariance)[:] += draws.row_noise[:, None] / settings.counts + extra_noise
+        diagonal(covariance)[:] += draws.row_noise[:, None] / settings.counts + extra_noise
         return cls(basis, draws, settings, shares, loadings, Inverse.of(covariance))
-
-
-def diagonals(matrices: Floats) -> Floats:
-    """A writable view of each matrix's diagonal."""
-    return np.einsum("dii->di", matrices)

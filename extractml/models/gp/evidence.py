@@ -10,7 +10,7 @@ import numpy as np
 
 from extractml.arrays import Bools, Floats
 from extractml.models.gp.bend import bend, bend_slope
-from extractml.models.gp.covariance import CovarianceSystem, Inverse, diagonals, noise_variances
+from extractml.models.gp.covariance import CovarianceSystem, Inverse, noise_variances
 from extractml.models.gp.settings import Observations
 
 WARP_WIDTH = 1.2
@@ -130,7 +130,7 @@ def _solve(inverse: Inverse, warped: Floats, left_out: dict[int, Floats]) -> tup
     warp_count, setting_count = warped.shape
     stacked = inverse.precision.reshape(-1, setting_count) @ warped.T  # all draws in one product
     dual = stacked.reshape(-1, setting_count, warp_count).T.copy()
-    diagonal = diagonals(inverse.precision).T.copy()
+    diagonal = inverse.precision.diagonal(axis1=1, axis2=2).T.copy()
     log_determinant = inverse.log_determinant
     for setting, column in left_out.items():
         pivot = column[setting]

@@ -166,6 +166,30 @@ def _variance(log_sd: Floats) -> Floats:
 
 def prior_draws(basis: Basis) -> Draws:
     """Draws from the prior. They are the same for every table of this shape, so that a fit has no randomness."""
+    return _draws_for(
+        tuple(basis.factor_of_column.tolist()),
+        tuple(basis.numeric.tolist()),
+        grouped=basis.grouped,
+        blocked=basis.blocked,
+        screening=basis.screening,
+        adaptive=basis.adaptive,
+    )
+
+
+@lru_cache(maxsize=8)
+def _draws_for(
+    factor_of_column: tuple[int, ...],
+    numeric: tuple[bool, ...],
+    *,
+    grouped: bool,
+    blocked: bool,
+    screening: bool,
+    adaptive: bool,
+) -> Draws:
+    """The draws for a table's shape, which is all of a basis that the prior depends on."""
+    centre = np.zeros((1, len(numeric)))
+    basis = Basis.of(centre, np.array(factor_of_column), np.array(numeric), grouped)
+    basis = replace(basis, blocked=blocked, screening=screening, adaptive=adaptive)
     count = score_count(basis)
     # One more score says whether the surface is exactly quadratic, and one per column how far it saturates.
     scores = _latin_hypercube(count + 1 + basis.column_count, DRAWS * (1 + basis.blocked))
@@ -181,7 +205,6 @@ def prior_draws(basis: Basis) -> Draws:
     )
 
 
-@lru_cache(maxsize=8)
 def _latin_hypercube(count: int, draws: int) -> Floats:
     """A Latin hypercube of normal scores, (draws, count), whose columns are then freed of chance correlations."""
     quantiles = ndtri((np.arange(draws) + 0.5) / draws)

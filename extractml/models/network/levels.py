@@ -13,8 +13,8 @@ import numpy as np
 from extractml.arrays import Floats, Ints
 from extractml.models.network.architecture import Architecture
 from extractml.models.network.jacobian import Jacobian, outer_products
-from extractml.models.network.linear_algebra import diagonal, safe_damping
 from extractml.models.network.systems import Gradient
+from extractml.models.stacked_matrices import diagonal, safe_damping
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from extractml.arrays import Floats, Ints
 from extractml.models.network.jacobian import Jacobian, outer_products
-from extractml.models.network.linear_algebra import damped, diagonal, inverse_traces, safe_damping, solve
+from extractml.models.stacked_matrices import damped, diagonal, inverse_traces, safe_damping, solve
 
 # The Jacobian is written out this many rows at a time, so that memory does not grow with the table.
 ROWS_AT_ONCE = 2048

@@ -48,15 +48,20 @@ def solve(matrices: Floats, right: Floats) -> Floats:
     return solutions
 
 
-def inverse_traces(matrices: Floats) -> Floats:
-    """Computes tr (L·Lᵀ)⁻¹ = |L⁻¹|², and uses up `matrices`. One that is not positive definite gives NaN."""
+def inverse_factors(matrices: Floats) -> Floats:
+    """Computes L⁻¹ for each L·Lᵀ, and uses up `matrices`. One that is not positive definite gives NaN."""
     factors = _column_major(matrices)
     for factor in factors:
         _, failed = dpotrf(factor, _LOWER, _CLEAR_UPPER, _IN_PLACE)
         dtrtri(factor, _LOWER, _UNIT_DIAGONAL, _IN_PLACE)
         if failed:
             factor[:] = np.nan
-    entries = factors.mT.reshape(len(factors), -1)
+    return factors
+
+
+def inverse_traces(matrices: Floats) -> Floats:
+    """Computes tr (L·Lᵀ)⁻¹ = |L⁻¹|², and uses up `matrices`."""
+    entries = inverse_factors(matrices).mT.reshape(len(matrices), -1)
     return np.vecdot(entries, entries)
 
 
