@@ -6,6 +6,9 @@ from extractml.reporting.inputs import ReportInputs
 from extractml.typeset.numbers import MINUS, fixed
 from extractml.typeset.spans import Rich, Text, joined, rich, sub, sup
 
+TRAININGS = {"lm": "Levenberg–Marquardt", "br": "Bayesian regularization", "gdm": "gradient descent with momentum"}
+WIRINGS = {"feedforward": "feed-forward", "cascade": "cascade-forward"}
+
 _ABBREVIATIONS = {
     "RSM": "response surface methodology",
     "GP": "Gaussian process",

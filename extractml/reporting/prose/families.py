@@ -17,6 +17,7 @@ from extractml.config.search import SearchSpec
 from extractml.experiment.design_structure import blend_columns
 from extractml.reporting.prose.references import cite
 from extractml.reporting.prose.wording import agreeing
+from extractml.reporting.wording import TRAININGS, WIRINGS
 from extractml.results.anova_tables import surface_form
 from extractml.storage.run import Run
 from extractml.text import in_words
@@ -32,13 +33,12 @@ _SCALINGS = {
 }
 _KERNELS = {"rbf": "a radial basis function", "polynomial": "a polynomial", "linear": "a linear"}
 _KERNEL_VALUES = {"gamma": italic("γ"), "c": italic("C"), "epsilon": italic("ε"), "sigma2": italic("σ") + sup("2")}
-_TRAININGS: dict[str, Text] = {
-    "lm": "the Levenberg–Marquardt algorithm" + cite("hagan-menhaj"),
-    "br": "Bayesian regularization" + cite("mackay"),
-    "gdm": "gradient descent with momentum",
+_CITED_TRAININGS: dict[str, Text] = {
+    **TRAININGS,
+    "lm": f"the {TRAININGS['lm']} algorithm" + cite("hagan-menhaj"),
+    "br": TRAININGS["br"] + cite("mackay"),
 }
 _ACTIVATIONS = {"tansig": "hyperbolic tangent", "logsig": "logistic", "purelin": "linear"}
-WIRINGS = {"cascade": "cascade-forward", "feedforward": "feed-forward"}
 
 
 def describe_search(spec: SearchSpec) -> Text:
@@ -188,7 +188,7 @@ def _network(spec: AnnSpec, run: Run, label: str, name: str) -> Iterator[Text]:
         what = f"the average of {in_words(count)} {wirings} neural networks"
     scaling = _SCALINGS["minmax" if spec.smooth else spec.normalization or run.config.normalization]
     yield f"The {name} model was {what}{_layers(kept)}, on data {scaling}."
-    training = "Training was by " + joined(" or ", (_TRAININGS[name] for name in kept["training"].unique()))
+    training = "Training was by " + joined(" or ", (_CITED_TRAININGS[name] for name in kept["training"].unique()))
     stopped_early = kept["validation_mse"].notna()
     if stopped_early.any():
         which = "" if stopped_early.all() else " for some networks"

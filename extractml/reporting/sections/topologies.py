@@ -7,13 +7,12 @@ import pandas as pd
 from extractml.plots.inputs import one_table
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.wording import paragraph, the_model
+from extractml.reporting.wording import TRAININGS, WIRINGS
 from extractml.typeset.blocks import Block, Column, Table
 from extractml.typeset.numbers import fixed, number
 from extractml.typeset.spans import R2, Text, bold, italic, listed, see
 
 _MOST_SIZES = 30  # rows of a table that lists every size
-_WIRINGS = {"feedforward": "Feed-forward", "cascade": "Cascade"}
-_TRAININGS = {"lm": "Levenberg–Marquardt", "br": "Bayesian regularization", "gdm": "gradient descent with momentum"}
 _FUNCTIONS = "Transfer functions are listed by layer: tansig, hyperbolic tangent; logsig, logistic; purelin, linear."
 _INNER = (
     "The inner test runs were held out within the training data. As they guided the choice, their errors are "
@@ -81,7 +80,7 @@ def _best_table(inputs: ReportInputs, rows: pd.DataFrame) -> Table:
     described = {
         "Response": rows["response"].map(shown.name).mask(again, ""),
         "Model": rows["model"].map(shown.model),
-        "Network": rows["wiring"].map(_WIRINGS),
+        "Network": rows["wiring"].map(WIRINGS).str.capitalize(),
         "Training": rows["training"].str.upper(),
         "Transfer functions": rows["functions"],
     }
@@ -101,7 +100,7 @@ def _best_table(inputs: ReportInputs, rows: pd.DataFrame) -> Table:
         "MSE, mean squared error, on the scale on which the response was modelled.",
     ]
     if rows["training"].nunique() > 1:
-        notes.append("; ".join(f"{name.upper()}, {_TRAININGS[name]}" for name in rows["training"].unique()) + ".")
+        notes.append("; ".join(f"{name.upper()}, {TRAININGS[name]}" for name in rows["training"].unique()) + ".")
     if rows["functions"].nunique() > 1:
         notes.append(_FUNCTIONS)
     rules = [index for index, repeated in enumerate(again) if index and not repeated and again.any()]

@@ -7,7 +7,7 @@ import pandas as pd
 from extractml.plots.inputs import TablesByModel, one_table
 from extractml.reporting.figure_blocks import figures
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.wording import symbols_note
+from extractml.reporting.wording import TRAININGS, WIRINGS, symbols_note
 from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of, header_text
 from extractml.typeset.labels import as_heading
@@ -28,10 +28,7 @@ _PARAMETERS: dict[str, Text] = {
     "exact_quadratic_probability": "Probability of an exact quadratic",
     "stray_setting_probability": "Probability of a stray setting",
 }
-_WORDS = {
-    "wiring": {"feedforward": "feed-forward", "cascade": "cascade-forward"},
-    "training": {"lm": "Levenberg–Marquardt", "br": "Bayesian regularization", "gdm": "gradient descent"},
-}
+_WORDS = {"wiring": WIRINGS, "training": TRAININGS}
 _NETWORK_COLUMNS = ["networks", "wiring", "training", "topology", "functions", "epochs", "stopped", "effective_weights"]
 
 
