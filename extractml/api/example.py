@@ -4,10 +4,12 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from extractml.api.result import Result
+from extractml.config.loading import read_document
 from extractml.errors import InputError, nearest
 from extractml.outputs import guarding, write
 
@@ -56,6 +58,15 @@ def example(name: str | None = None, output: str | os.PathLike[str] = ".", force
     _write_all(files, force)
     sources = tuple(f"{stem}.csv: {source}" for stem, _, source in credits if f"{stem}.csv" in tables)
     return Example(title="Written", table=pd.DataFrame({"file": map(str, files)}), notes=sources, paths=tuple(files))
+
+
+def example_model(name: str, label: str) -> dict[str, Any]:
+    """The settings of one model of a bundled example, with the example's normalization, for use in another config."""
+    config = read_document(_HOME / "configs" / f"{name}.yaml").value
+    spec: dict[str, Any] = config["models"][label]
+    if "normalization" in config:
+        spec.setdefault("normalization", config["normalization"])
+    return spec
 
 
 def _write_all(files: dict[Path, bytes], force: bool) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from extractml.api.example import example_model
+
 
 @dataclass(frozen=True)
 class ModelPreset:
@@ -26,57 +28,19 @@ FURTHER = {
     "stepwise": ModelPreset("Stepwise regression", "Terms chosen by p", {"family": "stepwise"}),
     "svr": ModelPreset("SVM", "Support vector regression", {"family": "svr"}),
 }
-# As in the bundled examples of each paper.
 FROM_PAPERS = {
     "ifoa-lssvm": ModelPreset(
-        "IFOA-LS-SVM",
-        "Tuned by a fruit-fly search",
-        {"family": "lssvm", "tuner": {"method": "ifoa", "a": 5, "population": 40, "generations": 200}},
+        "IFOA-LS-SVM", "Tuned by a fruit-fly search", example_model("quercetin-ifoa-lssvm", "ifoa-lssvm")
     ),
     "ann-lm": ModelPreset(
-        "Network as in MATLAB", "10 neurons, Levenberg-Marquardt", {"family": "ann", "hidden": [10], "training": "lm"}
+        "Network as in MATLAB", "With its fitting tool's defaults", example_model("rsm-vs-ann-ga", "ann")
     ),
     "ga-bpnn": ModelPreset(
-        "GA-BPNN",
-        "First weights by a genetic search; slow",
-        {
-            "family": "ann",
-            "training": "lm",
-            "hidden": {"min": 3, "max": 9},
-            "activations": ["tansig", "tansig"],
-            "epochs": 2000,
-            "tuner": {
-                "method": "ga",
-                "target": "weights",
-                "population": 30,
-                "generations": 12,
-                "folds": 10,
-                "patience": 7,
-            },
-        },
+        "GA-BPNN", "First weights by a genetic search; slow", example_model("licorice-ga-bpnn", "ga-bpnn")
     ),
-    "ann-ga": ModelPreset(
-        "ANN-GA",
-        "Its size by a genetic search; slow",
-        {
-            "family": "ann",
-            "training": "lm",
-            "hidden": {"min": 3, "max": 10},
-            "activations": ["tansig", "purelin"],
-            "epochs": 800,
-            "tuner": {"method": "ga", "target": "topology", "population": 50, "generations": 500, "folds": 1},
-        },
-    ),
+    "ann-ga": ModelPreset("ANN-GA", "Its size by a genetic search; slow", example_model("grapevine-ann-ga", "ann-ga")),
     "cascade": ModelPreset(
-        "Cascade network",
-        "Grown neuron by neuron; slow",
-        {
-            "family": "ann",
-            "wiring": "cascade",
-            "training": ["lm", "br"],
-            "hidden": {"min": 2, "max": 15, "layers": [1, 2]},
-            "tuner": {"method": "grow", "folds": 3},
-        },
+        "Cascade network", "Grown neuron by neuron; slow", example_model("strawberry-cascade-ann", "cascade")
     ),
 }
 PRESETS = USUAL | FURTHER | FROM_PAPERS

@@ -13,6 +13,7 @@ from extractml.app.visit import Visit
 from extractml.app.widgets import command_line, html_of
 from extractml.app.work import WorkPool
 from extractml.config.loading import load_model_spec
+from tests.app.served import ROOT
 
 
 @pytest.fixture
@@ -84,6 +85,12 @@ def test_an_unticked_model_comes_back_with_its_settings(visit):
 @pytest.mark.parametrize("label", PRESETS)
 def test_every_model_on_offer_is_sound(label):
     assert load_model_spec(PRESETS[label].spec).family == PRESETS[label].spec["family"]
+
+
+def test_a_ticked_method_is_fitted_as_in_its_papers_example(visit):
+    models.use_model(visit, "ga-bpnn", True)
+    example = extractml.Study(ROOT / "configs" / "licorice-ga-bpnn.yaml").config
+    assert visit.opened().config.models_of("y")["ga-bpnn"] == example.models_of("tfc")["ga-bpnn"]
 
 
 def test_an_edit_lands_on_top_of_one_made_by_hand(visit):
