@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*(?:[eE][+-]?\d+)?$))")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
@@ -13,6 +13,7 @@ _LONGEST_STEM = 60
 _SMALLEST_PLAIN = 1e-4
 _LARGEST_PLAIN = 1e9
 _SMALLEST_P = 1e-4
+_MOST_ABOVE_THE_MIDDLE = 100  # times; shared decimals would give a larger number far too many digits
 
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -76,6 +77,30 @@ def plain(value: float, digits: int = 4) -> str:
     if "." in text and "e" not in text:
         return text.rstrip("0").rstrip(".")
     return text
+
+
+def with_shared_decimals(values: Iterable[float], digits: int = 4) -> list[str]:
+    """Writes numbers that stand together, such as an estimate and its limits, with the decimals of the middle one.
+
+    Numbers of very different sizes each keep their own digits. A missing one is empty.
+    """
+    numbers = list(values)
+    apart = [significant(number, digits) for number in numbers]
+    sizes = sorted(abs(number) for number in numbers if number and math.isfinite(number))
+    if not sizes or any("e" in text for text in apart):
+        return apart
+    middle = sizes[(len(sizes) - 1) // 2]
+    decimals = len(significant(middle, digits).partition(".")[2])
+    if round(sizes[0], decimals) == 0 or sizes[-1] > _MOST_ABOVE_THE_MIDDLE * middle:
+        return apart
+    return [text and f"{number + 0.0:.{decimals}f}" for number, text in zip(numbers, apart, strict=True)]
+
+
+def interval_text(low: str, high: str) -> str:
+    """Joins two written limits as "low to high". Empty where they are missing."""
+    if not low:
+        return ""
+    return f"{low} to {high}"
 
 
 def in_words(number: int) -> str:

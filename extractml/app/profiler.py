@@ -12,7 +12,7 @@ import numpy as np
 from htmltools import Tag, TagChild, tags
 
 from extractml.api.explore import Explorer, Forecast, Setting
-from extractml.text import plain, significant
+from extractml.text import interval_text, plain, with_shared_decimals
 
 if TYPE_CHECKING:
     from extractml.app.opened import OpenedStudy
@@ -94,13 +94,11 @@ def region_mark(here: Forecast) -> Tag:
 
 
 def _reading(here: Forecast, response: str, explorer: Explorer, style: str) -> Tag:
-    interval = None
-    if not np.isnan(here.low[response][0]):
-        interval = f"{significant(here.low[response][0])} to {significant(here.high[response][0])}"
+    predicted, low, high = with_shared_decimals(end[response][0] for end in (here.predicted, here.low, here.high))
     return tags.p(
-        tags.b(significant(here.predicted[response][0])),
+        tags.b(predicted),
         tags.small(explorer.choice.labels[response]),
-        tags.span(interval),
+        tags.span(interval_text(low, high)),
         class_=style,
     )
 

@@ -16,7 +16,7 @@ from extractml.optimization.goals import Goal
 from extractml.optimization.region import SearchRegion
 from extractml.results.optimum import Recommendation
 from extractml.storage.run import Run
-from extractml.text import significant
+from extractml.text import interval_text, with_shared_decimals
 
 REGIONS = {
     "explored": "the region that the runs explored",
@@ -92,16 +92,17 @@ def expectations(run: Run, found: Recommendation) -> pd.DataFrame:
     units = {response.name: response.unit or "" for response in run.dataset.responses}
     rows = []
     for response, model in found.landscape.models.items():
-        ends = {name: values[0] for name, values in model.forecast(best).items()}
+        forecast = model.forecast(best)
+        ends = dict(zip(forecast, with_shared_decimals(values[0] for values in forecast.values()), strict=True))
         row = {
             "response": response,
             "goal": describe(goals.get(response)),
             "model": found.choice.labels[response],
-            "predicted": significant(ends["predicted"]),
+            "predicted": ends["predicted"],
             "unit": units[response],
         }
         for header, prefix in _INTERVALS.items():
-            row[header] = interval_text(ends.get(f"{prefix}low", np.nan), ends.get(f"{prefix}high", np.nan))
+            row[header] = interval_text(ends.get(f"{prefix}low", ""), ends.get(f"{prefix}high", ""))
         rows.append(row)
     return _without_empty_columns(pd.DataFrame(rows))
 
@@ -153,13 +154,6 @@ def describe(goal: Goal | None) -> str:
     if goal.limits_text:
         parts.append(goal.limits_text)
     return ", ".join(parts)
-
-
-def interval_text(low: float, high: float) -> str:
-    """Writes an interval as "low to high"; empty where the model gives none."""
-    if np.isnan(low):
-        return ""
-    return f"{significant(low)} to {significant(high)}"
 
 
 def _settings(factors: tuple[Factor, ...], x: Floats) -> pd.DataFrame:

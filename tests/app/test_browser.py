@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import extractml
-from extractml.text import significant
+from extractml.text import significant, with_shared_decimals
 from tests.app.served import ROOT, served, wait_until
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -197,7 +197,7 @@ def test_the_profiler_follows_a_drag_with_the_numbers_of_predict(page, server, c
     expected = same_command(page, cli, server.folder).iloc[0]
     assert expected["outside"]
     for name, shown in zip(("hes", "nar"), page.locator(".reading p").all(), strict=True):
-        ends = [significant(expected[f"{name}_{end}"]) for end in ("predicted", "low", "high")]
+        ends = with_shared_decimals(expected[f"{name}_{end}"] for end in ("predicted", "low", "high"))
         assert re.findall(r"-?[\d.]+", shown.inner_text()) == ends
 
     press(page, "Surface")

@@ -8,7 +8,7 @@ from extractml.findings import Finding
 from extractml.lab.calibration.curve import LOD_FACTOR, LOQ_FACTOR, Curve, DetectionLimits, is_bent, mandel_p, outliers
 from extractml.lab.calibration.reading import CHECKS
 from extractml.lab.calibration.units import milligrams_per_millilitre
-from extractml.text import significant, with_unit
+from extractml.text import significant, with_shared_decimals, with_unit
 
 _USUAL_R2 = 0.99  # what method validations commonly ask of a standard curve
 _USUAL_RSD = 10  # percent; repeated readings of one solution agree better
@@ -123,7 +123,7 @@ def manuscript_table(curve: pd.DataFrame, samples: pd.DataFrame, unit: str | Non
 
 
 def _with_limits(estimates: pd.DataFrame) -> list[str]:
-    written = [[significant(number, 3) for number in row] for row in estimates.to_numpy(float)]
+    written = [with_shared_decimals(row, 3) for row in estimates.to_numpy(float)]
     return [f"{value} ({low} to {high})" if value else "" for value, low, high in written]
 
 

@@ -9,7 +9,7 @@ from extractml.errors import listing
 from extractml.findings import Finding
 from extractml.lab.dose_response.curve import DOSES_FOR_PLATEAUS, Logistic
 from extractml.lab.dose_response.estimate import Potency
-from extractml.text import significant, with_unit
+from extractml.text import with_shared_decimals, with_unit
 
 _USUAL_R2 = 0.9  # a curve that explains less does not describe the data
 _WIDE_LIMITS = 10  # high over low
@@ -43,7 +43,7 @@ def manuscript_table(potencies: Sequence[Potency]) -> pd.DataFrame:
     """A row per sample, as a paper prints it."""
     rows = []
     for potency in potencies:
-        ic50, low, high = (significant(value, 3) for value in potency.ic50)
+        ic50, low, high = with_shared_decimals(potency.ic50, 3)
         curve = potency.curve
         row = {
             "Sample": potency.sample.sample,

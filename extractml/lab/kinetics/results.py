@@ -11,7 +11,7 @@ from extractml.findings import Finding
 from extractml.lab.kinetics.curves import MODELS, KineticFit
 from extractml.lab.kinetics.ranking import akaike_weights, obstacle
 from extractml.lab.kinetics.reading import TimeCourse
-from extractml.text import significant, unused_name
+from extractml.text import significant, unused_name, with_shared_decimals
 
 _ALL_BUT_COMPLETE = 0.95  # of the plateau
 _CLOSE_AICC = 2  # Burnham and Anderson's limit for curves with much the same support
@@ -59,7 +59,7 @@ def manuscript_table(courses: Sequence[tuple[TimeCourse, list[KineticFit]]]) -> 
     rows = []
     for course, fits in courses:
         for fit in fits:
-            plateau, low, high = map(significant, fit.plateau())
+            plateau, low, high = with_shared_decimals(fit.plateau())
             cells = {
                 "Model": fit.name,
                 "Equation": _equation(fit),
