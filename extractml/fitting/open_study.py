@@ -12,6 +12,7 @@ from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.fitting.default_models import with_models_for_design
+from extractml.fitting.scales_and_limits import counts_as_share
 from extractml.fitting.study import Study, as_study
 from extractml.storage.confirmations import Confirmations
 from extractml.storage.folder import DamagedRun
@@ -122,6 +123,14 @@ def _with_goals(run: Run, overrides: Sequence[str], seed: int | None) -> Run:
             f"{run.path} is already fitted, so only its goals, labels, symbols and units can change. "
             "For anything else, give the config."
         )
+    for response in run.dataset.responses:
+        was_share = counts_as_share(run.dataset, response, fitted.responses[response.name])
+        if was_share != counts_as_share(run.dataset, response, config.responses[response.name]):
+            raise InputError(
+                f"{run.path} is already fitted, and this unit changes whether {response.name} may pass 100, "
+                "which takes a new fit. Give the config.",
+                key=f"responses.{response.name}.unit",
+            )
     return replace(run, changed_config=config)
 
 

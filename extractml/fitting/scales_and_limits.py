@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from extractml.config.dataset import ResponseSpec
 from extractml.config.study import Config
 from extractml.errors import InputError, rows_named
 from extractml.experiment.data import Factor
@@ -11,10 +12,11 @@ from extractml.experiment.dataset import Dataset, Response
 from extractml.experiment.factor_scale import LINEAR
 from extractml.experiment.impossible_settings import refuse_values_off_scale
 from extractml.experiment.level_spacing import natural_scales, scale_found
-from extractml.experiment.response_limits import is_share, limits_of
+from extractml.experiment.response_limits import WHOLE, is_share, limits_of
+from extractml.findings import Finding
 
-# Below this, no model nears 100%. The config's `unit` is then only wording, and changing it refits nothing.
-_WHOLE_WITHIN_REACH = 25
+_WHOLE_WITHIN_REACH = 25  # below this, no model nears 100%
+_LEAST_TRAINING_SHARE = 0.5  # of the rows; with fewer within 100, every usual fit has seen a value above it
 
 
 def with_scales_and_limits(dataset: Dataset, config: Config) -> Dataset:
@@ -32,8 +34,16 @@ def with_scales_and_limits(dataset: Dataset, config: Config) -> Dataset:
         factors.append(factor)
     refuse_values_off_scale(tuple(factors), dataset.x, dataset.rows)
 
-    responses = tuple(_with_limits(dataset, response, config) for response in dataset.responses)
-    dataset = replace(dataset, factors=tuple(factors), responses=responses, findings=(*dataset.findings, *findings))
+    responses = []
+    for response in dataset.responses:
+        spec = config.responses[response.name]
+        limited = replace(response, limits=spec.limits, share=counts_as_share(dataset, response, spec))
+        if limited.share != counts_as_share(dataset, response, spec.model_copy(update={"unit": None})):
+            findings.append(_unit_sets_limit(limited))
+        responses.append(limited)
+    dataset = replace(
+        dataset, factors=tuple(factors), responses=tuple(responses), findings=(*dataset.findings, *findings)
+    )
     for response in responses:
         _refuse_values_beyond_limits(dataset, response.name)
     return dataset
@@ -57,13 +67,30 @@ def _is_linear_by_config(factor: Factor, config: Config) -> bool:
     return config.design is not None or factor.low <= 0
 
 
-def _with_limits(dataset: Dataset, response: Response, config: Config) -> Response:
-    """Adds the declared limits, and whether the response is a share of a whole."""
-    spec = config.responses[response.name]
+def counts_as_share(dataset: Dataset, response: Response, spec: ResponseSpec) -> bool:
+    """Whether a response is fitted as a percentage of a whole.
+
+    The config's `unit` has a say only where the limit of 100 could come to bear. Elsewhere it is only wording, and
+    changing it refits nothing.
+    """
+    y = dataset.data(response.name).y
+    # A few values above 100 do not settle it: a fit that holds them out must not learn from them.
+    is_whole_within_reach = (y > _WHOLE_WITHIN_REACH).any() and (y <= WHOLE).mean() >= _LEAST_TRAINING_SHARE
     unit = response.written_unit
-    if spec.unit and (dataset.data(response.name).y > _WHOLE_WITHIN_REACH).any():
+    if spec.unit and spec.limits is None and is_whole_within_reach:
         unit = spec.unit
-    return replace(response, limits=spec.limits, share=is_share([response.name, *(spec.column or ())], unit))
+    return is_share([response.name, *(spec.column or ())], unit)
+
+
+def _unit_sets_limit(response: Response) -> Finding:
+    effect = "is no percentage of a whole, so its models are fitted without an upper limit of 100"
+    if response.share:
+        effect = "is a percentage of a whole, so a model whose runs stay within 100 never predicts more"
+    message = (
+        f"By the unit that you gave, it {effect}. Changing that refits the models. "
+        f"To choose the limits yourself, set `responses.{response.name}.limits`."
+    )
+    return Finding("unit-sets-limit", message, response.name)
 
 
 def _refuse_values_beyond_limits(dataset: Dataset, response: str) -> None:

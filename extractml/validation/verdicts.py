@@ -33,6 +33,7 @@ FINDINGS = (
     "cross-validated-instead",
     "discounted-run",
     "factor-scale",
+    "unit-sets-limit",
     "aliased-terms",
     "too-large",
     "replicates-split",

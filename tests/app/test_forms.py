@@ -93,6 +93,16 @@ def test_a_ticked_method_is_fitted_as_in_its_papers_example(visit):
     assert visit.opened().config.models_of("y")["ga-bpnn"] == example.models_of("tfc")["ga-bpnn"]
 
 
+def test_a_unit_is_remarked_on_only_where_it_changes_the_limits(visit):
+    columns.describe(visit, "y", "unit", "%")
+    assert visit.message is None
+    pd.read_csv("study.csv").eval("y = 99 * y / y.max()").to_csv("study.csv", index=False)
+    columns.describe(visit, "y", "unit", "mg/g")
+    assert "may pass 100" in visit.message[1]
+    columns.describe(visit, "y", "unit", "%")
+    assert "cannot pass 100" in visit.message[1]
+
+
 def test_an_edit_lands_on_top_of_one_made_by_hand(visit):
     table.use_row(visit, 3, False)
     extractml.edit_config("study.yaml", {"dataset.exclude_rows": [3, 9], "seed": 7})

@@ -52,7 +52,21 @@ def set_role(visit: Visit, headers: list[str], role: str) -> None:
 
 @action
 def describe(visit: Visit, name: str, key: str, text: str) -> None:
-    visit.edit({(edits.section_of(visit.opened().config, name), name, key): text.strip() or None})
+    before = visit.opened()
+    visit.edit({(edits.section_of(before.config, name), name, key): text.strip() or None})
+    after = visit.opened()
+    if _is_share(after, name) and not _is_share(before, name):
+        change = "now counts as a percentage of a whole, which cannot pass 100"
+    elif _is_share(before, name) and not _is_share(after, name):
+        change = "no longer counts as a percentage of a whole, and may pass 100"
+    else:
+        return
+    visit.message = ("done", f"{after.labels[name]} {change}. The models will be fitted accordingly.")
+
+
+def _is_share(opened: OpenedStudy, name: str) -> bool:
+    dataset = opened.view.dataset
+    return dataset is not None and any(response.share for response in dataset.responses if response.name == name)
 
 
 @action

@@ -1,4 +1,4 @@
-"""Every finding's code with its meaning, by topic. The manual's list is checked against it."""
+"""Every finding's code with its meaning, by topic. The manual's list is made from it."""
 
 from extractml.findings.catalogue import (
     confirmation,

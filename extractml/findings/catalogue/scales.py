@@ -17,6 +17,12 @@ MEANINGS = (
         advice="Say so in your methods. To fit the values as typed, set `transform: none`.",
     ),
     Meaning(
+        "unit-sets-limit",
+        Severity.CHECK,
+        means="The `unit` that you gave a response decides whether its predictions may pass 100.",
+        advice="If that is not what you meant, set the response's `limits`.",
+    ),
+    Meaning(
         "beyond-limit",
         Severity.CHECK,
         means="A model would pass what the response can be, such as 0 or 100%, so the limit is given in its place.",
