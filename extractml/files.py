@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and names one file from another's folder."""
 
 import os
 import time
@@ -40,3 +40,13 @@ def replacing(path: Path) -> Iterator[Path]:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    """A path as a file in the folder names it, on every system. It stays absolute if they are on different drives."""
+    if path.anchor != folder.anchor:
+        return path.as_posix()
+    written = Path(os.path.relpath(path, folder)).as_posix()
+    if written.startswith("~"):  # or it would be read as a home folder
+        return f"./{written}"
+    return written

@@ -7,6 +7,7 @@ from extractml.api.edit_config import edit_config
 from extractml.api.view_table import TableView, view_table
 from extractml.errors import InputError
 from extractml.export.saving import save_tables
+from extractml.files import relative_path
 from extractml.fitting.study import Study
 from extractml.outputs import guarding
 
@@ -35,7 +36,7 @@ def copy_table(config: str | os.PathLike[str], output: str | os.PathLike[str]) -
         copied = Study(study.config, table=path).changed([f"dataset.{key}=null" for key in _KEYS_OF_THE_OLD_FILE])
         if not _same_runs(original, view_table(copied)):
             raise InputError("A plain copy of this table would be read differently. Type into the table itself.")
-        relative = Path(os.path.relpath(path.resolve(), Path(config).parent.resolve())).as_posix()
+        relative = relative_path(path.resolve(), Path(config).parent.resolve())
         edit_config(config, {"dataset.path": relative, **{f"dataset.{key}": None for key in _KEYS_OF_THE_OLD_FILE}})
     except InputError:
         path.unlink()

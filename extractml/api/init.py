@@ -1,6 +1,5 @@
 """A first, commented config."""
 
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from extractml.config.loading import TABLE_ENDINGS, load_config, parse_config
 from extractml.config.study import Config
 from extractml.errors import InputError, argument_named
 from extractml.experiment.recognition import RecognizedDesign, design_of
-from extractml.files import replacing
+from extractml.files import relative_path, replacing
 from extractml.findings import Finding
 from extractml.init_config.advice import other_commands, other_readings
 from extractml.init_config.draft import Draft, flow
@@ -151,7 +150,8 @@ def _for_table(
 ) -> InitialConfig:
     """Writes the config for a table, by a guess at its columns."""
     table = whole_sheet(source, [*factors, *responses], sheet, cells=cells)
-    draft, guesses, names = table_draft(table, _relative(source, path.parent), sheet, cells, factors, responses)
+    written = relative_path(source.resolve(), path.parent.resolve())
+    draft, guesses, names = table_draft(table, written, sheet, cells, factors, responses)
     config = _check(draft)
     findings: tuple[Finding, ...] = ()
     design = None
@@ -210,17 +210,6 @@ def _check(draft: Draft) -> Config:
 def _write(draft: Draft, path: Path) -> Config:
     write(path, draft.text().encode())
     return load_config(path)
-
-
-def _relative(source: Path, folder: Path) -> str:
-    """The table's path as a config in this folder names it."""
-    try:
-        path = Path(os.path.relpath(source.resolve(), folder.resolve())).as_posix()
-    except ValueError:  # on another drive
-        return source.resolve().as_posix()
-    if path.startswith("~"):  # or it would be read as a home folder
-        return f"./{path}"
-    return path
 
 
 def _quoted(path: Path) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from extractml.arrays import Floats
 from extractml.config.dataset import ResponseSpec
 from extractml.config.study import Config
 from extractml.errors import InputError, rows_named
@@ -73,13 +74,15 @@ def counts_as_share(dataset: Dataset, response: Response, spec: ResponseSpec) ->
     The config's `unit` has a say only where the limit of 100 could come to bear. Elsewhere it is only wording, and
     changing it refits nothing.
     """
-    y = dataset.data(response.name).y
-    # A few values above 100 do not settle it: a fit that holds them out must not learn from them.
-    is_whole_within_reach = (y > _WHOLE_WITHIN_REACH).any() and (y <= WHOLE).mean() >= _LEAST_TRAINING_SHARE
     unit = response.written_unit
-    if spec.unit and spec.limits is None and is_whole_within_reach:
+    if spec.unit and spec.limits is None and _is_whole_within_reach(dataset.data(response.name).y):
         unit = spec.unit
     return is_share([response.name, *(spec.column or ())], unit)
+
+
+def _is_whole_within_reach(y: Floats) -> bool:
+    # A few values above 100 do not settle it: a fit that holds them out must not learn from them.
+    return bool((y > _WHOLE_WITHIN_REACH).any() and (y <= WHOLE).mean() >= _LEAST_TRAINING_SHARE)
 
 
 def _unit_sets_limit(response: Response) -> Finding:

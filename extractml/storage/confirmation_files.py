@@ -8,11 +8,12 @@ import os
 import re
 import shutil
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TypedDict
 
 from extractml.config.loading import NO_FILE
 from extractml.experiment.dataset import Dataset
+from extractml.files import relative_path
 from extractml.storage.annotations import conforms
 from extractml.storage.folder import DamagedRun, inside, is_link, stored_file
 from extractml.storage.identity import digest
@@ -110,14 +111,7 @@ def table_of(run: Run) -> str:
     assert run.config.dataset is not None
     if run.config.dataset.path == NO_FILE:
         return NO_FILE
-    return relative(Path(run.config.dataset.path), run.path.resolve().parent)
-
-
-def relative(path: Path, start: Path) -> str:
-    """A path from another, as every system writes it. It stays absolute if they are on different drives."""
-    if path.anchor != start.anchor:
-        return path.as_posix()
-    return PurePath(os.path.relpath(path, start)).as_posix()
+    return relative_path(Path(run.config.dataset.path), run.path.resolve().parent)
 
 
 def _of_version_0_1(path: Path, content: bytes, name: str, measured: Dataset, run: Run) -> StoredSet:

@@ -14,6 +14,7 @@ import numpy as np
 from extractml.config.loading import NO_FILE
 from extractml.errors import InputError, nearest
 from extractml.experiment.dataset import Dataset
+from extractml.files import relative_path
 from extractml.findings import Finding
 from extractml.storage import confirmation_files as files
 from extractml.storage.confirmation_entries import Entry, entry_for, has_already, left_out_entry, supersedes
@@ -209,7 +210,7 @@ class Confirmations:
         """A file's folder from that of the study's table, which stays the same when both are moved."""
         if source is None or self.run.config.dataset is None:
             return None
-        return files.relative(source.resolve().parent, Path(self.run.config.dataset.path).absolute().parent)
+        return relative_path(source.resolve().parent, Path(self.run.config.dataset.path).absolute().parent)
 
     def _spread(self) -> None:
         """Brings the study's other runs up to date too, as any of them may be the one that is kept or handed on."""

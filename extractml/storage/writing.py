@@ -19,7 +19,7 @@ from extractml.config.yaml_text import dump
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.export.text_formats import to_csv
-from extractml.files import rename
+from extractml.files import relative_path, rename
 from extractml.findings import Finding
 from extractml.models.model import Model
 from extractml.storage.confirmation_files import copy_confirmation_files
@@ -172,7 +172,5 @@ def _staged(path: Path) -> Iterator[Path]:
 def _resolved(config: Config, run: Path) -> str:
     """The config as YAML, with its table's path relative to the run, so that both can move together."""
     settings = config.model_dump(mode="json", exclude_none=True)
-    table = Path(settings["dataset"]["path"])
-    if table.anchor == run.resolve().anchor:
-        settings["dataset"]["path"] = Path(os.path.relpath(table, run.resolve())).as_posix()
+    settings["dataset"]["path"] = relative_path(Path(settings["dataset"]["path"]), run.resolve())
     return dump(settings)

@@ -1,6 +1,5 @@
 """The lab steps: a table in, and the paper's table and figure out."""
 
-import os
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +15,7 @@ from extractml.app.visit import Visit, action, choose, result_of
 from extractml.app.work import Bench
 from extractml.config.loading import TABLE_ENDINGS
 from extractml.errors import InputError
+from extractml.files import relative_path
 from extractml.outputs import guarding, write
 from extractml.text import file_stem
 
@@ -247,7 +247,7 @@ def include_step(visit: Visit) -> None:
     opened = visit.opened()
     step = visit.chosen_among("lab.step", _STEPS)
     table = visit.folder.inside(visit.chosen(f"lab.{step}.table"))
-    relative = Path(os.path.relpath(table, opened.path.parent)).as_posix()
+    relative = relative_path(table, opened.path.parent)
     entry = {"step": step, "table": relative, **_arguments(visit, step)}
     others = [known for known in opened.included_steps() if (known["step"], known["table"]) != (step, relative)]
     visit.edit({"report.include": [*others, entry]})

@@ -1,9 +1,7 @@
 """The runs as they were understood: their cells, the design, and results to type in."""
 
 import math
-import os
 from functools import partial
-from pathlib import Path
 
 from htmltools import Tag, TagChild, tags
 
@@ -19,6 +17,7 @@ from extractml.app.screens.columns import columns_card
 from extractml.app.screens.plan import write_run_sheet
 from extractml.app.visit import Visit, action, choose
 from extractml.errors import InputError
+from extractml.files import relative_path
 from extractml.text import file_stem, plain
 
 _DECIMAL_MARKS = {"": "As the numbers show", "point": "Point (1.5)", "comma": "Comma (1,5)"}
@@ -206,7 +205,7 @@ def set_reading(visit: Visit, key: str, text: str) -> None:
 
 @action
 def use_table(visit: Visit, table: str) -> None:
-    relative = Path(os.path.relpath(visit.folder.inside(table), visit.opened().path.parent)).as_posix()
+    relative = relative_path(visit.folder.inside(table), visit.opened().path.parent)
     visit.edit({"dataset.path": relative, "dataset.sheet": None, "dataset.cells": None, "dataset.encoding": None})
     visit.message = ("done", f"The study now reads {table}. The earlier file is still in the folder.")
 
