@@ -11,7 +11,7 @@ import yaml
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
-from extractml.config.study import DEFAULT_MODELS, by_name
+from extractml.config.short_forms import long_form
 from extractml.config.yaml_text import Document
 from extractml.errors import InputError
 
@@ -63,29 +63,19 @@ def _change(mapping: dict[Any, Any], keys: Keys, value: Any, above: Keys = ()) -
             mapping[key] = _styled(value, here)
         return
     if not isinstance(mapping.get(key), dict):
-        long_form = _long_form(here, mapping.get(key))
-        if value is None and keys[1] not in long_form:
+        try:
+            spelt_out = long_form(here, mapping.get(key))
+        except ValueError as error:
+            raise InputError(f"{'.'.join(here)}: {error}.", key=".".join(here)) from None
+        if value is None and keys[1] not in spelt_out:
             return
-        mapping[key] = _styled(long_form, here)
+        mapping[key] = _styled(spelt_out, here)
     if not mapping[key]:  # an empty {} does not remember its braces
         mapping[key] = _styled({}, here)
     _change(mapping[key], keys[1:], value, here)
     is_a_name = above in (("factors",), ("responses",))
     if not mapping[key] and not is_a_name and here not in (("models",), ("factors",), ("responses",)):
         del mapping[key]
-
-
-def _long_form(keys: Keys, value: Any) -> dict[str, Any]:
-    """The mapping that a short form or a default stands for."""
-    if value is None:
-        return copy.deepcopy(DEFAULT_MODELS) if keys == ("models",) else {}
-    if keys == ("dataset",):
-        return {"path": value}
-    if keys in (("factors",), ("responses",)):
-        return by_name(value)
-    if keys[:-1] == ("optimize", "goals"):
-        return {"goal": value}
-    raise InputError(f"{'.'.join(keys)} is {value!r}, which has no keys. Set it as a whole.", key=".".join(keys))
 
 
 def _styled(value: Any, keys: Keys) -> Any:
