@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.config.loading import TABLE_ENDINGS, load_config, parse_config
+from extractml.config.dataset import TABLE_ENDINGS
+from extractml.config.loading import load_config, parse_config
 from extractml.config.study import Config
 from extractml.errors import InputError, argument_named
 from extractml.experiment.recognition import RecognizedDesign, design_of

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from extractml.api.result import Result
-from extractml.config.loading import TABLE_ENDINGS
+from extractml.config.dataset import TABLE_ENDINGS
 from extractml.config.models.families import ModelSpec
 from extractml.config.study import Config
 from extractml.errors import InputError

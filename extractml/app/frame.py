@@ -5,8 +5,9 @@ from importlib import import_module
 
 from htmltools import Tag, TagChild, tags
 
-from extractml.app.visit import FAULTS, Visit, cancel, dismiss, go
+from extractml.app.visit import Visit, cancel, dismiss, go
 from extractml.app.widgets import button, empty_state, heading, on, problem, words
+from extractml.app.work import FAULTS
 
 _STUDY_SCREENS = {
     "table": "Table",

@@ -50,14 +50,14 @@ class OpenedStudy:
         """The unit of each factor and response, or nothing."""
         return {name: unit or "" for name, (_, unit) in self._labels_and_units.items()}
 
-    def with_unit(self, name: str) -> str:
-        """A factor's or response's label and unit, as for an axis."""
-        return with_unit(self.labels[name], self.units[name])
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """The label and unit of each factor and response, as for an axis."""
+        return {name: with_unit(label, self.units[name]) for name, label in self.labels.items()}
 
     def included_steps(self) -> list[dict[str, Any]]:
         """The entries of `report.include`, as they are written."""
-        included = (read_document(self.path).value.get("report") or {}).get("include") or []
-        return [included] if isinstance(included, dict) else included
+        return read_document(self.path).value.get("report", {}).get("include", [])
 
     @cached_property
     def _labels_and_units(self) -> dict[str, tuple[str | None, str | None]]:

@@ -67,7 +67,7 @@ def profiler(
         shown = [line for index in having for line in profiles[index].values()]
         axis = ResponseAxis.around(_heights(measured[response].to_numpy(float), shown, response))
         readings = [_reading(here[index], response, explorers[index], _LINE_STYLES[index]) for index in having]
-        cells.append(tags.div(tags.h3(opened.with_unit(response)), readings, class_="reading"))
+        cells.append(tags.div(tags.h3(opened.titles[response]), readings, class_="reading"))
         cells.append(_ticks(axis))
         for place, factor in enumerate(factors):
             lines = [profiles[index][factor] for index in having]

@@ -7,9 +7,9 @@ from shiny import Inputs, Session, reactive
 
 from extractml.app import frame
 from extractml.app.folder import StudyFolder
-from extractml.app.visit import ACTIONS, FAULTS, Visit
+from extractml.app.visit import ACTIONS, Visit
 from extractml.app.widgets import html_of
-from extractml.app.work import WorkPool
+from extractml.app.work import FAULTS, WorkPool
 
 _SECONDS_BETWEEN_LOOKS = 0.1  # at the files and the work; a look is a few calls of stat
 

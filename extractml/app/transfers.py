@@ -7,7 +7,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 
 from extractml.app.folder import StudyFolder
-from extractml.config.loading import TABLE_ENDINGS
+from extractml.config.dataset import TABLE_ENDINGS
 from extractml.errors import InputError
 from extractml.files import replacing
 from extractml.text import file_stem

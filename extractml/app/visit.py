@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, TypeVar
 
 import extractml
 from extractml.app.folder import Stamp, StudyFolder, stamp_of
-from extractml.app.work import Bench, Work, WorkPool
-from extractml.errors import InputError, SystemFault
+from extractml.app.work import FAULTS, Bench, Work, WorkPool
+from extractml.errors import InputError
 
 if TYPE_CHECKING:
     from extractml.api.result import Result
@@ -22,7 +22,6 @@ Outcome = TypeVar("Outcome")
 Action = TypeVar("Action", bound=Callable[..., None])
 Changes = dict[str | tuple[str, ...], Any]  # as `edit_config` takes them
 
-FAULTS = (InputError, SystemFault, OSError)  # those that the page shows as a message
 ACTIONS: dict[str, Callable[..., None]] = {}
 
 

@@ -16,6 +16,8 @@ from typing import Any, Literal
 from extractml.app.folder import RUNS, StudyFolder
 from extractml.errors import InputError, SystemFault
 
+FAULTS = (InputError, SystemFault, OSError)  # those that the page shows as a message
+
 _MOST_IDLE_PROCESSES = 2  # each holds about 150 MB, and saves the next piece of work a second of imports
 _MOST_KEPT_RESULTS = 60
 
@@ -178,7 +180,7 @@ def _serve(connection: Connection, folder: StudyFolder) -> None:
             task, arguments = connection.recv()
             try:
                 connection.send(("done", task(bench, *arguments)))
-            except (InputError, SystemFault, OSError) as error:
+            except FAULTS as error:
                 connection.send(("failed", error))
             except Exception as error:
                 traceback.print_exc()

@@ -17,6 +17,8 @@ Meanings = dict[str, float | Literal["missing"]]
 # `FactorSpec` has turned ratios into numbers by the time that these fields see them.
 _Setting = Annotated[float, BeforeValidator(lambda value: value, json_schema_input_type=float | str)]
 
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+
 _RATIO = re.compile(r"(\d{1,12}(?:\.\d{1,12})?) ?: ?(\d{1,12}(?:\.\d{1,12})?)")
 
 

@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from extractml.config.base import Spec, one_or_more
+from extractml.config.dataset import TABLE_ENDINGS, Names
 
 # Nothing else is ever copied into a run, whatever a config names.
-_TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+_TABLE_ENDINGS = (*TABLE_ENDINGS, ".txt")
 
 
 def _table_file(written: str) -> str:
@@ -18,7 +19,6 @@ def _table_file(written: str) -> str:
 
 
 _TableFile = Annotated[str, AfterValidator(_table_file)]
-_Columns = Annotated[tuple[str, ...], one_or_more(str)]
 _Replicates = Annotated[int, Field(ge=1)]
 _Amount = Annotated[float, Field(gt=0)]
 
@@ -49,19 +49,19 @@ class SingleFactorSpec(LabStepSpec):
     """Single-factor trials, or a comparison of methods."""
 
     step: Literal["single-factor"]
-    factor: _Columns = ()
+    factor: Names = ()
     """The column of levels, or one for each trial."""
-    response: _Columns = ()
+    response: Names = ()
     """The columns of measurements. Default: all."""
     reference: str | None = None
     """In a comparison of methods: the level against which the others are given in percent."""
     test: Literal["duncan", "tukey", "lsd"] = "duncan"
     alpha: float = Field(0.05, gt=0, lt=1)
-    by: _Columns = ()
+    by: Names = ()
     """Columns whose values are each analysed on their own."""
     block: str | None = None
     """The column that says on which day, or from which batch, a replicate was made."""
-    average_by: _Columns = ()
+    average_by: Names = ()
     """Rows that agree in these columns are assays of one extraction."""
     n: _Replicates | None = None
     """How many replicates stand behind each mean and SD."""
@@ -77,7 +77,7 @@ class CalibrateSpec(LabStepSpec):
     step: Literal["calibrate"]
     concentration: str | None = None
     """The column of known concentrations."""
-    signal: _Columns = ()
+    signal: Names = ()
     """The column of absorbances or areas, or several of repeated readings."""
     samples: _TableFile | None = None
     """A second table, of samples to read off."""
@@ -106,11 +106,11 @@ class KineticsSpec(LabStepSpec):
     step: Literal["kinetics"]
     time: str | None = None
     """The column of times."""
-    response: _Columns = ()
+    response: Names = ()
     """The columns of yields. Default: all."""
-    by: _Columns = ()
+    by: Names = ()
     """The columns of conditions, each with its own curves."""
-    models: _Columns = ()
+    models: Names = ()
     """Any of first-order, second-order (or peleg), power-law and two-site. Default: all."""
     cumulative: bool | None = None
     """Whether the yields are sums of successive fractions."""
@@ -122,9 +122,9 @@ class DoseResponseSpec(LabStepSpec):
     step: Literal["dose-response"]
     dose: str | None = None
     """The column of doses."""
-    response: _Columns = ()
+    response: Names = ()
     """The columns of percentages. Default: all."""
-    sample: _Columns = ()
+    sample: Names = ()
     """The columns that tell the samples apart."""
     n: _Replicates | None = None
     """How many replicates stand behind each mean and SD."""

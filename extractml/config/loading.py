@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from extractml.config.dataset import TABLE_ENDINGS
 from extractml.config.faults import model_adapter, reference_faults, report, value_faults
 from extractml.config.models.families import ModelSpec
 from extractml.config.overrides import apply_override
@@ -16,8 +17,6 @@ from extractml.config.yaml_text import MOST_BYTES, Document
 from extractml.errors import InputError
 
 NO_FILE = "-"  # the path of a table that comes from standard input or from memory
-
-TABLE_ENDINGS = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 
 
 def load_config(path: str | Path, overrides: Sequence[str] = (), seed: int | None = None) -> Config:

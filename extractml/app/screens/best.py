@@ -39,7 +39,7 @@ def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
     held = []
     for name, setting in zip(conditions["factor"], conditions["setting"], strict=True):
         if opened.config.factors[name].role == "covariate":
-            held.append(f"{opened.with_unit(name)} at {setting}")
+            held.append(f"{opened.titles[name]} at {setting}")
         else:
             settings.append(_tile(opened.labels[name], setting, opened.units[name]))
     leeway = conditions.drop(columns="unit", errors="ignore")
@@ -48,17 +48,13 @@ def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
             "Set these",
             tags.div(settings, class_="tiles"),
             w.hint(f"What is measured and not set is held: {', '.join(held)}.") if held else None,
-            w.folded("How far each may move", w.data_table(leeway, _with_units(opened))),
+            w.folded("How far each may move", w.data_table(leeway, opened.titles)),
         ),
         w.card("Expect this", w.data_table(expected, opened.labels), w.notes_list(visit, optimum.notes)),
         w.findings_list(visit, optimum.findings, opened.labels),
         w.card("Other good conditions", w.data_table(alternatives, opened.labels)) if len(alternatives) > 1 else None,
         w.command_line(["optimize", w.as_argument(opened.name)]),
     ]
-
-
-def _with_units(opened: OpenedStudy) -> dict[str, str]:
-    return {name: opened.with_unit(name) for name in opened.labels}
 
 
 def _trade_offs(visit: Visit, opened: OpenedStudy) -> TagChild:
@@ -82,7 +78,7 @@ def _trade_offs(visit: Visit, opened: OpenedStudy) -> TagChild:
     return [
         w.card(
             "What one goal costs another",
-            w.chart("front", charts.trade_off(across, up, (opened.with_unit(x), opened.with_unit(y))), "Trade-offs"),
+            w.chart("front", charts.trade_off(across, up, (opened.titles[x], opened.titles[y])), "Trade-offs"),
             w.hint("At each point, no goal can gain unless another loses. The orange one ranks first."),
             aside=tags.div(w.row([w.labelled(menu) for menu in menus]), class_="toolbar"),
         ),

@@ -65,7 +65,7 @@ def _entries(visit: Visit, opened: OpenedStudy) -> dict[int, dict[str, str]]:
 
 
 def _form(visit: Visit, opened: OpenedStudy) -> Tag:
-    head = [tags.th(opened.with_unit(name), scope="col") for name in opened.labels]
+    head = [tags.th(opened.titles[name], scope="col") for name in opened.labels]
     body = []
     for line, entries in _entries(visit, opened).items():
         fields = [

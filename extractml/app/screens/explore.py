@@ -13,7 +13,8 @@ from extractml.app import widgets as w
 from extractml.app.opened import OpenedStudy
 from extractml.app.profiler import profiler, region_mark, round_step
 from extractml.app.screens.goals import group, limit_fields
-from extractml.app.visit import FAULTS, NotReady, Visit, action, choose
+from extractml.app.visit import NotReady, Visit, action, choose
+from extractml.app.work import FAULTS
 from extractml.errors import InputError
 from extractml.text import plain
 
@@ -110,7 +111,7 @@ def _slider_step(opened: OpenedStudy, name: str, low: float, high: float) -> flo
 
 def _control(opened: OpenedStudy, explorer: Explorer, at: Setting, name: str) -> Tag:
     """A factor's slider and number, or its list of levels."""
-    title = opened.with_unit(name)
+    title = opened.titles[name]
     value = at[name]
     if isinstance(value, str):
         factor = next(factor for factor in explorer.factors if factor.name == name)
@@ -155,7 +156,7 @@ def _planes(visit: Visit, opened: OpenedStudy, explorers: list[Explorer], at: Se
         menus.insert(0, w.menu("Show", responses, response, choose, "response"))
         explorers = [one for one in explorers if response in one.models]
 
-    titles = {name: opened.with_unit(name) for name in opened.labels}
+    titles = opened.titles
     planes = [charts.DrawnPlane(one.grid(x, y, at, _GRID_POINTS), x, y, titles, one.rows(), at) for one in explorers]
     pictures = []
     for index, figure in enumerate(_figures(opened, planes, view, response)):

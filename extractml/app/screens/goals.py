@@ -11,7 +11,7 @@ from extractml.errors import InputError
 from extractml.text import plain
 
 _IMPORTANCE = {"1": "Least", "2": "Less", "3": "Usual", "4": "More", "5": "Most"}
-_FACTOR_GOALS = {"": "No goal", "minimize": "As low as possible", "maximize": "As high as possible"}
+_FACTOR_GOALS = {"": edits.GOALS["none"]} | {goal: edits.GOALS[goal] for goal in ("minimize", "maximize")}
 _REGIONS = {
     "explored": "Where my runs explored",
     "factorial": "Between the levels −1 and +1",
@@ -51,7 +51,7 @@ def limit_fields(opened: OpenedStudy, name: str) -> Tag:
 
 def group(opened: OpenedStudy, name: str, *content: TagChild) -> Tag:
     """The controls of one response or factor, under its name."""
-    title = opened.with_unit(name)
+    title = opened.titles[name]
     return tags.div(tags.h3(title), *content, class_="goal", role="group", aria_label=title, data_key=name)
 
 

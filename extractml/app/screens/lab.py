@@ -13,7 +13,7 @@ from extractml.app import widgets as w
 from extractml.app.folder import Stamp, stamp_of
 from extractml.app.visit import Visit, action, choose, result_of
 from extractml.app.work import Bench
-from extractml.config.loading import TABLE_ENDINGS
+from extractml.config.dataset import TABLE_ENDINGS
 from extractml.errors import InputError
 from extractml.files import relative_path
 from extractml.outputs import guarding, write

@@ -105,7 +105,7 @@ def _predictions(visit: Visit, opened: OpenedStudy, fit: tasks.FittedStudy, resp
         return None
     labels = {label: label for label in held_out["model"].unique()}
     label = visit.chosen_among("plotted model", labels, fit.chosen.get(response))
-    figure = charts.observed_against_predicted(held_out[held_out["model"] == label], opened.with_unit(response))
+    figure = charts.observed_against_predicted(held_out[held_out["model"] == label], opened.titles[response])
     return w.card(
         "Observed against predicted",
         w.chart("predicted", figure, "Observed against predicted values"),

@@ -8,7 +8,7 @@ from htmltools import Tag, TagChild, tags
 
 import extractml
 from extractml.app import widgets as w
-from extractml.app.edits import number_in, whole_number_in
+from extractml.app.edits import GOALS, number_in, whole_number_in
 from extractml.app.visit import Changes, Visit, action, choose, go
 from extractml.app.work import Bench
 from extractml.config.design_types import DESIGN_TYPES
@@ -43,7 +43,7 @@ _FACTOR_FIELDS = {
     "levels": "Or its categories",
 }
 _FIRST_FACTOR = {"name": "Time", "unit": "min", "low": "10", "high": "30", "step": "1", "levels": "A, B, C"}
-_GOALS = {"maximize": "As high as possible", "minimize": "As low as possible", "none": "No goal"}
+_GOALS = {goal: title for goal, title in GOALS.items() if goal != "target"}  # which needs results
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from extractml.app import widgets as w
 from extractml.app.cell_grid import cell_grid
 from extractml.app.visit import Visit, action, choose, go
 from extractml.app.work import Bench
-from extractml.config.loading import TABLE_ENDINGS
+from extractml.config.dataset import TABLE_ENDINGS
 from extractml.errors import InputError
 from extractml.text import file_stem
 
