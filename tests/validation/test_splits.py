@@ -133,3 +133,12 @@ def test_every_model_and_response_gets_the_same_folds(study, pomelo):
 def test_the_search_for_a_workable_size_always_ends(monkeypatch):
     monkeypatch.setattr(SplitRequirements, "can_spare", lambda self, rows: not rows.any())
     assert len(plan_splits(ValidationSpec(), data_of(pd.DataFrame(noise((61, 2)))), RSM, 0).splits) == 61
+
+
+@pytest.mark.parametrize(("hidden", "folds"), [(3, 12), ({"min": 2, "max": 9}, 5)])
+def test_a_search_is_repeated_on_few_folds_beside_a_small_holdout(hidden, folds):
+    models = {name: load_model_spec({"family": "ann", "hidden": hidden}) for name in "ab"}
+    plan = plan_splits(ValidationSpec(test_size=4), data_of(box_behnken()), models, seed=0)
+    tested = [split.test for split in plan.splits if split.name == "cross-validation"]
+    assert len(tested) == folds
+    assert sum(tested).tolist() == [1] * 12 + [0] * 3

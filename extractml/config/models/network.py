@@ -195,3 +195,8 @@ class AnnSpec(FamilySpec):
     def has_slow_search(self) -> bool:
         """Whether a genetic algorithm is used, which trains a network for every individual."""
         return self.tuner.method == "ga"
+
+    @property
+    def is_slow_to_refit(self) -> bool:
+        """Whether each fit has a search of any kind."""
+        return self.has_slow_search or self.searches_topology
