@@ -1,10 +1,10 @@
 """Judges one response's models against each other and against the mean, for a run's `comparison`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
 
-from extractml.arrays import Floats
 from extractml.config.models.base import MeanSpec
 from extractml.config.models.families import family_of
 from extractml.findings import Finding
@@ -13,25 +13,30 @@ from extractml.stats.metrics import FORMULAS
 from extractml.validation.alarms import alarms
 from extractml.validation.error_ratios import ErrorRatio, ratio_to_mean
 from extractml.validation.scores import Scores
+from extractml.validation.suspect_rows import SuspectRow, with_expected_values
 from extractml.validation.verdicts import FAILED, UNSCORED, Judgement, judge
 
 NO_METRICS = {"n": 0, **dict.fromkeys(FORMULAS, np.nan)}
 
 
 def compare_models(
-    problem: ResponseProblem, scores: dict[str, Scores | None]
+    problem: ResponseProblem, scores: dict[str, Scores | None], ruled_out: Sequence[SuspectRow] = ()
 ) -> tuple[dict[str, dict[str, object]], list[Finding]]:
     """Ranks a response's models, and says what is doubtful about each.
 
     Args:
         problem: The response.
         scores: Each model's scores by its label; None for one that could not be fitted.
+        ruled_out: The rows that the others rule out. They count in every figure and rank, but ring no alarm.
 
     Returns:
         Each model's row of `comparison`, by its label, and the findings.
     """
-    judgements, ratios = _judged(problem, scores)
-    variance = float(np.var(problem.data.y - problem.data.block_means))
+    of_mean = _scores_of_the_mean(problem)
+    judgements, ratios = _judged(problem, scores, of_mean)
+    if ruled_out:
+        # A typo spoils the mean's predictions of all the other rows, which would flatter any model beside it.
+        of_mean = _scores_of_the_mean(replace(problem, data=with_expected_values(problem.data, ruled_out)))
     rows = {}
     findings: list[Finding] = []
     for label, scored in scores.items():
@@ -46,8 +51,8 @@ def compare_models(
                 q2 = scored.q2(scored.held_out)
 
         remarks = {}
-        if label in ratios:
-            remarks = dict(alarms(ratios[label], held_out["rmse"], train, variance))
+        if scored and label in ratios:
+            remarks = dict(alarms(scored, of_mean, [suspect.row for suspect in ruled_out]))
         if label in problem.plan.beyond_holdout:
             message = (
                 "The holdout leaves too few runs to estimate it, so it was cross-validated instead. "
@@ -76,25 +81,21 @@ def _row(
 
 
 def _judged(
-    problem: ResponseProblem, scores: dict[str, Scores | None]
+    problem: ResponseProblem, scores: dict[str, Scores | None], of_mean: Scores
 ) -> tuple[dict[str, Judgement], dict[str, ErrorRatio]]:
     """The judgement of each model that has held-out errors and, but for the mean itself, its ratio to the mean."""
-    errors = {}
-    for label, scored in scores.items():
-        if scored and scored.held_out:
-            errors[label] = scored.errors(scored.held_out)
-            positions = scored.parts[scored.held_out].positions  # the same for every model
-    if not errors:
+    errors = {label: scored.errors(scored.held_out) for label, scored in scores.items() if scored and scored.held_out}
+    if not errors or not of_mean.held_out:
         return {}, {}
-    groups = problem.data.groups[positions]
+    groups = problem.data.groups[of_mean.parts[of_mean.held_out].positions]  # the same for every model
     is_baseline = {label: family_of(problem.specs[label]).is_baseline for label in errors}
     judgements = judge(list(errors.values()), groups, list(is_baseline.values()))
-    of_mean = _errors_of_the_mean(problem)
-    ratios = {label: ratio_to_mean(errors[label], of_mean, groups) for label in errors if not is_baseline[label]}
+    mean_errors = of_mean.errors(of_mean.held_out)
+    ratios = {label: ratio_to_mean(errors[label], mean_errors, groups) for label in errors if not is_baseline[label]}
     return dict(zip(errors, judgements, strict=True)), ratios
 
 
-def _errors_of_the_mean(problem: ResponseProblem) -> Floats:
-    """The held-out errors of predicting the mean, whether or not the config lists that model."""
-    batches = problem.batches("", MeanSpec(family="mean"), final=False)
-    return problem.held_out_errors(ModelFits.of([(batch, batch()) for batch in batches]))
+def _scores_of_the_mean(problem: ResponseProblem) -> Scores:
+    """The scores of predicting the mean, whether or not the config lists that model."""
+    batches = problem.batches("", MeanSpec(family="mean"))
+    return problem.scores(ModelFits.of([(batch, batch()) for batch in batches]))

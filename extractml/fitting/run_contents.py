@@ -22,10 +22,8 @@ from extractml.models.model import Failure, Model
 from extractml.storage.writing import Contents
 from extractml.validation import verdicts
 from extractml.validation.scores import Scores
-from extractml.validation.suspect_rows import suspect_rows
+from extractml.validation.suspect_rows import SuspectRow, suspect_rows
 
-_DOUBTS = (*verdicts.USELESS, "overfits")
-_SMALL_ERROR = 0.6  # of the SD of the response: nearly two thirds of its variance is predicted
 # Opposite rows of a small design have equal residuals, but for rounding that a near-exact fit magnifies.
 _SAME_RESIDUAL = 1e-3
 
@@ -52,12 +50,11 @@ class RunContentsBuilder:
         for name, columns in screening_tables(transform.of(problem.data), transform.written(response)).items():
             self._add_rows(name, columns, response=response)
         scores = {label: self._add_model(problem, label, fitted) for label, fitted in fits.items()}
-        rows, findings = compare_models(problem, scores)
+        rows, findings = compare_models(problem, scores, self._add_suspect_rows(problem))
         for label, row in rows.items():
             self._add_rows("comparison", columns_of([row]), response=response, model=label)
         self.findings += findings
         self.findings += batch_shift_findings(self.dataset, problem, self.models.get(response, {}))
-        self._add_suspect_rows(problem, scores)
 
     def contents(self, seconds: float) -> Contents:
         """All that was gathered. If no model could be fitted, an error gives each reason once."""
@@ -116,8 +113,12 @@ class RunContentsBuilder:
         row = {"split": "train", **NO_METRICS, "status": verdicts.FAILED}
         self._add_rows("metrics", columns_of([row]), response=response, model=label)
 
-    def _add_suspect_rows(self, problem: ResponseProblem, scores: dict[str, Scores | None]) -> None:
-        """Names each row that the study contradicts, once, in place of the models' own findings on it."""
+    def _add_suspect_rows(self, problem: ResponseProblem) -> list[SuspectRow]:
+        """Names each row that the study contradicts, once, in place of the models' own findings on it.
+
+        Returns:
+            Those that are ruled out.
+        """
         response = problem.data.response
         ruled_out = []
         for suspect in suspect_rows(problem.data, problem.transform):
@@ -131,20 +132,10 @@ class RunContentsBuilder:
                     kept.append(finding)
             self.findings = [*kept, replace(suspect.finding, response=response)]
             if suspect.ruled_out:
-                ruled_out.append(suspect.row)
+                ruled_out.append(suspect)
                 row = {"row": suspect.row, "observed": suspect.observed, "expected": suspect.expected}
                 self._add_rows("suspect_rows", columns_of([row]), response=response)
-        if ruled_out:
-            self._withdraw_doubts(response, scores, ruled_out)
-
-    def _withdraw_doubts(self, response: str, scores: dict[str, Scores | None], ruled_out: list[int]) -> None:
-        """Drops the alarm on each model that predicts well but for these rows, which no model could predict."""
-        sound = {label for label, scored in scores.items() if scored and _predicts_the_rest(scored, ruled_out)}
-        self.findings = [
-            finding
-            for finding in self.findings
-            if not (finding.response == response and finding.model in sound and finding.code in _DOUBTS)
-        ]
+        return ruled_out
 
     def _polynomials_worst_at(self, response: str, row: int) -> list[str]:
         """The labels of the polynomials whose largest studentized residual is at this row, alone or not."""
@@ -155,15 +146,6 @@ class RunContentsBuilder:
             if diagnostics["response"][0] == response and row in worst_rows:
                 labels.append(diagnostics["model"][0])
         return labels
-
-
-def _predicts_the_rest(scores: Scores, ruled_out: list[int]) -> bool:
-    """Whether a model's held-out error on the other rows is small beside the spread of those rows."""
-    if scores.held_out is None:
-        return False
-    others = ~np.isin(scores.data.rows, ruled_out)
-    errors = scores.errors(scores.held_out)[others[scores.parts[scores.held_out].positions]]
-    return bool(len(errors)) and np.sqrt(np.mean(errors**2)) < _SMALL_ERROR * scores.data.y[others].std()
 
 
 def _about_the_splits(problem: ResponseProblem) -> Iterator[Finding]:

@@ -1,9 +1,15 @@
 """Says when a model is not to be relied on. It is judged against the mean, on the same held-out rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from extractml.errors import rows_named
+from extractml.experiment.data import Data
 from extractml.findings import Finding
-from extractml.validation.error_ratios import ErrorRatio
+from extractml.validation.error_ratios import ErrorRatio, ratio_to_mean
+from extractml.validation.scores import Scores
 
 # A model that removes less than this share of the mean's squared error has an optimum that is mostly noise.
 _WEAK_GAIN = 0.2
@@ -23,18 +29,33 @@ def beats_the_mean(ratio: float) -> bool:
     return ratio < 1 - _ROUNDING
 
 
-def alarms(to_mean: ErrorRatio, rmse: float, train: dict[str, float], variance: float) -> Iterator[tuple[str, Finding]]:
+def alarms(scores: Scores, of_mean: Scores, ruled_out: Sequence[int]) -> Iterator[tuple[str, Finding]]:
     """Finds what is doubtful about a model's errors.
 
     Args:
-        to_mean: Its held-out RMSE over the mean's.
-        rmse: Its held-out RMSE.
-        train: Its metrics on its training rows.
-        variance: That of the response over all rows, within blocks.
+        scores: The model's, with a held-out part.
+        of_mean: Those of the mean on the same splits. The `ruled_out` values must not have reached them.
+        ruled_out: The table's rows that the others rule out. No model could predict them, so none is judged on them.
 
     Yields:
         A few words for the table, and the finding.
     """
+    held_out = scores.held_out
+    assert held_out is not None
+    data = of_mean.data
+    is_ruled_out = np.isin(data.rows, ruled_out)
+    scores = replace(scores, data=data).without(is_ruled_out)
+    groups = data.groups[scores.parts[held_out].positions]
+    to_mean = ratio_to_mean(scores.errors(held_out), of_mean.without(is_ruled_out).errors(held_out), groups)
+    for remark, finding in _alarms(to_mean, scores.metrics(held_out)["rmse"], scores.metrics("train"), data):
+        if ruled_out:
+            apart = f"These figures leave out {rows_named(ruled_out)}, which the model was still fitted to."
+            finding = replace(finding, message=f"{finding.message} {apart}")
+        yield remark, finding
+
+
+def _alarms(to_mean: ErrorRatio, rmse: float, train: dict[str, float], data: Data) -> Iterator[tuple[str, Finding]]:
+    """Rings on a model's held-out RMSE, as it is and over the mean's, and on its training metrics."""
     gain = 1 - to_mean.ratio**2
     figures = f"its RMSE of {rmse:.3g} is {to_mean.ratio:.2f} times the mean's"
     if to_mean.low < to_mean.high:
@@ -53,6 +74,7 @@ def alarms(to_mean: ErrorRatio, rmse: float, train: dict[str, float], variance: 
         )
         yield "barely better than the mean", Finding("barely-better-than-mean", message)
 
+    variance = np.var(data.y - data.block_means)
     loses_much = train["r2"] - gain > _OVERFIT_LOSS and rmse**2 - train["rmse"] ** 2 > _OVERFIT_LOSS * variance
     if loses_much and rmse > _OVERFIT_RMSE_RATIO * train["rmse"]:
         message = (

@@ -1,7 +1,7 @@
 """One model's predictions on every split, and their metrics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,6 +38,11 @@ class SplitPredictions:
     def is_pooled(self) -> bool:
         """Whether the predictions come from several fits, as in cross-validation."""
         return bool(np.ptp(self.repeats) or np.ptp(self.folds))
+
+    def without(self, rows: Bools) -> "SplitPredictions":
+        """Drops the predictions of the marked rows."""
+        kept = ~rows[self.positions]
+        return SplitPredictions(self.positions[kept], self.repeats[kept], self.folds[kept], self.transformed[kept])
 
     @classmethod
     def joined(cls, pieces: Sequence["SplitPredictions"]) -> "SplitPredictions":
@@ -80,6 +85,14 @@ class Scores:
     def held_out(self) -> str | None:
         """The name of the part by which the model is judged, if it was validated."""
         return held_out_name(self.parts)
+
+    def without(self, rows: Bools) -> "Scores":
+        """Leaves the marked rows unscored, except in a part that has no others."""
+        parts = dict(self.parts)
+        for name, part in self.parts.items():
+            if not rows[part.positions].all():
+                parts[name] = part.without(rows)
+        return replace(self, parts=parts)
 
     def predicted(self, name: str) -> Floats:
         """The predictions, in the response's own units."""

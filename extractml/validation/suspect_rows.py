@@ -1,7 +1,7 @@
 """Finds rows that the rest of a study contradicts, as a typo does, whichever models the config lists."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -91,6 +91,14 @@ def suspect_rows(data: Data, transform: Transform) -> Iterator[SuspectRow]:
             return
         yield SuspectRow(int(data.rows[worst]), observed, expected, ruled_out)
         discounts_one = False
+
+
+def with_expected_values(data: Data, suspects: Iterable[SuspectRow]) -> Data:
+    """The same rows, with what the others lead one to expect in place of each suspect's value."""
+    y = data.y.copy()
+    for suspect in suspects:
+        y[data.rows == suspect.row] = suspect.expected
+    return replace(data, y=y)
 
 
 def _misses(model: Model, data: Data) -> Floats:
