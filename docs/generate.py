@@ -3,6 +3,7 @@
 import inspect
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -33,20 +34,22 @@ PYTHON_INTRODUCTION = """\
 After `import extractml`, you can call each function below, as in `extractml.optimize("study.yaml").table`.
 [Scripting](scripting.md#python) has examples. This page is made from the docstrings, which `help()` shows too.
 
+These arguments mean the same wherever a function does not say otherwise:
+
+{shared}
+
 Functions with `**options` take these by name:
 
-| option | is |
-|---|---|
-| `runs_dir` | the folder in which fits are kept; default `runs` |
-| `overrides` | changes to the config, such as `["validation.scheme=kfold"]` |
-| `seed` | replaces the config's seed |
-| `jobs`, `scheduler` | the number of cores to use, or the address of a Dask cluster |
-| `progress` | a function that is called with the work done so far and the work in all |
+- `runs_dir`: The folder in which fits are kept. Default: `runs`.
+- `overrides`: Changes to the config, such as `["validation.scheme=kfold"]`.
+- `seed`: Replaces the config's seed.
+- `jobs`, `scheduler`: The number of cores to use, or the address of a Dask cluster.
+- `progress`: A function that is called with the work done so far and the work in all.
 """
 
 SECTION_HEADING = re.compile(r"^(Args|Attributes|Returns|Raises|Example):\n", re.MULTILINE)
 ENTRY_NAME = re.compile(r"^([*\w]+): ", re.MULTILINE)
-FIRST_COLUMNS = {"Args": "argument", "Attributes": "attribute"}
+SHARED_FROM = 3  # an argument that this many functions describe in the same words is listed once
 
 
 def findings_page() -> str:
@@ -69,10 +72,12 @@ def python_page() -> str:
     functions = [member for member in public if inspect.isfunction(member)]
     classes = [member for member in public if inspect.isclass(member)]
     contents = ", ".join(f"[`{function.__name__}`](#{function.__name__})" for function in functions)
-    parts = [PYTHON_INTRODUCTION.strip(), "## Functions", textwrap.fill(contents + ".", 120)]
+    shared = shared_arguments(functions)
+    introduction = PYTHON_INTRODUCTION.format(shared=bullets(shared))
+    parts = [introduction.strip(), "## Functions", textwrap.fill(contents + ".", 120)]
     for function in functions:
         parts += [f"### {function.__name__}", call_block(f"extractml.{function.__name__}", function)]
-        parts += docstring_parts(function)
+        parts += docstring_parts(function, shared)
     parts += ["## Classes", "`extractml.__version__` is the version, as text."]
     for public_class in classes:
         parts += class_parts(public_class, f"extractml.{public_class.__name__}")
@@ -82,6 +87,19 @@ def python_page() -> str:
     for result in result_classes(functions):
         parts += class_parts(result)
     return "\n\n".join(parts) + "\n"
+
+
+def shared_arguments(functions: list[Callable]) -> dict[str, str]:
+    """The arguments that several functions describe alike, each with its commonest meaning."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for function in functions:
+        _, texts = sections(function)
+        counts.update(entries(texts.get("Args", "")).items())
+    shared: dict[str, str] = {}
+    for (name, meaning), count in counts.most_common():
+        if count >= SHARED_FROM and name != "**options":
+            shared.setdefault(name, meaning)
+    return shared
 
 
 def result_classes(functions: list[Callable]) -> list[type]:
@@ -100,7 +118,7 @@ def class_parts(described: type, called_as: str | None = None) -> list[str]:
     parts = [f"### {described.__name__}"]
     if called_as:
         parts.append(call_block(called_as, described))
-    parts += docstring_parts(described)
+    parts += docstring_parts(described, shared={})
     members = {}
     for name, member in vars(described).items():
         if name.startswith("_") or (described is not Result and hasattr(Result, name)):
@@ -111,7 +129,7 @@ def class_parts(described: type, called_as: str | None = None) -> list[str]:
             method = getattr(described, name)
             members[f"{name}({', '.join(parameters(method))})"] = described_in_a_line(method)
     if members:
-        parts.append(table("member", members))
+        parts.append(bullets(members))
     return parts
 
 
@@ -149,15 +167,16 @@ def entries(text: str) -> dict[str, str]:
     return dict(zip(rest[::2], map(one_line, rest[1::2]), strict=True))
 
 
-def docstring_parts(described: Any) -> list[str]:
-    """A docstring as paragraphs and tables."""
+def docstring_parts(described: Any, shared: dict[str, str]) -> list[str]:
+    """A docstring as paragraphs and lists, without the arguments that the page's introduction has."""
     opening, texts = sections(described)
     parts = [opening]
     for heading, text in texts.items():
-        if heading in FIRST_COLUMNS:
-            listed = entries(text)
-            listed.pop("**options", None)  # the page's introduction has them
-            parts.append(table(FIRST_COLUMNS[heading], listed))
+        if heading in ("Args", "Attributes"):
+            own = {name: meaning for name, meaning in entries(text).items() if shared.get(name) != meaning}
+            own.pop("**options", None)
+            if own:
+                parts.append(bullets(own))
         elif heading == "Example":
             parts.append(f"```text\n{text}\n```")
         else:
@@ -166,7 +185,7 @@ def docstring_parts(described: Any) -> list[str]:
 
 
 def described_in_a_line(member: Any) -> str:
-    """A method's or a property's docstring, to fit a table's cell."""
+    """A method's or a property's docstring, as one item of a list."""
     opening, texts = sections(member)
     arguments = [f"`{name}`: {meaning}" for name, meaning in entries(texts.get("Args", "")).items()]
     if "Returns" in texts:
@@ -174,13 +193,9 @@ def described_in_a_line(member: Any) -> str:
     return one_line(" ".join([opening, *arguments]))
 
 
-def table(first_column: str, meanings: dict[str, str]) -> str:
-    """Names beside their meanings."""
-    lines = [f"| {first_column} | meaning |", "|---|---|"]
-    for name, meaning in meanings.items():
-        cell = meaning.replace("|", r"\|")
-        lines.append(f"| `{name}` | {cell} |")
-    return "\n".join(lines)
+def bullets(meanings: dict[str, str]) -> str:
+    """A list of names, each with its meaning."""
+    return "\n".join(f"- `{name}`: {meaning}" for name, meaning in meanings.items())
 
 
 def one_line(text: str) -> str:
