@@ -194,6 +194,8 @@ def _decisions(draft: Draft, config: Config) -> list[str]:
     for name, response in config.responses.items():
         if response.goal == "minimize":
             notes.append(f"{name}: lower is taken to be better.")
+        elif response.goal == "none":
+            notes.append(f"{name} may be wanted high or low, so it has no goal. To optimize it, set one in the config.")
     return notes
 
 

@@ -8,8 +8,7 @@ import pandas as pd
 
 from extractml.arrays import Floats, Ints
 from extractml.errors import InputError
-from extractml.tables.column_roles import LESS_IS_BETTER, OUTCOME, REPLICATE_COUNTER, SETTING
-from extractml.tables.files.grid import is_numeric
+from extractml.tables.column_roles import OUTCOME, REPLICATE_COUNTER, SETTING
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
 from extractml.tables.study.listed_levels import listed_settings
@@ -73,13 +72,6 @@ class ReadColumn:
         return bool(OUTCOME.search(self.header.stem))
 
 
-def goal_of(response: str) -> str:
-    """The goal that a response's name suggests."""
-    if LESS_IS_BETTER.search(response):
-        return "minimize"
-    return "maximize"
-
-
 def read_column(table: Sheet, header: Header) -> ReadColumn:
     """Reads a column as numbers if most cells are, or else as labels. A fault is kept until the column is needed."""
     place = table.find(header.text)
@@ -88,7 +80,7 @@ def read_column(table: Sheet, header: Header) -> ReadColumn:
     if settings:
         return ReadColumn(header, settings.values, unit=settings.notation.unit, listed=True)
     marks: tuple[str, ...] = ()
-    if not is_numeric(table.block.cells[place]):
+    if not table.holds_only_numbers(place):
         codes, labels = pd.factorize(table.labels(header.text))
         written = [label for label in labels.tolist() if not is_missing(label)]
         marks = tuple(filter(is_censored, written))

@@ -10,8 +10,8 @@ from extractml.config.design_types import DESIGN_TYPES
 from extractml.designs.possible_levels import has_room_for_axial_runs
 from extractml.designs.surface import rotatable_alpha
 from extractml.errors import InputError, argument_named
-from extractml.init_config.columns import goal_of
 from extractml.init_config.draft import Draft
+from extractml.init_config.goals import guess_goal
 
 _FORMS = "time=10:30, ratio=1:20:1:40 or solvent=water,ethanol"
 
@@ -37,7 +37,9 @@ def design_draft(
         if not name or names.count(name) > 1:
             raise InputError(f"Each factor and response needs a name of its own, which '{name}' is not.")
     draft.factors = {name: (_factor_keys(factor), "") for name, factor in zip(factor_names, factors, strict=True)}
-    draft.responses = {name: ({"goal": goal_of(name)}, "") for name in response_names}
+    for name in response_names:
+        goal, comment = guess_goal(name)
+        draft.responses[name] = ({"goal": goal}, comment)
     if design_type and design_type.has_axial_runs and not _can_be_rotatable(draft):
         draft.design["alpha"] = "face-centred"
     return draft

@@ -5,8 +5,9 @@ import unicodedata
 from typing import Any
 
 from extractml.init_config.assays import shared_stem
-from extractml.init_config.columns import ReadColumn, goal_of
+from extractml.init_config.columns import ReadColumn
 from extractml.init_config.draft import Draft
+from extractml.init_config.goals import guess_goal
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
 from extractml.tables.layout.header_names import Header, matches
@@ -30,10 +31,10 @@ def name_columns(draft: Draft, table: Sheet, varied: list[Guess], measured: list
         names[column.header.text] = name
     for assays in _responses(measured):
         name, keys = _name_and_keys(draft, table, assays)
-        comment = ""
+        goal, comment = guess_goal(assays[0].header.text)
         if len(assays) > 1:
-            comment = "assays side by side, which are averaged"
-        draft.responses[name] = (keys | {"goal": goal_of(assays[0].header.text)}, comment)
+            comment = f"assays side by side, which are averaged; {comment}".removesuffix("; ")
+        draft.responses[name] = (keys | {"goal": goal}, comment)
         names |= {column.header.text: name for column in assays}
     return names
 

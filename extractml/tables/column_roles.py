@@ -6,7 +6,7 @@
 import re
 
 
-def _any_word(alternatives: str) -> re.Pattern[str]:
+def any_word(alternatives: str) -> re.Pattern[str]:
     """A pattern that finds one of the alternatives as a whole word. An underscore parts words too."""
     return re.compile(rf"(?i)(?<![^\W_])(?:{alternatives})(?![^\W_])")
 
@@ -18,7 +18,7 @@ REPLICATE_WORDS = (
 )
 _ASSAY_WORDS = "assay|injection"
 NUMBERED_REPLICATE_WORDS = f"{REPLICATE_WORDS}|{_ASSAY_WORDS}|trial|run|reading"
-REPLICATE_COUNTER = _any_word(f"{REPLICATE_WORDS}|reps|replicates|{_ASSAY_WORDS}")
+REPLICATE_COUNTER = any_word(f"{REPLICATE_WORDS}|reps|replicates|{_ASSAY_WORDS}")
 
 # Bookkeeping.
 STUDY_BOOKKEEPING = re.compile(
@@ -31,7 +31,7 @@ STUDY_BOOKKEEPING = re.compile(
 )
 # A column of an array to which no factor was given.
 DUMMY = re.compile(
-    _any_word("dummy|blank|empty|vacant|unassigned|fictici[ao]|fictícia|fantasma|inerte|vac[ií][ao]|vazi[ao]").pattern
+    any_word("dummy|blank|empty|vacant|unassigned|fictici[ao]|fictícia|fantasma|inerte|vac[ií][ao]|vazi[ao]").pattern
     + r"|空[列白]|虚拟|误差列|^(?:dv?|dummy)\d+$"
 )
 SAMPLE = re.compile(r"(?i)samples?|tratami?entos?")  # may number the runs, or be the material that was varied
@@ -42,7 +42,7 @@ FOLLOW_UP = re.compile(r"follow-up \d+")  # the cells by which our run sheets ma
 WHOLE_PLOT = re.compile(r"(?i)wp|(?:whole|main)[ _-]?plots?|parcela(?: principal| completa)?|整区|主区")
 # What was calculated, in other languages than those that `Header.derived` knows. DE and DP are SDs only in capitals.
 CALCULATED = re.compile(
-    _any_word(
+    any_word(
         r"predich[oa]s?|predit[oa]s?|previst[oa]s?|ajustad[oa]s?|estimad[oa]s?|calculad[oa]s?|res[ií]duos?$"
         r"|desv(?:iaci[oó]n|io)?|erro|s/n|snra?\d?|(?-i:D\.?[EP])\.?$"
     ).pattern
@@ -55,23 +55,19 @@ MAYBE_SPREAD = re.compile(r"(?i)(?:^column \d+|(?<![^\W_])(?:std?|d\.?s|e\.?[ep]
 _SURE_SETTING_WORDS = "time|duration|temp|temperature|pressure|amplitude|frequency|speed|flow|dose|dosage|cycles"
 # These are measured in some studies: reducing power, ethanol from a fermentation.
 _LIKELY_SETTING_WORDS = "power|ratio|ph|solvent|size|conc|concentration|ethanol|methanol|enzyme"
-SURE_SETTING = _any_word(_SURE_SETTING_WORDS)
-SETTING = _any_word(f"{_SURE_SETTING_WORDS}|{_LIKELY_SETTING_WORDS}")
-MEASURED_INPUT = _any_word("initial|inicial|ambient|ambiente|room|covariate|covariable|covari[aá]vel|humidity")
-TIME = re.compile(_any_word("t|time|tiempo|tempo|temps|zeit").pattern + "|时间")
-OUTCOME = _any_word(
+SURE_SETTING = any_word(_SURE_SETTING_WORDS)
+SETTING = any_word(f"{_SURE_SETTING_WORDS}|{_LIKELY_SETTING_WORDS}")
+MEASURED_INPUT = any_word("initial|inicial|ambient|ambiente|room|covariate|covariable|covari[aá]vel|humidity")
+TIME = re.compile(any_word("t|time|tiempo|tempo|temps|zeit").pattern + "|时间")
+OUTCOME = any_word(
     r"yield|recovery|purity|content|activity|capacity|efficiency|inhibition|score|rating|response|absorbance|area"
     r"|rendimi?ento|respuesta|resposta|\w*(?:得率|提取率|产率|含量)|tpc|tfc|tac|dpph|abts|frap|orac|[ie]c_?50|y\d?|r\d"
 )
 RAW_READING = re.compile(
-    _any_word(
+    any_word(
         r"abs\d?|absorb[aâ]nc(?:e|ia)|od\d*|a\d{3}|area|mass|weight|wt|[mw]\d|tare|flask|dish|vial|volume|dilution"
         r"|peso|mass?a|tara|volumen|diluci[oó]n|dilui[cç][aã]o|(?:extract|extracto|extrato|sample|muestra|amostra)$"
         r"|absorbansi?|berat|bobot|ağırlı[kğ]ı?|kütle(?:si)?|dara"
     ).pattern
     + "|吸光[度值]|质量$|重量|峰面积|体积"
-)
-LESS_IS_BETTER = _any_word(
-    "[iesl][cd][ _]?(?:50|₅₀|90)|mic|mbc|cost|energy|consumption|loss|degradation|impurit(?:y|ies)|toxicity|turbidity"
-    "|browning|hmf|pdi|polydispersity|peroxide[ _]value|acid[ _]value"
 )
