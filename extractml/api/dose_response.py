@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from extractml.api.lab_result import LabResult
-from extractml.errors import InputError, argument_named, listing
+from extractml.errors import InputError, argument_named
 from extractml.lab.columns import as_names
 from extractml.lab.dose_response import results
 from extractml.lab.dose_response.curve import FEWEST_DOSES
@@ -75,15 +75,11 @@ def dose_response(
             f"give {argument_named('dose')}, {argument_named('response')} or {argument_named('sample')}."
         )
     findings = [finding for potency in potencies for finding in results.findings_of(potency)]
-    responses = dict.fromkeys(series.response for series in read.series)
-    fitted = f"Fitted {listing(responses)} against {read.series[0].x_name}"
-    if read.series[0].condition:
-        fitted += f", for each {listing(read.series[0].condition)}"
     return DoseResponse(
         title="IC50",
         table=results.ic50_table(potencies),
         notes=(
-            f"{fitted}.",
+            read.fitted,
             *read.notes,
             "ic50 is the dose at 50%, with 95% limits; midpoint is the dose halfway between bottom and top.",
         ),

@@ -27,12 +27,12 @@ SIGNAL = (
     r"|.*(吸光|峰面积).*"
 )
 SAMPLE = "sample|extract|fraction|compound|muestra|amostra|extracto|extrato|样品"
+REPLICATE_COUNTER = rf"([^\W\d]+ )?({REPLICATE_WORDS})( no)?|{_FOREIGN_REPLICATE_WORDS}"
 
 # Shorter than a study's list, as a trial may well compare samples or analysts.
 _BENCH_BOOKKEEPING = (
     r"|(run|std|standard|row|test|exp|experiment) ?(no|order|number)|run|row|no|id|order|index|date|notes?"
-    rf"|comments?|remarks?|([^\W\d]+ )?({REPLICATE_WORDS})( no)?|(.* )?n"
-    rf"|{_FOREIGN_REPLICATE_WORDS}|序号|编号|备注|fecha|notas?|observaciones|observações|n[º°]"
+    rf"|comments?|remarks?|{REPLICATE_COUNTER}|(.* )?n|序号|编号|备注|fecha|notas?|observaciones|observações|n[º°]"
 )
 
 # The summaries that stand beside a mean.
@@ -57,11 +57,12 @@ def named(sheet: Sheet, pattern: str, taken: Collection[str | None] = ()) -> lis
 
 def free_headers(sheet: Sheet, taken: Collection[str | None]) -> list[str]:
     """The headers left besides row numbers, notes, group sizes, SDs, letters, predictions and empty columns."""
-    aside = {*taken, *named(sheet, _BENCH_BOOKKEEPING), *filter(_is_calculated, sheet.headers)}
+    aside = {*taken, *named(sheet, _BENCH_BOOKKEEPING), *filter(is_calculated, sheet.headers)}
     return [header for header in sheet.headers if header not in aside and filled(sheet, header).any()]
 
 
-def _is_calculated(header: str) -> bool:
+def is_calculated(header: str) -> bool:
+    """Whether a header names an SD, a prediction or the like."""
     return Header(header).derived or words(header).split()[-1:] == ["std"]
 
 

@@ -12,13 +12,14 @@ from extractml.errors import InputError, argument_named, listing
 from extractml.findings import Finding
 from extractml.lab import columns
 from extractml.lab.bench_tables import place_of, read_each
+from extractml.lab.conditions import condition_columns, fitted_columns, splitting_columns
 from extractml.lab.replicate_columns import replicate_groups
 from extractml.lab.summaries import read_response, without_summaries
 from extractml.lab.words_among_numbers import with_zero_for_word
+from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet, TableSource
 
 _MOST_SERIES = 200  # more means that a measurement was taken for a condition
-_MOST_HEADING_ROWS = 0.3  # the share of rows that can each head a series
 _TRANSFORMED = r"(.* )?(log\w*|ln|lg|sqrt|probit)( .*)?|.*对数.*"
 _SAME_LINE = 0.99999  # the correlation of a column with its copy in another unit, after rounding
 
@@ -63,6 +64,15 @@ class SeriesRead:
     notes: list[str]
     findings: list[Finding]
 
+    @property
+    def fitted(self) -> str:
+        """A sentence on which columns were fitted against which."""
+        first = self.series[0]
+        text = f"Fitted {listing(dict.fromkeys(series.response for series in self.series))} against {first.x_name}"
+        if first.condition:
+            text += f", for each {listing(first.condition)}"
+        return f"{text}."
+
 
 def read_series(
     source: TableSource,
@@ -80,21 +90,29 @@ def read_series(
     tables, findings = read_each(
         source, [*columns.as_names(x or None), *response, *by], sheet, cells, read, axis.name.capitalize()
     )
-    names = [series.name for _, (found, _) in tables for series in found]
+    names = [series.name for _, found in tables for series in found.series]
     all_series = []
     notes = []
-    for table, (found, table_notes) in tables:
-        notes += table_notes
-        for series in found:
+    for table, found in tables:
+        notes += found.notes
+        findings += found.findings
+        for series in found.series:
             if len(set(names)) < len(names):
-                series = replace(series, condition={"table": place_of(table), **series.condition})
+                series = replace(series, condition={"table": _table_name(table, found, tables), **series.condition})
             all_series.append(series)
     return SeriesRead(tables[0][0].name, all_series, list(dict.fromkeys(notes)), findings)
 
 
+def _table_name(table: Sheet, found: SeriesRead, tables: list[tuple[Sheet, SeriesRead]]) -> str:
+    """Tells a table from the others: by its axis, as in `Extract (µg/mL)` and `Acarbose (µg/mL)`, or by its place."""
+    if len({Header(other.series[0].x_name).label for _, other in tables}) == len(tables):
+        return Header(found.series[0].x_name).label
+    return place_of(table)
+
+
 def _read_table(
     sheet: Sheet, axis: SeriesAxis, x: str | None, response: Sequence[str], by: Sequence[str], n: int | None
-) -> tuple[list[MeasuredSeries], list[str]]:
+) -> SeriesRead:
     """A table's series, and notes on the columns that were joined or passed over."""
     responses = [sheet.header(name) for name in response]
     conditions = [sheet.header(name) for name in by]
@@ -105,10 +123,22 @@ def _read_table(
     along = sheet.numbers(x)
     columns.require(sheet, x, along.values < 0, f"a {axis.name} cannot be negative.")
     free = [header for header in free if header != x]
-    others = [header for header in free if not _restates(sheet, header, along.values)] or free
+    aside = [
+        *fitted_columns(sheet, along.values),
+        *(header for header in free if _restates(sheet, header, along.values)),
+    ]
+    others = [header for header in free if header not in aside] or free
     settings = []
     if len(others) + len(responses) > 1:
-        settings = _settings(sheet, others, along.values)
+        settings = condition_columns(sheet, others, along.values)
+    # Whatever else splits the rows into whole curves is a condition too, unless it counts the replicates.
+    counters = columns.named(sheet, columns.REPLICATE_COUNTER, [x, *responses, *conditions])
+    candidates = [header for header in sheet.headers if header not in (x, *responses, *aside)]
+    candidates = [header for header in candidates if not columns.is_calculated(header)]
+    splitting = splitting_columns(sheet, [*counters, *candidates], conditions or settings, along.values)
+    counters = [header for header in splitting if header in counters]
+    splitting = [header for header in splitting if header not in counters]
+    settings += [header for header in splitting if header not in settings]
     conditions = conditions or settings
     if not responses:
         numeric = [header for header in others if header not in settings and columns.holds_numbers(sheet, header)]
@@ -149,7 +179,21 @@ def _read_table(
             f"1 to {_MOST_SERIES}. Name the {axis.measurement} with {argument_named('response')}, "
             f"and what tells the curves apart with {argument_named(axis.condition_argument)}."
         )
-    return found, columns.usage_notes(groups, [header for header in free if header not in (*responses, *conditions)])
+    notes = columns.usage_notes(groups, [header for header in free if header not in (*responses, *conditions)])
+    notes += [f"Rows that differ only in {header} are taken as replicates." for header in counters]
+    pooled = [header for header in splitting if header not in conditions]
+    return SeriesRead(sheet.name, found, notes, _about_pooling(pooled, axis))
+
+
+def _about_pooling(pooled: list[str], axis: SeriesAxis) -> list[Finding]:
+    """Warns of columns that split the rows into whole curves, but are not among the conditions that the user named."""
+    if not pooled:
+        return []
+    message = (
+        f"Curves that differ in {listing(pooled)} were pooled as replicates. If they are not, "
+        f"give such a column as {argument_named(axis.condition_argument)} too."
+    )
+    return [Finding("other-settings-vary", message)]
 
 
 def _response_and_condition(sheet: Sheet, name: str, header: str) -> tuple[str, dict[str, str]]:
@@ -191,27 +235,3 @@ def _restates(sheet: Sheet, header: str, x: Floats) -> bool:
         return False
     forms = (x[rows], np.log(x[rows]), np.sqrt(x[rows]), 1 / x[rows])
     return any(abs(columns.correlation(form, values[rows])) > _SAME_LINE for form in forms)
-
-
-def _repeats_as_a_setting(sheet: Sheet, header: str) -> bool:
-    """Whether a column of numbers repeats a few of them, or has one at the head of each long run of rows."""
-    return columns.looks_set(sheet, header) or columns.filled(sheet, header).mean() < _MOST_HEADING_ROWS
-
-
-def _settings(sheet: Sheet, free: list[str], x: Floats) -> list[str]:
-    """The columns that tell the series apart: each of their values has several times or doses."""
-    settings = []
-    x_repeats = len(set(x.tolist())) < len(x)
-    for header in free:
-        if not columns.filled(sheet, header)[0]:
-            continue
-        if columns.holds_numbers(sheet, header) and not _repeats_as_a_setting(sheet, header):
-            continue
-        labels = columns.filled_down(sheet.labels(header))
-        spans = [len(set(x[labels == label])) for label in set(labels)]
-        if np.median(spans) < 2:
-            continue
-        # With each x once there is one condition, and numbers that repeat are a measurement on its plateau.
-        if x_repeats or not columns.holds_numbers(sheet, header):
-            settings.append(header)
-    return settings
