@@ -9,6 +9,7 @@ import pandas as pd
 from extractml.api.lab_result import LabResult
 from extractml.errors import InputError, argument_named, listing, nearest
 from extractml.lab.columns import as_names
+from extractml.lab.kinetics.carried_errors import error_notes
 from extractml.lab.kinetics.curves import MODELS, KineticFit
 from extractml.lab.kinetics.ranking import obstacle, ranked_fits
 from extractml.lab.kinetics.reading import TIME, TimeCourse
@@ -62,7 +63,8 @@ def kinetics(
         response: The columns of yields. Default: all.
         by: The columns of conditions, each with its own curves. Guessed if not given.
         models: Any of `first-order`, `second-order` (or `peleg`), `power-law` and `two-site`. Default: all.
-        cumulative: Whether each yield is a running total of fractions. By default the limits hold either way.
+        cumulative: Whether each yield is a running total of fractions. By default the limits allow for that
+            wherever the table leaves it open.
         sheet: The sheet of a workbook.
         cells: The cells of one table, such as `A1:F18`, where the sheet holds several.
 
@@ -75,7 +77,7 @@ def kinetics(
     names = _model_names(models)
     read = read_series(table, TIME, time, as_names(response), as_names(by), sheet=sheet, cells=cells)
     courses = [TimeCourse.of(series) for series in read.series]
-    fitted = tuple((course, ranked_fits(course, names, cumulative)) for course in courses)
+    fitted = tuple(zip(courses, ranked_fits(courses, names, cumulative), strict=True))
     if not any(fits for _, fits in fitted):
         problem = obstacle(courses[0]) or f"There are too few times to fit the {listing(names)} curve."
         raise InputError(
@@ -91,7 +93,12 @@ def kinetics(
         title="Kinetic curves",
         table=curves_table(fitted),
         details={"Parameters": parameters},
-        notes=(*_notes(courses), *read.notes, *_error_notes(fitted, cumulative)),
+        notes=(
+            read.fitted,
+            "The lowest AICc ranks first. Limits are 95%; t95 is the time to 95% of the plateau.",
+            *read.notes,
+            *error_notes(fitted, cumulative),
+        ),
         manuscript=manuscript_table(fitted),
         methods=methods(fitted, cumulative),
         findings=tuple(findings),
@@ -107,22 +114,3 @@ def _model_names(models: str | Sequence[str]) -> list[str]:
         if name not in MODELS:
             raise InputError(f"there is no curve '{name}'. {nearest(name, MODELS)}", argument="models")
     return list(dict.fromkeys(names))
-
-
-def _error_notes(fitted: Sequence[tuple[TimeCourse, list[KineticFit]]], cumulative: bool | None) -> list[str]:
-    if cumulative:
-        return ["The yields are taken as running totals, and their fractions were fitted."]
-    if any(fit.other_reading for _, fits in fitted for fit in fits):
-        return [
-            "The limits hold both for separate extractions and for running totals of fractions. "
-            f"Say which you have with {argument_named('cumulative')}, or its opposite, for narrower ones."
-        ]
-    return []
-
-
-def _notes(courses: list[TimeCourse]) -> tuple[str, ...]:
-    responses = dict.fromkeys(course.response for course in courses)
-    fitted = f"Fitted {listing(responses)} against {courses[0].time_name}"
-    if courses[0].condition:
-        fitted += f", for each {listing(courses[0].condition)}"
-    return f"{fitted}.", "The lowest AICc ranks first. Limits are 95%; t95 is the time to 95% of the plateau."

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import least_squares
 from scipy.special import expit, stdtrit
 
-from extractml.arrays import Floats
+from extractml.arrays import Floats, Ints
 from extractml.findings import SIGNIFICANT
+from extractml.lab.curve_fitting import fit_curves
 from extractml.stats.one_way import Groups
 from extractml.stats.significance import f_test
 
@@ -18,6 +18,7 @@ _PLAUSIBLE = (-20, 120)  # a plateau of a percentage, allowing for an error in t
 _NEAR_PLATEAU = 0.15  # of the curve's height: an outermost dose that comes so close shows the plateau
 _LOG_SLOPES = (np.log(0.05), np.log(20))  # from all but flat to a step
 _MIDPOINT_REACH = np.log(1e4)  # beyond the doses
+_SCALES = np.array([30, 30, 1, 1])  # changes of the parameters that matter about equally
 _FEWEST_DF_TO_WIDEN = 3  # with fewer, Student's t would make any limits useless
 
 
@@ -56,7 +57,8 @@ class Logistic:
 
 
 def _logistic(parameters: Floats, dose: Floats) -> Floats:
-    start, end, log_midpoint, log_slope = parameters
+    """The response at each dose, for one set of parameters or for many."""
+    start, end, log_midpoint, log_slope = np.moveaxis(parameters, -1, 0)[..., None]
     with np.errstate(divide="ignore"):  # a dose of 0 lies on the first plateau
         return start + (end - start) * expit(np.exp(log_slope) * (np.log(dose) - log_midpoint))
 
@@ -110,29 +112,27 @@ def _fit(doses: Floats, groups: Groups, rising: bool, held: tuple[int, ...]) -> 
     def misses(parameters: Floats) -> Floats:
         return weights * (_logistic(parameters, doses) - groups.mean)
 
-    guesses = [np.array([*plateaus, midpoint, log_slope]) for midpoint in log_doses for log_slope in (-0.7, 0, 1)]
-    guess = min(guesses, key=lambda parameters: float((misses(parameters) ** 2).sum()))
+    guesses = np.array([[*plateaus, midpoint, log_slope] for midpoint in log_doses for log_slope in (-0.7, 0, 1)])
+    guess = guesses[(misses(guesses) ** 2).sum(axis=1).argmin()]
+    scales = _SCALES[fitted]
 
     def completed(free: Floats) -> Floats:
-        parameters = guess.copy()
-        parameters[fitted] = free
+        parameters = np.tile(guess, (*free.shape[:-1], 1))
+        parameters[..., fitted] = free * scales
         return parameters
+
+    def residuals(free: Floats, _: Ints) -> Floats:
+        return misses(completed(free))
 
     lowest = np.array([-np.inf, -np.inf, log_doses[0] - _MIDPOINT_REACH, _LOG_SLOPES[0]])
     highest = np.array([np.inf, np.inf, log_doses[-1] + _MIDPOINT_REACH, _LOG_SLOPES[1]])
-    best = least_squares(
-        lambda free: misses(completed(free)),
-        guess[fitted],
-        bounds=(lowest[fitted], highest[fitted]),
-        x_scale=np.array([30, 30, 1, 1])[fitted],
-        max_nfev=100,
-    )
-    sse = 2 * float(best.cost)
+    best = fit_curves(residuals, guess[None, fitted] / scales, lowest[fitted] / scales, highest[fitted] / scales)
+    sse = float((best.residuals**2).sum())
     variance, df, misfits = _error(sse, len(doses) - len(fitted), groups)
-    _, singular, directions = np.linalg.svd(best.jac, full_matrices=False)
+    _, singular, directions = np.linalg.svd(best.jacobian[0] / scales, full_matrices=False)
     spread = np.zeros((4, len(fitted)))
     spread[fitted] = np.sqrt(variance) * directions.T / np.maximum(singular, 1e-9)
-    return Logistic(completed(best.x), held, spread, df, sse, misfits)
+    return Logistic(completed(best.parameters[0]), held, spread, df, sse, misfits)
 
 
 def _error(sse: float, df: int, groups: Groups) -> tuple[float, int, bool]:

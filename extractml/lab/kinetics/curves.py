@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
-from scipy.optimize import brentq, least_squares
 from scipy.special import expit, stdtrit
 
 from extractml.arrays import Floats
 
 _LOG_RATES = np.linspace(-4, 7, 34)  # with the last time as the unit of time
-_BOUND = 12.0  # on the logarithms, so that a curve without a plateau still ends its search
+BOUND = 12.0  # on the logarithms, so that a curve without a plateau still ends its search
 _WIDEST = np.log(100)  # an interval of more than a hundredfold either way says nothing
-_AT_BOUND = 0.99 * _BOUND  # a parameter that ran this far was stopped by the bound, not by the data
-_MOST_START_TIMES = 200  # a logged curve of many points needs no more to find a start
-_MOST_LEVERAGE = 0.9  # a point that sets a parameter alone would otherwise get an endless error
-_TOLERANCE = 1e-12
+_AT_BOUND = 0.99 * BOUND  # a parameter that ran this far was stopped by the bound, not by the data
+_ZOOMS = 4  # each narrows the search for a time a hundredfold
 
 
 @dataclass(frozen=True)
@@ -24,14 +22,14 @@ class KineticModel:
     """A kind of curve. Its shape's parameters are free numbers: logarithms of rates and exponents, or a logit."""
 
     shape: Callable[..., Floats]
-    starts: list[tuple[float, ...]]  # a grid of the shape's parameters
-    equation: str  # with the names of `Fit.parameters`, and `rise` and `slow`, in braces
+    starts: Floats  # a grid of the shape's parameters
+    equation: str  # with the names of `KineticFit.parameters`, and `rise` and `slow`, in braces
     levels_off: bool = True
 
     @property
     def size(self) -> int:
         """The number of parameters, with the amplitude."""
-        return len(self.starts[0]) + 1
+        return len(self.starts.T) + 1
 
 
 def _first_order(time: Floats, log_rate: Floats) -> Floats:
@@ -54,11 +52,15 @@ def _two_site(time: Floats, log_fast: Floats, log_slow: Floats, logit: Floats) -
     return expit(logit) * _first_order(time, log_fast) + expit(-logit) * _first_order(time, log_slow)
 
 
-_RATE_STARTS: list[tuple[float, ...]] = [(rate,) for rate in _LOG_RATES]
+_RATE_STARTS = _LOG_RATES[:, None]
 _EXPONENT_STARTS = _RATE_STARTS[:16]  # exponents up to e
-_TWO_SITE_STARTS: list[tuple[float, ...]] = [
-    (fast, slow, logit) for fast, slow, logit in product(_LOG_RATES, _LOG_RATES, np.linspace(-3, 3, 13)) if fast > slow
-]
+_TWO_SITE_STARTS = np.array(
+    [
+        (fast, slow, logit)
+        for fast, slow, logit in product(_LOG_RATES, _LOG_RATES, np.linspace(-3, 3, 13))
+        if fast > slow
+    ]
+)
 MODELS = {
     "first-order": KineticModel(_first_order, _RATE_STARTS, "{rise}*(1 - exp(-{k}*t))"),
     "second-order": KineticModel(_second_order, _RATE_STARTS, "t/({peleg_k1} + {peleg_k2}*t)"),
@@ -76,12 +78,14 @@ class KineticFit:
     name: str
     free: Floats
     spread: Floats  # times its transpose, the covariance of `free`
+    df: int  # of that covariance
+    influence: Floats  # (parameters, points): how far `free` moves for a unit of each point
     start: float
     span: float  # the farthest that a yield lies from the start
     duration: float  # the last time
     n: int
     sse: float
-    other_reading: "KineticFit | None" = None  # the same curve as a running total, where the yields may be one
+    other_reading: "KineticFit | None" = None  # the same curve with errors that carry over, where they may
 
     def predict(self, time: Floats) -> Floats:
         shape = MODELS[self.name].shape(time / self.duration, *self.free[1:])
@@ -96,29 +100,30 @@ class KineticFit:
         variance = max(self.sse / self.n, (1e-9 * self.span) ** 2)  # exact fits tie, whatever their rounding
         return float(self.n * np.log(variance) + 2 * count * self.n / (self.n - count - 1))
 
-    def interval(self, weights: list[float], link: Callable[[Floats], Floats]) -> Floats:
+    def _interval(self, weights: list[float], link: Callable[[Floats], Floats]) -> Floats:
         """A function of a weighted sum of the free parameters, with its 95% limits; NaN if the data set none."""
-        row = np.r_[weights, np.zeros(len(self.free) - len(weights))]
-        margin = stdtrit(self.n - len(self.free), 0.975) * np.linalg.norm(row @ self.spread)
+        row = np.zeros(len(self.free))
+        row[: len(weights)] = weights
+        margin = stdtrit(self.df, 0.975) * np.linalg.norm(row @ self.spread)
         if margin > _WIDEST or np.abs(self.free[row != 0]).max() > _AT_BOUND:
             margin = np.nan
         return link(row @ self.free + np.array([0, -margin, margin]))
 
+    @cached_property
     def parameters(self) -> dict[str, Floats]:
         """(estimate, low, high) in the table's units. Intervals are taken on the log scale, to stay positive."""
         parameters = self._own_parameters()
         if self.other_reading is None:
             return parameters
-        for name, (_, low, high) in self.other_reading.parameters().items():
+        for name, (_, low, high) in self.other_reading.parameters.items():
             estimate, own_low, own_high = parameters[name]
             parameters[name] = np.array([estimate, np.minimum(low, own_low), np.maximum(high, own_high)])
         return parameters
 
     def _own_parameters(self) -> dict[str, Floats]:
-
         def scaled(unit: float, *weights: float) -> Floats:
             """unit × exp(weights · free), with its limits."""
-            return self.interval(list(weights), lambda value: unit * np.exp(value))
+            return self._interval(list(weights), lambda value: unit * np.exp(value))
 
         span = self.span
         rate = 1 / self.duration
@@ -139,7 +144,7 @@ class KineticFit:
             }
         return {
             "plateau": plateau,
-            "f": self.interval([0, 0, 0, 1], expit),
+            "f": self._interval([0, 0, 0, 1], expit),
             "k_fast": scaled(rate, 0, 1),
             "k_slow": scaled(rate, 0, 0, 1),
         }
@@ -147,7 +152,7 @@ class KineticFit:
     def plateau(self) -> Floats:
         """The plateau with its limits. NaN unless the curve has one, and the data place it within a factor of two."""
         if MODELS[self.name].levels_off:
-            plateau = self.parameters()["plateau"]
+            plateau = self.parameters["plateau"]
             rise, _, highest_rise = plateau - self.start
             if highest_rise < 2 * rise:
                 return plateau
@@ -160,75 +165,11 @@ class KineticFit:
             return np.nan
         if target <= self.start:
             return 0.0
-        latest = self.duration * 10 * np.exp(_BOUND) / (1 - share)  # even the slowest curve is there by then
-        return float(brentq(lambda time: self.predict(time) - target, 0, latest))
-
-
-def fit_model(name: str, time: Floats, y: Floats, start: float, cumulative: bool = False) -> KineticFit:
-    """Fits a curve by least squares on times above 0, from the best points of a grid of shapes.
-
-    A `cumulative` yield carries the errors of all earlier fractions, so the fractions themselves are fitted.
-    """
-    if cumulative:
-        time, time_of_point = np.unique(time, return_inverse=True)
-        y = np.bincount(time_of_point, y) / np.bincount(time_of_point)
-    model = MODELS[name]
-    duration = time.max()
-    span = np.abs(y - start).max()
-    time = time / duration
-    rise = (y - start) / span
-
-    def residuals(free: Floats) -> Floats:
-        misses = np.exp(free[0]) * model.shape(time, *free[1:]) - rise
-        if cumulative:
-            return np.diff(misses, prepend=0)
-        return misses
-
-    solutions = [
-        least_squares(
-            residuals, guess, bounds=(-_BOUND, _BOUND), max_nfev=200, xtol=_TOLERANCE, ftol=_TOLERANCE, gtol=_TOLERANCE
-        )
-        for guess in _best_starts(model, time, rise)
-    ]
-    best = min(solutions, key=lambda solution: solution.cost)
-    free = best.x
-    jacobian = best.jac
-    if name == "two-site" and free[1] < free[2]:
-        # The fast site comes first: swap the rates, and turn the share f into 1 − f.
-        swapped = [0, 2, 1, 3]
-        signs = [1, 1, 1, -1]
-        free = free[swapped] * signs
-        jacobian = jacobian[:, swapped] * signs
-    # With J = U S Vᵀ, the covariance s² (JᵀJ)⁻¹ is (s V / S)(s V / S)ᵀ.
-    points, singular, directions = np.linalg.svd(jacobian, full_matrices=False)
-    sse = 2 * best.cost
-    spread = directions.T / np.maximum(singular, 1e-12)
-    spread *= np.sqrt(max(sse / (len(time) - len(free)), 1e-18))
-    if cumulative:
-        spread = _with_uneven_errors(spread, points, directions.T / np.maximum(singular, 1e-12), best.fun)
-    return KineticFit(name, free, spread, start, float(span), float(duration), len(time), sse * span**2)
-
-
-def _with_uneven_errors(spread: Floats, points: Floats, inverse: Floats, residuals: Floats) -> Floats:
-    """Widens a spread wherever the sandwich estimate (HC3) is wider, as large fractions often have larger errors."""
-    leverage = np.minimum((points**2).sum(axis=1), _MOST_LEVERAGE)
-    sandwich = inverse @ (points.T * residuals / (1 - leverage))
-    # In units of the plain spread, each direction keeps the larger of 1 and the sandwich's SD.
-    axes, sds, _ = np.linalg.svd(np.linalg.pinv(spread) @ sandwich, full_matrices=False)
-    return spread @ axes * np.maximum(sds, 1)
-
-
-def _best_starts(model: KineticModel, time: Floats, rise: Floats) -> list[Floats]:
-    """The grid's closest curves, one for each parameter of the shape.
-
-    A shape g fits best with the amplitude a = Σgy / Σg², and its SSE is a (a Σg² − 2 Σgy) plus a constant.
-    """
-    grid = np.array(model.starts)
-    times, time_of_point, counts = np.unique(time, return_inverse=True, return_counts=True)
-    thinned = slice(None, None, len(times) // _MOST_START_TIMES + 1)
-    shapes = model.shape(times[thinned], *grid.T[..., None])
-    products = shapes @ np.bincount(time_of_point, rise)[thinned]
-    squares = shapes**2 @ counts[thinned]
-    amplitudes = np.clip(products / squares, 1e-4, 1e4)  # positive, and well within the bounds
-    closest = np.argsort(amplitudes * (amplitudes * squares - 2 * products))[: model.size - 1]
-    return [np.r_[np.log(amplitudes[index]), grid[index]] for index in closest]
+        latest = 10 * np.exp(BOUND) / (1 - share)  # even the slowest curve is there by then
+        log_times = np.log(self.duration) + np.log([1 / latest, latest])
+        for _ in range(_ZOOMS):
+            log_times = np.linspace(log_times[0], log_times[1], 101)
+            yields = self.predict(np.exp(log_times))
+            past = np.clip(np.searchsorted(yields, target), 1, 100)
+            log_times = log_times[past - 1 : past + 1]
+        return float(np.exp(np.interp(target, yields[past - 1 : past + 1], log_times)))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -49,7 +50,19 @@ class TimeCourse:
             series.name,
         )
 
-    @property
+    @cached_property
+    def later(self) -> tuple[Floats, Floats]:
+        """The times after 0, and their yields."""
+        return self.time[self.time > 0], self.y[self.time > 0]
+
+    @cached_property
+    def later_means(self) -> tuple[Floats, Floats]:
+        """The distinct times after 0 in rising order, and the mean yield at each."""
+        time, y = self.later
+        times, time_of_point = np.unique(time, return_inverse=True)
+        return times, np.bincount(time_of_point, y) / np.bincount(time_of_point)
+
+    @cached_property
     def start(self) -> float:
         """The yield at time 0: as measured, or else nothing."""
         at_start = self.y[self.time == 0]

@@ -48,7 +48,7 @@ def parameters_table(courses: Sequence[tuple[TimeCourse, list[KineticFit]]]) -> 
     rows = []
     for course, fits in courses:
         for fit in fits:
-            for name, (estimate, low, high) in fit.parameters().items():
+            for name, (estimate, low, high) in fit.parameters.items():
                 cells = {"model": fit.name, "parameter": name, "estimate": estimate, "low": low, "high": high}
                 rows.append(_with_course(course, cells))
     return pd.DataFrame(rows)
@@ -96,7 +96,7 @@ def _with_course(course: TimeCourse, cells: dict[str, Any]) -> dict[str, Any]:
 
 
 def _r2(course: TimeCourse, fit: KineticFit) -> float:
-    y = course.y[course.time > 0]
+    _, y = course.later
     if not np.ptp(y):
         return np.nan
     return 1 - _mean_square(course, fit) / y.var()
@@ -104,12 +104,12 @@ def _r2(course: TimeCourse, fit: KineticFit) -> float:
 
 def _mean_square(course: TimeCourse, fit: KineticFit) -> float:
     """That of the yields about the curve, also where their fractions were fitted."""
-    later = course.time > 0
-    return float(((course.y[later] - fit.predict(course.time[later])) ** 2).mean())
+    time, y = course.later
+    return float(((y - fit.predict(time)) ** 2).mean())
 
 
 def _equation(fit: KineticFit) -> str:
-    values = {name: limits[0] for name, limits in fit.parameters().items()}
+    values = {name: limits[0] for name, limits in fit.parameters.items()}
     values["rise"] = values.get("plateau", 0) - fit.start
     values["slow"] = 1 - values.get("f", 0)
     curve = MODELS[fit.name].equation.format_map({name: significant(value) for name, value in values.items()})
@@ -146,7 +146,7 @@ def _about_best(course: TimeCourse, best: KineticFit, others: list[KineticFit]) 
         message = f"The data hardly tell {best.name} from {listing(rivals)} (AICc within {_CLOSE_AICC})."
         findings.append(Finding("close-models", message, course.name))
 
-    undetermined = [name for name, (_, low, _) in best.parameters().items() if np.isnan(low)]
+    undetermined = [name for name, (_, low, _) in best.parameters.items() if np.isnan(low)]
     if undetermined:
         message = f"The data do not pin down {listing(undetermined)} of the {best.name} curve."
         findings.append(Finding("undetermined-parameters", message, course.name))
@@ -162,8 +162,7 @@ def _about_best(course: TimeCourse, best: KineticFit, others: list[KineticFit]) 
         )
         findings.append(Finding("plateau-not-reached", message, course.name))
 
-    times, time_of_point = np.unique(course.time, return_inverse=True)
-    means = np.bincount(time_of_point, course.y) / np.bincount(time_of_point)
+    times, means = course.later_means
     scatter = 2 * np.sqrt(_mean_square(course, best))
     if means.max() - means[-1] > max(_VISIBLE_FALL * best.span, scatter):
         message = (

@@ -72,7 +72,7 @@ def kinetics_step(
 
 
 def _parameters(fit: KineticFit) -> Rich:
-    values = fit.parameters()
+    values = fit.parameters
     return joined(
         "; ", (symbol + " = " + number(values[name][0]) for name, symbol in _SYMBOLS.items() if name in values)
     )
