@@ -36,7 +36,7 @@ _SPARE_STARTS = 20
 
 @dataclass
 class _NetworkPlan:
-    """A task whose topology is settled, with the tables of its searches."""
+    """A task's topology, with the tables of the searches that chose it."""
 
     sample: Sample
     topology: Topology
@@ -60,6 +60,8 @@ def fit(spec: AnnSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failur
         outcomes.append(_plan(sample, task.details))
 
     plans = [outcome for outcome in outcomes if isinstance(outcome, _NetworkPlan)]
+    if plans and spec.searches_topology and not spec.tuner.each_size:
+        _search_topologies(spec, plans)
     if spec.tuner.target == "weights":
         trained = iter([_train_by_weight_search(plan) for plan in plans])
     else:
@@ -75,24 +77,23 @@ def fit(spec: AnnSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failur
 
 
 def _plan(sample: Sample, details: bool) -> _NetworkPlan | Failure:
-    """Settles a task's topology, by a search if the spec leaves a choice."""
-    spec = sample.spec
-    space = TopologySpace(spec, sample.inputs.shape[1])
-    refusal = _too_large(space) or _too_few_rows(sample)
-    if refusal:
-        return refusal
-    if not spec.searches_topology or spec.tuner.each_size:
-        return _NetworkPlan(sample, space.first, details)
-    board = Scoreboard(sample)
-    tables = {}
+    """Gives a task the first topology that the spec allows, or says why it cannot be fitted."""
+    space = TopologySpace(sample.spec, sample.inputs.shape[1])
+    return _too_large(space) or _too_few_rows(sample) or _NetworkPlan(sample, space.first, details)
+
+
+def _search_topologies(spec: AnnSpec, plans: list[_NetworkPlan]) -> None:
+    """Gives each plan the best topology for its own rows, and the search's tables."""
+    boards = [Scoreboard(plan.sample) for plan in plans]
     if spec.tuner.method == "ga" and spec.tuner.target == "topology":
-        tables["convergence"] = evolve(space, board).convergence()
+        for plan, board in zip(plans, boards, strict=True):
+            plan.tables["convergence"] = evolve(board).convergence()
     else:
-        grow(space, board)
-    topology = board.best(board.scored)
-    tables["topologies"] = board.table()
-    tables["tuning"] = tuning_table(topology)
-    return _NetworkPlan(sample, topology, details, tables)
+        grow(spec, boards)
+    for plan, board in zip(plans, boards, strict=True):
+        plan.topology = board.best(board.scored)
+        plan.tables["topologies"] = board.table()
+        plan.tables["tuning"] = tuning_table(plan.topology)
 
 
 def _too_large(space: TopologySpace) -> Failure | None:

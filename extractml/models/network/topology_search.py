@@ -1,6 +1,6 @@
 """Chooses a topology, by growing or by a genetic algorithm, on folds of the training rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from extractml.arrays import Bools, Columns, Floats, seed_of
+from extractml.config.models.network import AnnSpec
 from extractml.models.network.predictor import Networks
 from extractml.models.network.sample import Sample, Topology
 from extractml.models.network.space import TopologySpace
@@ -28,6 +29,7 @@ class Scoreboard:
         tuner = sample.spec.tuner
         problem = sample.problem
         self.sample = sample
+        self.space = TopologySpace(sample.spec, sample.inputs.shape[1])
         self.seed = int(problem.rng.integers(2**62))
         if tuner.folds == 1:
             self.held_out: Bools = sample.hold_out(tuner.test_size, sample.training, problem.rng)[None]
@@ -41,15 +43,12 @@ class Scoreboard:
         self.scored: dict[Topology, dict[str, float]] = {}
 
     def scores(self, topologies: Iterable[Topology]) -> list[float]:
-        """Gives each topology's held-out MSE. Those that are new are trained as one batch."""
+        """Gives each topology's held-out MSE."""
         wanted = list(topologies)
-        new = [topology for topology in dict.fromkeys(wanted) if topology not in self.scored]
-        jobs = [self._job(topology) for topology in new]
-        for topology, trained in zip(new, train(jobs), strict=True):
-            self.scored[topology] = measures_of(self.sample, topology, trained, self.fitted, self.held_out)
+        _score_together({self: wanted})
         return [self.scored[topology]["mse"] for topology in wanted]
 
-    def _job(self, topology: Topology) -> TrainingJob:
+    def job(self, topology: Topology) -> TrainingJob:
         """Makes the job of training one network for each fold."""
         # Seeded by what it is, so that its score does not depend on when the search came to it.
         rng = np.random.default_rng(seed_of(self.seed, topology.seed_text))
@@ -65,6 +64,16 @@ class Scoreboard:
         """Lists every topology that was scored, the best first."""
         ranked = sorted(self.scored, key=lambda topology: self.scored[topology]["mse"])
         return topologies_table({topology: self.scored[topology] for topology in ranked})
+
+
+def _score_together(wanted: Mapping[Scoreboard, Sequence[Topology]]) -> None:
+    """Scores the topologies that are new to each board. They train as one batch, so like ones share their steps."""
+    new = []
+    for board, topologies in wanted.items():
+        new += [(board, topology) for topology in dict.fromkeys(topologies) if topology not in board.scored]
+    results = train([board.job(topology) for board, topology in new])
+    for (board, topology), trained in zip(new, results, strict=True):
+        board.scored[topology] = measures_of(board.sample, topology, trained, board.fitted, board.held_out)
 
 
 def measures_of(
@@ -104,8 +113,9 @@ def topologies_table(scored: dict[Topology, dict[str, float]]) -> Columns:
     return table
 
 
-def evolve(space: TopologySpace, board: Scoreboard) -> SearchResult:
+def evolve(board: Scoreboard) -> SearchResult:
     """Scores the topologies that a genetic algorithm proposes. A gene's whole part is its choice."""
+    space = board.space
     genes = space.genes
     decode = lru_cache(_MOST_DECODED)(space.decode)
 
@@ -116,29 +126,43 @@ def evolve(space: TopologySpace, board: Scoreboard) -> SearchResult:
     return minimize(space.spec.tuner, objective, np.zeros(len(genes)), genes.astype(float), board.sample.problem.rng)
 
 
-def grow(space: TopologySpace, board: Scoreboard) -> None:
-    """Grows the layers in turn and then tries their other activations, for each wiring, training and depth."""
-    for wiring, training, depth in product(space.spec.wiring, space.spec.trainings, space.spec.depths):
-        leader = board.best([space.smallest(wiring, training, depth)])
+def grow(spec: AnnSpec, boards: Sequence[Scoreboard]) -> None:
+    """Grows the layers in turn and then tries their other activations, for each wiring, training and depth.
+
+    Each board has a search of its own. They keep in step only so that their networks train together.
+    """
+    for wiring, training, depth in product(spec.wiring, spec.trainings, spec.depths):
+        leaders = {board: board.space.smallest(wiring, training, depth) for board in boards}
         for layer in range(depth):
-            leader = _grow_layer(space, board, leader, layer)
-        for layer, names in enumerate(space.activations(depth)):
-            leader = board.best([_with_activation(leader, layer, name) for name in names])
+            leaders = _grow_layer(spec, leaders, layer)
+        for layer in range(depth + 1):
+            rivals = {}
+            for board, leader in leaders.items():
+                names = board.space.activations(depth)[layer]
+                rivals[board] = [_with_activation(leader, layer, name) for name in names]
+            leaders = _best_of_each(rivals)
 
 
-def _grow_layer(space: TopologySpace, board: Scoreboard, leader: Topology, layer: int) -> Topology:
-    """Adds neurons to a hidden layer until `patience` sizes in a row bring no gain, and returns the best topology."""
-    failures = 0
-    for size in space.sizes(layer)[1:]:
-        larger = with_size(leader, layer, size)
-        leader = board.best([leader, larger])
-        if leader == larger:
-            failures = 0
-        else:
-            failures += 1
-        if failures == space.spec.tuner.patience:
-            break
-    return leader
+def _grow_layer(spec: AnnSpec, leaders: dict[Scoreboard, Topology], layer: int) -> dict[Scoreboard, Topology]:
+    """Adds neurons to a hidden layer until `patience` sizes in a row bring no gain, and returns the new leaders."""
+    leaders = dict(leaders)
+    failures = dict.fromkeys(leaders, 0)
+    sizes = next(iter(leaders)).space.sizes(layer)
+    for size in sizes[1:]:
+        growing = [board for board in leaders if failures[board] < spec.tuner.patience]
+        rivals = {board: [leaders[board], with_size(leaders[board], layer, size)] for board in growing}
+        for board, winner in _best_of_each(rivals).items():
+            if winner == leaders[board]:
+                failures[board] += 1
+            else:
+                failures[board] = 0
+            leaders[board] = winner
+    return leaders
+
+
+def _best_of_each(rivals: dict[Scoreboard, list[Topology]]) -> dict[Scoreboard, Topology]:
+    _score_together(rivals)
+    return {board: board.best(topologies) for board, topologies in rivals.items()}
 
 
 def with_size(topology: Topology, layer: int, size: int) -> Topology:
