@@ -84,7 +84,7 @@ CASES: dict[str, Callable[[], Words]] = {
     "network of 4,999 weights, br": lambda: network(hidden=[49, 93], training="br"),
     "network of 1,000,000 weights, gdm": lambda: network(hidden=[500] * 4, training="gdm"),
     "network of 10,000 restarts": lambda: network(restarts=10_000, training="lm"),
-    "network of 100,000 epochs": lambda: network(epochs=100_000, restarts=200, training="gdm", early_stopping=0),
+    "network of 100,000 epochs": lambda: network(epochs=100_000, restarts=50, training="gdm", early_stopping=0),
     "optimize by 10,000,000 candidates": lambda: [
         "optimize",
         usual(optimize={"method": "ga", "population": 1_000, "generations": 10_000}),

@@ -140,4 +140,7 @@ def test_the_likelihoods_gradient_equals_finite_differences(basis, settings):
     scores = np.random.default_rng(3).normal(size=score_count(basis) + 2)
     steps = 1e-5 * np.eye(len(scores))
     expected = [(log_likelihood(scores + step) - log_likelihood(scores - step)) / 2e-5 for step in steps]
-    assert mode.likelihood_gradient(basis, settings, Y, scores) == pytest.approx(expected, rel=1e-4, abs=1e-6)
+    correlations = basis.correlations(settings.coded, settings.coded)
+    assert mode.likelihood_gradient(basis, settings, Y, scores, correlations) == pytest.approx(
+        expected, rel=1e-4, abs=1e-6
+    )

@@ -1,6 +1,5 @@
 """What a surface is built from: the terms of a quadratic, and Matérn kernels for what it misses."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -124,14 +123,10 @@ class Basis:
         joint = [stretched / length for length in JOINT_LENGTHS]
         return one_factor + joint
 
-    def kernels(self, first: Floats, second: Floats) -> Iterator[Floats]:
-        """Yields each kernel's correlations between two sets of coded rows; one at a time, since they can be large."""
-        for first_inputs, second_inputs in zip(self.kernel_inputs(first), self.kernel_inputs(second), strict=True):
-            yield matern(distances(first_inputs, second_inputs))
-
     def correlations(self, first: Floats, second: Floats) -> Floats:
-        """All of `kernels` at once, (kernels, first, second)."""
-        return np.array(list(self.kernels(first, second)))
+        """Each kernel's correlations between two sets of coded rows, (kernels, first, second)."""
+        pairs = zip(self.kernel_inputs(first), self.kernel_inputs(second), strict=True)
+        return np.array([matern(distances(*pair)) for pair in pairs])
 
 
 def centre_levels(inputs: Floats, factor_of_column: Ints, numeric: Bools) -> Floats:
@@ -156,7 +151,7 @@ def distances(first: Floats, second: Floats) -> Floats:
 
 
 def matern(distance: Floats) -> Floats:
-    """The Matérn 5/2 correlation, (1 + d + d²/3) exp(-d). It uses up `distance`."""
+    """The Matérn 5/2 correlation, (1 + d + d²/3) exp(-d). It leaves exp(-d) in `distance`."""
     # In place, since this is most of the time of a prediction.
     correlation = distance * (1 / 3)
     correlation += 1

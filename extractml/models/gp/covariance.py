@@ -76,17 +76,25 @@ class CovarianceSystem:
 
     @classmethod
     def of(
-        cls, basis: Basis, draws: Draws, settings: Settings, extra_noise: Floats | float = 0.0
+        cls,
+        basis: Basis,
+        draws: Draws,
+        settings: Settings,
+        extra_noise: Floats | float = 0.0,
+        correlations: Floats | None = None,
     ) -> "CovarianceSystem":
-        """Builds and inverts K = quadratic + Matérn parts + block shifts + group noise + row noise + `extra_noise`."""
+        """Builds and inverts K = quadratic + Matérn parts + block shifts + group noise + row noise + `extra_noise`.
+
+        A caller that has the kernels' `correlations` among the settings already may pass them.
+        """
         shares = basis.variant_shares(draws.saturation)
         loadings = quadratic_loadings(draws, shares, basis.monomials(settings.coded))
         covariance = np.ascontiguousarray(loadings.mT) @ loadings
 
-        band_height = _ENTRIES_AT_ONCE // len(settings)
-        for start in range(0, len(settings), band_height):
-            band = slice(start, start + band_height)
-            covariance[:, band] += kernel_covariances(draws, basis.correlations(settings.coded[band], settings.coded))
+        if correlations is None:
+            _add_kernels(covariance, basis, draws, settings.coded)
+        else:
+            covariance += kernel_covariances(draws, correlations)
 
         if basis.blocked:
             covariance += np.multiply.outer(draws.block_variance, settings.block_contrasts.T @ settings.block_contrasts)
@@ -94,3 +102,11 @@ class CovarianceSystem:
         covariance[:, first, second] += draws.group_noise[:, None]
         diagonal(covariance)[:] += draws.row_noise[:, None] / settings.counts + extra_noise
         return cls(basis, draws, settings, shares, loadings, Inverse.of(covariance))
+
+
+def _add_kernels(covariance: Floats, basis: Basis, draws: Draws, coded: Floats) -> None:
+    """Adds the Matérn parts to each draw's covariance, a band of rows at a time."""
+    band_height = _ENTRIES_AT_ONCE // len(coded)
+    for start in range(0, len(coded), band_height):
+        band = slice(start, start + band_height)
+        covariance[:, band] += kernel_covariances(draws, basis.correlations(coded[band], coded))

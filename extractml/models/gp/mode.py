@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from extractml.arrays import Floats, Ints
-from extractml.models.gp.basis import JOINT_LENGTHS, Basis, distances
+from extractml.models.gp.basis import JOINT_LENGTHS, Basis, distances, matern
 from extractml.models.gp.covariance import CovarianceSystem
 from extractml.models.gp.prior import Draws, from_scores, score_count, starting_scores
 from extractml.models.gp.settings import Settings
@@ -30,6 +30,8 @@ _FARTHEST_SCORE = 6.0
 # The prior SD of the log of a factor's stretch.
 _STRETCH_SD = 0.7
 _DIFFERENCE_STEP = 1e-6
+# The joint kernels come last.
+_JOINT = slice(-len(JOINT_LENGTHS), None)
 
 
 def posterior_mode(basis: Basis, settings: Settings, means: Floats) -> tuple[Basis, Draws]:
@@ -48,9 +50,10 @@ def posterior_mode(basis: Basis, settings: Settings, means: Floats) -> tuple[Bas
 
     steps = np.full(len(scores), _FIRST_STEP)
     directions = np.zeros(len(scores))
+    correlations = basis.correlations(settings.coded, settings.coded)
     for _ in range(_ITERATIONS):
         # The log prior's gradient is -scores.
-        signs = np.sign(likelihood_gradient(basis, settings, means, scores) - scores)
+        signs = np.sign(likelihood_gradient(basis, settings, means, scores, correlations) - scores)
         overshot = signs * directions < 0
         growth = np.where(directions == 0, 1.0, _STEP_GROWTH)
         steps = np.minimum(steps * np.where(overshot, _STEP_SHRINKAGE, growth), _LONGEST_STEP)
@@ -66,10 +69,17 @@ def at_scores(basis: Basis, scores: Floats) -> tuple[Basis, Draws]:
     return replace(basis, stretch=stretch, saturating=False), from_scores(basis, prior_scores[None])
 
 
-def likelihood_gradient(basis: Basis, settings: Settings, means: Floats, scores: Floats) -> Floats:
-    """The gradient of the log marginal likelihood by the scores: ∑ W ∘ ∂K / 2, with W = PyyᵀP / variance - P."""
+def likelihood_gradient(
+    basis: Basis, settings: Settings, means: Floats, scores: Floats, correlations: Floats
+) -> Floats:
+    """The gradient of the log marginal likelihood by the scores: ∑ W ∘ ∂K / 2, with W = PyyᵀP / variance - P.
+
+    `correlations` are the kernels' among the settings. Only the joint ones depend on the scores, and are overwritten.
+    """
     basis, draw = at_scores(basis, scores)
-    system = CovarianceSystem.of(basis, draw, settings)
+    joint_inputs = basis.kernel_inputs(settings.coded)[_JOINT]
+    correlations[_JOINT], joint_slopes = zip(*map(_matern_and_slope, joint_inputs), strict=True)
+    system = CovarianceSystem.of(basis, draw, settings, correlations=correlations)
     precision = system.inverse.precision[0]
     dual = precision @ means  # Py
     inverse_variance = (len(means) - 1) / (means @ dual)
@@ -79,10 +89,22 @@ def likelihood_gradient(basis: Basis, settings: Settings, means: Floats, scores:
     count = score_count(basis)
     stepped = from_scores(basis, scores[:count] + _DIFFERENCE_STEP * np.eye(count))
     differences = _parameters(stepped) - _parameters(draw)
-    by_prior_score = differences @ _gradient_by_parameter(system, misfit) / _DIFFERENCE_STEP
+    by_prior_score = differences @ _gradient_by_parameter(system, correlations, misfit) / _DIFFERENCE_STEP
 
-    by_factor = np.bincount(basis.factor_of_column, _gradient_by_log_stretch(system, misfit))
+    by_column = np.zeros(basis.column_count)
+    for inputs, slope, variance in zip(joint_inputs, joint_slopes, draw.kernel_variance[0, _JOINT], strict=True):
+        by_column += variance * _gradient_by_log_stretch(inputs, slope * misfit)
+    by_factor = np.bincount(basis.factor_of_column, by_column)
     return np.concatenate([by_prior_score, _STRETCH_SD * by_factor])
+
+
+def _matern_and_slope(inputs: Floats) -> tuple[Floats, Floats]:
+    """A kernel's correlations among some rows, and the factor (1 + d) exp(-d) of their derivatives."""
+    distance = distances(inputs, inputs)
+    slope = distance + 1
+    correlation = matern(distance)
+    slope *= distance  # which now holds exp(-d)
+    return correlation, slope
 
 
 def _parameters(draws: Draws) -> Floats:
@@ -91,14 +113,14 @@ def _parameters(draws: Draws) -> Floats:
     return np.column_stack([draws.term_sd, draws.common_sd, draws.kernel_variance, *noises])
 
 
-def _gradient_by_parameter(system: CovarianceSystem, misfit: Floats) -> Floats:
+def _gradient_by_parameter(system: CovarianceSystem, correlations: Floats, misfit: Floats) -> Floats:
     """∑ W ∘ ∂K / 2 for each of `_parameters`, in their order."""
     settings = system.settings
     terms = system.basis.monomials(settings.coded)[0]
     weighted_terms = terms @ misfit
     by_term_sd = system.draws.term_sd[0] * (weighted_terms * terms).sum(axis=1)
     by_common_sd = weighted_terms @ system.loadings[0, -1]
-    by_kernel = [np.vdot(misfit, kernel) / 2 for kernel in system.basis.kernels(settings.coded, settings.coded)]
+    by_kernel = np.tensordot(correlations, misfit) / 2
     by_row_noise = (misfit.diagonal() / settings.counts).sum() / 2
     by_group_noise = misfit[settings.in_same_group].sum() / 2
     by_noise = [by_row_noise, by_group_noise]
@@ -107,22 +129,16 @@ def _gradient_by_parameter(system: CovarianceSystem, misfit: Floats) -> Floats:
     return np.concatenate([by_term_sd, by_common_sd, by_kernel, by_noise])
 
 
-def _gradient_by_log_stretch(system: CovarianceSystem, misfit: Floats) -> Floats:
-    """∑ W ∘ ∂K / 2 for the log of each column's stretch.
+def _gradient_by_log_stretch(inputs: Floats, pair_weights: Floats) -> Floats:
+    """∑ W ∘ ∂K / 2 for the log of each column's stretch, in a joint kernel of variance 1.
 
-    For two rows that differ by Δ in that column, a joint kernel's derivative is -5/3 (1 + d) exp(-d) Δ².
+    For two rows that differ by Δ in that column, the derivative is -5/3 (1 + d) exp(-d) Δ². `pair_weights` are
+    W ∘ (1 + d) exp(-d).
     """
-    joint = slice(-len(JOINT_LENGTHS), None)
-    joint_inputs = system.basis.kernel_inputs(system.settings.coded)[joint]
-    gradient = np.zeros(system.basis.column_count)
-    for inputs, variance in zip(joint_inputs, system.draws.kernel_variance[0, joint], strict=True):
-        distance = distances(inputs, inputs)
-        pair_weights = misfit * (1 + distance) * np.exp(-distance)
-        # ∑ weight Δ² / 2, with the square multiplied out so that no array of all differences is needed.
-        squares = pair_weights.sum(axis=1) @ inputs**2
-        products = (inputs * (pair_weights @ inputs)).sum(axis=0)
-        gradient -= 5 / 3 * variance * (squares - products)
-    return gradient
+    # ∑ weight Δ² / 2, with the square multiplied out so that no array of all differences is needed.
+    squares = pair_weights.sum(axis=1) @ inputs**2
+    products = (inputs * (pair_weights @ inputs)).sum(axis=0)
+    return -5 / 3 * (squares - products)
 
 
 def _subset(settings: Settings) -> Ints:
