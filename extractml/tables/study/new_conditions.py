@@ -9,6 +9,7 @@ from extractml.arrays import Floats
 from extractml.config.study import Config
 from extractml.experiment.dataset import Dataset
 from extractml.tables.files.grid import text_of
+from extractml.tables.layout.summary_rows import refuse_summaries
 from extractml.tables.sheet import Sheet, TableSource, read_pieces
 from extractml.tables.study.checks import refuse_missing_values
 from extractml.tables.study.column_names import factor_columns
@@ -16,6 +17,7 @@ from extractml.tables.study.factors import new_settings
 from extractml.text import unescape_formula
 
 _ROWS_TO_TELL_NAMES = 10_000  # that show whether a column of digits holds names; comparing all would be slow
+_ROUNDING_OF_TOTALS = 0.01  # as a share
 _LARGEST_EXACT_INTEGER = 2**53  # in a float
 
 
@@ -43,6 +45,8 @@ def read_conditions(
         x, coded = new_settings(table, config, dataset, coded)
         columns = factor_columns(table, config)
         refuse_missing_values(table, columns, np.isnan(x))
+        if _ends_with_totals(x):  # a row such as Mean or Maximum is a setting like any other
+            refuse_summaries(table, runs_only=False)
         if isinstance(source, pd.DataFrame):
             yield source.reset_index(drop=True), x
             continue
@@ -51,6 +55,11 @@ def read_conditions(
             verbatim = _verbatim_places(table, columns, dataset)
         echo = pd.DataFrame({place: _echo(table, place, place in verbatim) for place in headers})
         yield echo.set_axis(list(headers.values()), axis=1), x
+
+
+def _ends_with_totals(x: Floats) -> bool:
+    """Whether the last of several settings is the sum of the others."""
+    return len(x) > 2 and np.allclose(x[-1], x[:-1].sum(axis=0), rtol=_ROUNDING_OF_TOTALS)
 
 
 def _verbatim_places(table: Sheet, columns: list[str], dataset: Dataset) -> set[int]:
