@@ -71,9 +71,12 @@ def scales_of(factors: tuple[Factor, ...]) -> tuple[str, ...]:
 
 
 def settings_of(x: Floats) -> Ints:
-    """Numbers the distinct rows of `x` from 0."""
-    _, setting_of_row = np.unique(x, axis=0, return_inverse=True)
-    return setting_of_row.ravel()
+    """Numbers the distinct rows of `x` from 0, in sorted order. It is several times as quick as `np.unique` on rows."""
+    order = np.lexsort([np.zeros(len(x)), *x.T[::-1]])  # the zeros stand in where there is no column
+    in_order = x[order]
+    settings = np.zeros(len(x), int)
+    settings[order[1:]] = (in_order[1:] != in_order[:-1]).any(axis=1).cumsum()
+    return settings
 
 
 def in_order_of_appearance(labels: Ints) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from extractml.arrays import Bools, Floats, Ints
-from extractml.experiment.data import Data, Factor, numeric_columns
+from extractml.experiment.data import Data, Factor, numeric_columns, settings_of
 
 # Published designs have unevenly spaced levels, which put the centre up to a third of the way to the edge.
 NEAR_CENTRE = 0.35
@@ -38,7 +38,7 @@ def coding(factors: tuple[Factor, ...], x: Floats) -> tuple[Floats, Floats]:
     high = x.max(axis=0)
     numeric = numeric_columns(factors)
     # On three levels, the factorial ones are the range.
-    if level_counts(x[:, numeric]).max(initial=0) > _USUAL_LEVELS:
+    if _USUAL_LEVELS < level_counts(x[:, numeric]).max(initial=0) <= _LARGEST_DESIGN:
         cube = _factorial_levels(np.unique(x[:, numeric], axis=0))
         if cube is not None:
             low[numeric], high[numeric] = cube
@@ -114,7 +114,7 @@ def _centre_setting(x: Floats) -> Floats | None:
     """Finds the centre point among rows of varying numeric factors, if they are a planned design that has one."""
     if x.shape[1] < 2:
         return None
-    settings = np.unique(x, axis=0)
+    settings = x[np.unique(settings_of(x), return_index=True)[1]]
     count = len(settings)
     # Measured or space-filling inputs have no centre point.
     if level_counts(settings).max() > max(_USUAL_LEVELS, _MOST_LEVELS_PER_SETTING * count):

@@ -8,7 +8,7 @@ import numpy as np
 from extractml.arrays import Bools, Floats, Ints
 from extractml.config.models.polynomial import Order
 from extractml.experiment import design_patterns as patterns
-from extractml.experiment.data import Data, Factor, numeric_columns, scales_of
+from extractml.experiment.data import Data, Factor, numeric_columns, scales_of, settings_of
 from extractml.experiment.dataset import Dataset
 from extractml.experiment.design_structure import blend_columns, level_counts
 from extractml.experiment.factor_scale import settings_on_scales
@@ -150,7 +150,7 @@ def recognize_design(
     planned = planned_columns(factors, x)
     factors = tuple(factors[at] for at in planned)
     x = x[:, planned]
-    first_rows, repeats = _distinct_rows(x)
+    _, first_rows, repeats = np.unique(settings_of(x), return_index=True, return_counts=True)
     design = RecognizedDesign(
         kind="other",
         rows=len(x),
@@ -202,18 +202,6 @@ def curved_factors(design: RecognizedDesign, factors: tuple[Factor, ...], x: Flo
         return []
     numeric = numeric_columns(factors)
     return numeric[level_counts(x[:, numeric]) > 2].tolist()
-
-
-def _distinct_rows(x: Floats) -> tuple[Ints, Ints]:
-    """The first row of each distinct setting, and its number of rows. It is far quicker than sorting whole rows."""
-    labels = np.zeros(len(x), int)
-    for column in x.T:
-        levels, level_of_row = np.unique(column, return_inverse=True)
-        distinct, labels = np.unique(labels * len(levels) + level_of_row, return_inverse=True)
-        if len(distinct) == len(x):
-            break
-    _, first_rows, repeats = np.unique(labels, return_index=True, return_counts=True)
-    return first_rows, repeats
 
 
 def _sample(count: int) -> Ints:
