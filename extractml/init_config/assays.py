@@ -9,6 +9,7 @@ from extractml.arrays import Floats
 from extractml.init_config.columns import ReadColumn
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables.column_roles import NUMBERED_REPLICATE_WORDS
+from extractml.tables.derived_columns import MOST_COMPARED_COLUMNS
 from extractml.tables.layout.header_names import Header
 
 _ASSAY_ENDING = re.compile(rf"(?i)[ _.(-]*(?<![a-z])(?:{NUMBERED_REPLICATE_WORDS})[ ._#-]*\d\d?\)?")
@@ -35,6 +36,8 @@ def find_assays(measured: Sequence[ReadColumn]) -> list[list[ReadColumn]]:
     for column in measured:
         by_stem.setdefault((shared_stem(column.header), column.unit), []).append(column)
     found = [members for members in by_stem.values() if len(members) > 1 and _agree_as_named(members)]
+    if len(measured) > MOST_COMPARED_COLUMNS:
+        return found
 
     left = [column for column in measured if not any(column in members for members in found)]
     while left:

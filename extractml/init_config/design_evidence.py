@@ -1,6 +1,6 @@
 """Finds the columns that together make a design: each reuses a few levels evenly, and none depends on the others."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +29,8 @@ _LEAST_MISFIT = 0.15
 _MISFIT_OF_A_FLAWED_FACTOR = 0.3
 _MOST_SHARED_IN_AN_ARRAY = 0.1  # R² between two columns of an L9 that lost a row is below this
 _MOST_REPLICATES = 12  # of a planned design
+# The first so many candidates are weighed against each other. The largest design has 47 factors, and they stand first.
+_MOST_WEIGHED = 50
 _SURFACES = ("box-behnken", "central-composite")
 
 
@@ -45,12 +47,14 @@ def design_columns(candidates: Sequence[ReadColumn], certain: Sequence[ReadColum
     if not candidates:
         return []
     blend = _blend(candidates)
-    core = _classical_core(candidates, [*certain, *blend])
+    sure = {*certain, *blend}
+    weighed = [column for place, column in enumerate(candidates) if place < _MOST_WEIGHED or column in sure]
+    core = _classical_core(weighed, sure)
     # A survey's many rows fill any small grid, so finding one there says nothing against its other columns.
     if core and len(core[0].values) <= _MOST_REPLICATES * (settings_of_columns(core).max() + 1):
         return [column for column in candidates if column in core or _was_set_too(column, core)]
-    planned = [column for column in candidates if column in (*certain, *blend) or _looks_planned(column)]
-    return [column for column in planned if column in (*certain, *blend) or not _breaks_design(column, planned)]
+    planned = [column for column in candidates if column in sure or _looks_planned(column)]
+    return [column for column in planned if column in sure or not _breaks_design(column, planned[:_MOST_WEIGHED])]
 
 
 def kind_of_design(columns: Sequence[ReadColumn]) -> DesignKind:
@@ -94,7 +98,7 @@ def _blend(columns: Sequence[ReadColumn]) -> list[ReadColumn]:
     return [numeric[place] for place in places]
 
 
-def _classical_core(candidates: Sequence[ReadColumn], certain: Sequence[ReadColumn]) -> list[ReadColumn]:
+def _classical_core(candidates: Sequence[ReadColumn], certain: Collection[ReadColumn]) -> list[ReadColumn]:
     """Drops the column that fits the others worst, until a classical design is left. Empty if none ever is."""
     kept = list(candidates)
     while len(kept) > 1:
@@ -136,7 +140,7 @@ def _is_crossed(column: ReadColumn, design: Sequence[ReadColumn]) -> bool:
     return bool((pd.Series(column.values).groupby(settings).nunique() > 1).mean() > 0.5)
 
 
-def _surface_without_a_label(columns: list[ReadColumn], certain: Sequence[ReadColumn]) -> list[ReadColumn]:
+def _surface_without_a_label(columns: list[ReadColumn], certain: Collection[ReadColumn]) -> list[ReadColumn]:
     """The response-surface design that is left without a column of 1 and 2 or of 0 and 1, as for orthogonal blocks."""
     for column in columns:
         rest = [other for other in columns if other is not column]
@@ -176,14 +180,16 @@ def _fills_up(column: ReadColumn, core: Sequence[ReadColumn]) -> bool:
 
 def fits_badly(column: ReadColumn, factors: Sequence[ReadColumn]) -> bool:
     """Whether a column depends on the other factors, or uses its levels unevenly, far more than a factor does."""
-    return _misfit(column, factors) > _MOST_MISFIT
+    return _misfit(column, factors[:_MOST_WEIGHED]) > _MOST_MISFIT
 
 
 def _is_independent_of_any(column: ReadColumn, others: Sequence[ReadColumn]) -> bool:
     """Whether it has exactly the same mix of values at every level of some other column, which chance seldom gives."""
     for other in others:
         x = _complete_rows([column, other])
-        counts = pd.crosstab(x[:, 0], x[:, 1]).to_numpy()
+        own_levels, other_levels = (pd.factorize(values)[0] for values in x.T)
+        counts = np.zeros((column.levels, other.levels), int)
+        np.add.at(counts, (own_levels, other_levels), 1)
         if np.array_equal(counts * counts.sum(), np.outer(counts.sum(axis=1), counts.sum(axis=0))):
             return True
     return False

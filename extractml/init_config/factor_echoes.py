@@ -12,7 +12,7 @@ from extractml.init_config.dependence import determines
 from extractml.init_config.design_evidence import imbalance
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
-from extractml.tables.derived_columns import is_copy, pair_off
+from extractml.tables.derived_columns import MOST_COMPARED_COLUMNS, is_copy, pair_off
 from extractml.tables.layout.header_names import key_of
 
 _FEWEST_PLOTS = 4  # 1, 2, 3 are more likely a factor's levels
@@ -26,6 +26,8 @@ _POINT_TYPES = 3  # centre, axial or edge, and corner
 
 def find_echoes(candidates: Sequence[ReadColumn], certain: Sequence[ReadColumn]) -> list[Guess]:
     """The guesses for those candidates that follow from others. The `certain` ones are factors, and get none."""
+    if len(candidates) > MOST_COMPARED_COLUMNS:
+        return []
     guesses = []
     left = list(candidates)
     for find in (_twin, _label, _formula_among_candidates, _point_type):

@@ -1,6 +1,7 @@
 """A first config for a table."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -81,7 +82,7 @@ def _refuse_runs_in_columns(table: Sheet) -> None:
 
 def _without_repeated_headers(table: Sheet) -> Sheet:
     """Drops calculated columns that share a header, such as an SD after each response, and refuses any others."""
-    repeated = [text for text in table.headers if table.headers.count(text) > 1]
+    repeated = [text for text, count in Counter(table.headers).items() if count > 1]
     for text in repeated:
         if not (Header(text).derived or CALCULATED.search(text)):
             raise InputError(f"{table.name} has two columns named '{text}'. Rename one.", column=text)

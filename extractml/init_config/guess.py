@@ -16,6 +16,7 @@ from extractml.init_config.factor_echoes import find_echoes, formula_guess
 from extractml.init_config.grounds import Grounds, Guess, Guesses, Role, with_role
 from extractml.init_config.measurements import guess_measurements
 from extractml.init_config.workings import find_workings
+from extractml.stages import stage
 from extractml.tables import column_roles as words
 from extractml.tables.derived_columns import is_counter
 from extractml.tables.layout.cell_kinds import is_monotonic
@@ -25,6 +26,7 @@ _FEWEST_RUNS_IN_A_COUNT = 4  # that starts again in each block
 _FEWEST_STANDARDS = 5  # fewer results may rise by chance
 
 
+@stage("Telling factors from responses")
 def guess_roles(columns: Sequence[ReadColumn], given: dict[int, Role]) -> list[Guess]:
     """A guess for each column. `given` holds the roles that the user named, by index; no other column gets those."""
     judged = _with_fewer_rows(columns)
@@ -109,22 +111,24 @@ def _guess_design(columns: Sequence[ReadColumn], guesses: Guesses) -> None:
     factors = design_columns(candidates, certain)
     # Where the numbers leave a doubt, the usual order settles it: factors stand before the first measurement.
     measured = [place for place, column in enumerate(columns) if column not in guesses and not may_be_planned(column)]
-    leading = columns[: min(measured, default=len(columns))]
+    leading = set(columns[: min(measured, default=len(columns))])
+    outcomes = _trailing_outcomes(factors, leading)
     for column in candidates:
         if column in factors:
-            is_factor = not _is_trailing_outcome(column, leading, factors)
+            is_factor = column not in outcomes
         else:
             is_factor = column in leading and _may_be_text_factor(column, factors)
         if is_factor:
             guesses.setdefault(column, Guess(column, "factor", Grounds.FEW_LEVELS))
 
 
-def _is_trailing_outcome(column: ReadColumn, leading: Sequence[ReadColumn], factors: Sequence[ReadColumn]) -> bool:
-    """Whether a column stands among the measurements, and follows from the two or more factors before them."""
+def _trailing_outcomes(factors: Sequence[ReadColumn], leading: set[ReadColumn]) -> set[ReadColumn]:
+    """The seeming factors that stand among the measurements, and follow from the two or more before them."""
     before = [factor for factor in factors if factor in leading]
-    if column in leading or column.named_as_setting or len(before) < 2:
-        return False
-    return fits_badly(column, before) and kind_of_design(factors) == "other"
+    trailing = [factor for factor in factors if factor not in leading and not factor.named_as_setting]
+    if len(before) < 2 or not trailing or kind_of_design(factors) != "other":
+        return set()
+    return {column for column in trailing if fits_badly(column, before)}
 
 
 def _may_be_text_factor(column: ReadColumn, factors: Sequence[ReadColumn]) -> bool:

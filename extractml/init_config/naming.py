@@ -10,7 +10,7 @@ from extractml.init_config.draft import Draft
 from extractml.init_config.goals import guess_goal
 from extractml.init_config.grounds import Grounds, Guess
 from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
-from extractml.tables.layout.header_names import Header, matches
+from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
 
 _LONGEST_NAME = 60
@@ -51,11 +51,10 @@ def _responses(measured: list[Guess]) -> list[list[ReadColumn]]:
 def _name_and_keys(draft: Draft, table: Sheet, columns: list[ReadColumn]) -> tuple[str, dict[str, Any]]:
     """A name for a column or a set of assays, with the key `column` unless the name finds it alone."""
     texts = [column.header.text for column in columns]
-    name = _free_name(columns[0].header, len(columns) > 1, [*draft.factors, *draft.responses])
+    name = _free_name(columns[0].header, len(columns) > 1, {*draft.factors, *draft.responses})
     if len(texts) > 1:
         return name, {"column": texts}
-    headers = list(table.columns.values())
-    if [headers[index].text for index in matches(name, headers)] != texts:
+    if [table.columns[place].text for place in table.places(name)] != texts:
         return name, {"column": texts[0]}
     return name, {}
 
@@ -74,7 +73,7 @@ def _describe(column: ReadColumn) -> str:
     return span
 
 
-def _free_name(header: Header, of_assays: bool, taken: list[str]) -> str:
+def _free_name(header: Header, of_assays: bool, taken: set[str]) -> str:
     """The plainest name for a header that is not taken. These names are for typing, so a clash gets a number."""
     if of_assays:
         choices = [_slug(shared_stem(header)) or "response"]

@@ -14,6 +14,9 @@ from extractml.arrays import Bools, Floats
 
 SummaryKind: TypeAlias = Literal["mean", "sum", "sd", "se", "variance", "cv", "signal-to-noise"]
 
+# Comparing each column with every other would take minutes in a wider table, which an instrument wrote anyway.
+MOST_COMPARED_COLUMNS = 200
+
 _ROWS_TO_JUDGE = 200  # enough, however long the table
 _FEWEST_ROWS = 3  # fewer agree by chance
 _LONGEST_LIST_OF_LEVELS = 4  # 1, 2, 3, 4 may be a factor's levels; a longer count numbers the rows
@@ -85,7 +88,7 @@ def find_summaries(columns: Sequence[Floats]) -> dict[int, Summary]:
     Returns:
         How each such column was calculated, by its index. None of them is among the sources of another.
     """
-    if len(columns) < 3:
+    if not 3 <= len(columns) <= MOST_COMPARED_COLUMNS:
         return {}
     table = np.array([column[:_ROWS_TO_JUDGE] for column in columns], float)
     steps = np.array([rounding_step(column) for column in table])

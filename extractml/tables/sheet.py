@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from extractml.errors import InputError
 from extractml.experiment.dataset import Notation
+from extractml.stages import stage
 from extractml.tables.cells.column_numbers import NO_STORED_VALUE, Numbers
 from extractml.tables.cells.columns import decimal_marks_in, labels_in, numbers_in
 from extractml.tables.files.grid import UNCALCULATED, frame_block, text_of
@@ -31,6 +32,7 @@ from extractml.tables.syntax.units import tidy
 
 TableSource: TypeAlias = str | Path | pd.DataFrame
 
+_MOST_ROWS = 250_000  # of a table that is read whole; fitting a straight line to so many takes a gigabyte
 _MOST_BENCH_ROWS = 2000  # in a longer table, nobody has typed means between the rows
 
 
@@ -104,6 +106,7 @@ def read_tables(
             table = next(_pieces_of(candidate, candidates, in_pieces=False, decimal=None))
             if not len(table.rows):
                 raise _no_rows(table)
+            _refuse_too_many_rows(table)
             table = _without_group_summaries(table)
             refuse_summaries(table, runs_only=False)
             tables.append(table)
@@ -149,8 +152,9 @@ def whole_sheet(
         encoding=encoding,
         from_config=from_config,
     )
-    with closing(pieces):
+    with closing(pieces), stage("Reading the table"):
         table = next(pieces)
+    _refuse_too_many_rows(table)
     if not wanted:  # any column may then be needed
         _refuse_uncalculated(table)
     if of_runs:
@@ -213,6 +217,14 @@ def _without_config_keys() -> Iterator[None]:
 
 def _no_rows(table: Sheet) -> InputError:
     return InputError(f"{table.name} has a header but no rows of data.")
+
+
+def _refuse_too_many_rows(table: Sheet) -> None:
+    if len(table.rows) > _MOST_ROWS:
+        raise InputError(
+            f"{table.name}: {len(table.rows):,} rows are past the limit of {_MOST_ROWS:,}. "
+            "Keep a random sample of them, or average repeated readings."
+        )
 
 
 def _refuse_uncalculated(table: Sheet) -> None:

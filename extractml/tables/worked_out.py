@@ -7,7 +7,7 @@ import numpy as np
 
 from extractml.arrays import Floats
 from extractml.tables.column_roles import RAW_READING
-from extractml.tables.derived_columns import is_copy
+from extractml.tables.derived_columns import MOST_COMPARED_COLUMNS, is_copy
 from extractml.tables.layout.header_names import Header
 
 _MOST_READINGS = 8  # whose pairs and triples are tried
@@ -31,6 +31,8 @@ def find_readings(headers: Sequence[Header], columns: Sequence[Floats], stems: S
     Returns:
         For the index of each such reading, the index of its result.
     """
+    if len(headers) > MOST_COMPARED_COLUMNS:
+        return {}
     found: dict[int, int] = {}
     for result, header in enumerate(headers):
         earlier = [

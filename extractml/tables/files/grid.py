@@ -1,6 +1,7 @@
 """What every kind of file is turned into before its layout is known."""
 
 import datetime
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -89,7 +90,7 @@ def frame_block(frame: pd.DataFrame) -> Block:
 
 def entry_of(value: Any) -> Entry:
     """A workbook's or a DataFrame's value as a finite number, or as the text that a spreadsheet shows."""
-    if isinstance(value, str):
+    if isinstance(value, str) or (type(value) is float and math.isfinite(value)):  # nearly all cells
         return value
     if value is None or value is pd.NA or value is pd.NaT:
         return ""

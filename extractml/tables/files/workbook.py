@@ -9,6 +9,7 @@ from decimal import Decimal
 from xml.etree import ElementTree
 
 import pandas as pd
+from pandas.api.types import infer_dtype
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from extractml.errors import InputError, nearest
@@ -144,7 +145,7 @@ def _entries(row: list) -> list[Entry]:
 
 def _as_numbers(column: pd.Series) -> pd.Series:
     """Stores a column as numbers if it holds nothing else."""
-    if all(isinstance(entry, float) for entry in column):
+    if infer_dtype(column, skipna=False) in ("floating", "empty"):
         return column.astype(float)
     return column
 

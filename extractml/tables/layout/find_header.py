@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from extractml.tables.files.grid import Entry, text_of
-from extractml.tables.layout.header_names import Header, matches
+from extractml.tables.layout.header_names import Header, HeaderIndex
 from extractml.tables.layout.multirow_headers import is_annotation, joined_headers, with_conditions
 from extractml.tables.syntax.grammar import is_censored, is_missing, is_number
 from extractml.tables.syntax.units import is_unit, tidy
@@ -73,8 +73,7 @@ def _count_words(row: list[str]) -> int:
 
 def _names_in(row: list[str], wanted: Sequence[str]) -> int:
     """Counts the wanted names that a row holds."""
-    headers = [Header(cell) for cell in row if cell]
-    return sum(bool(matches(name, headers)) for name in wanted)
+    return HeaderIndex((place, Header(cell)) for place, cell in enumerate(row) if cell).count_found(wanted)
 
 
 def _row_with_names(rows: list[list[str]], numeric: list[set[int]], wanted: Sequence[str]) -> int | None:

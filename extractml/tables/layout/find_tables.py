@@ -11,7 +11,7 @@ from extractml.tables.files.grid import HEAD_ROWS, Grid
 from extractml.tables.files.rectangle import Rectangle, cropped
 from extractml.tables.layout.cell_kinds import CellKinds, cell_kinds
 from extractml.tables.layout.find_header import Layout, find_layout
-from extractml.tables.layout.header_names import Header, key_of, matches
+from extractml.tables.layout.header_names import Header, HeaderIndex, key_of
 from extractml.tables.layout.level_tables import FactorLevels, levels_in, levels_of_columns
 from extractml.tables.layout.rectangles import find_rectangles, trimmed
 
@@ -35,7 +35,7 @@ class Candidate:
         return _where(self.grid, self.box)
 
     def names_found(self, wanted: Sequence[str]) -> int:
-        return sum(bool(matches(name, self.layout.headers)) for name in wanted)
+        return HeaderIndex(enumerate(self.layout.headers)).count_found(wanted)
 
 
 def find_tables(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
@@ -95,6 +95,7 @@ class Header:
         return DERIVED.search(_MEAN_AND_SD.sub("", self.text[:_LONGEST])) is not None
 
 
+@lru_cache(maxsize=4096)
 def _split_header(text: str) -> _Meaning:
     """Splits a header into its stem, unit and tag."""
     text = _MEAN_AND_SD.sub("", text[:_LONGEST])
@@ -176,18 +177,41 @@ def key_of(text: str) -> str:
     return "".join(filter(str.isalnum, letters))
 
 
-def matches(name: str, headers: Sequence[Header]) -> list[int]:
-    """The indices of the headers that a name fits best: one, if all is well."""
-    # Nothing beats an exact match, and trying the other ways for every name would take minutes in a wide table.
-    exact = [index for index, header in enumerate(headers) if header.text == name]
-    if exact:
-        return exact
-    wanted = Header(name)
-    fits = [_match(wanted, header) for header in headers]
-    best = min((fit for fit in fits if fit is not None), default=None)
-    if best is None:
-        return []
-    return [index for index, fit in enumerate(fits) if fit == best]
+class HeaderIndex:
+    """Finds columns by name. A name is tried only against the headers with a key of its own, as a table may be wide."""
+
+    def __init__(self, headers: Iterable[tuple[int, Header]]) -> None:
+        self._headers = dict(headers)
+        self._places: dict[str, set[int]] = {}
+        for place, header in self._headers.items():
+            for key in _keys(header):
+                self._places.setdefault(key, set()).add(place)
+
+    def places(self, name: str) -> list[int]:
+        """The places of the headers that a name fits best: one, if all is well."""
+        wanted = Header(name)
+        near = self._places.get(key_of(name), set()) | self._places.get(key_of(wanted.stem), set())
+        fits = {place: _match(wanted, self._headers[place]) for place in sorted(near)}
+        best = min((fit for fit in fits.values() if fit is not None), default=None)
+        if best is None:
+            return []
+        return [place for place, fit in fits.items() if fit == best]
+
+    def count_found(self, names: Iterable[str]) -> int:
+        """Counts the names that fit some header."""
+        return sum(bool(self.places(name)) for name in names)
+
+
+def _keys(header: Header) -> set[str]:
+    """Every key under which `_match` may find a header."""
+    own = {key_of(header.text), *_stem_keys(header), key_of(header.tag or "")}
+    return own.union(*(_keys(Header(part)) for part in header.parts))
+
+
+def _stem_keys(header: Header) -> tuple[str, ...]:
+    """The keys of a header's short forms."""
+    stem = key_of(header.stem)
+    return stem, key_of(header.label), stem + key_of(header.unit or ""), key_of(header.text.partition("(")[0])
 
 
 def _match(wanted: Header, header: Header) -> _Match | None:
@@ -204,7 +228,7 @@ def _match(wanted: Header, header: Header) -> _Match | None:
     stem = key_of(header.stem)
     if header.condition and key == stem:
         return _Match.HEADER_ROW
-    if key in (stem, key_of(header.label), stem + key_of(header.unit or ""), key_of(header.text.partition("(")[0])):
+    if key in _stem_keys(header):
         return _Match.STEM
     # A name with a unit of its own, as in time_min, finds `Time` but not `Time (h)`.
     only_units = all(is_unit(note) for note in _BRACKETS.findall(wanted.text[:_LONGEST]))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from extractml.errors import InputError, listing
 from extractml.tables.files.grid import Block, Grid, is_numeric, text_of
 from extractml.tables.layout.data_rows import data_rows
 from extractml.tables.layout.find_header import Layout
-from extractml.tables.layout.header_names import Header, key_of, matches
+from extractml.tables.layout.header_names import Header, HeaderIndex, key_of
 from extractml.tables.syntax.level_words import code_of
 from extractml.tables.syntax.units import shortened, tidy
 
@@ -43,7 +44,15 @@ class RawTable:
 
     def has(self, name: str) -> bool:
         """Whether any column answers to a name."""
-        return bool(matches(tidy(name), list(self.columns.values())))
+        return bool(self.places(name))
+
+    def places(self, name: str) -> list[int]:
+        """The places of the columns that a name fits best."""
+        return self._index.places(tidy(name))
+
+    @cached_property
+    def _index(self) -> HeaderIndex:
+        return HeaderIndex(self.columns.items())
 
     def header(self, name: str) -> str:
         """The whole header of the column that a name finds."""
@@ -51,8 +60,7 @@ class RawTable:
 
     def find(self, name: str) -> int:
         """The place of the one column that answers to a name. Refuses a name that fits none, or several."""
-        places = list(self.columns)
-        found = [places[index] for index in matches(tidy(name), list(self.columns.values()))]
+        found = self.places(name)
         if len(found) == 1:
             return found[0]
         if not found:
