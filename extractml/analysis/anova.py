@@ -10,7 +10,8 @@ import numpy as np
 from extractml.arrays import Columns, columns_of
 from extractml.config.models.polynomial import Term
 from extractml.experiment.data import settings_of
-from extractml.experiment.recognition import RecognizedDesign, centre_points, design_of
+from extractml.experiment.recognition import centre_points, design_of
+from extractml.experiment.recognized_design import RecognizedDesign
 from extractml.experiment.terms import term_name
 from extractml.models.polynomial import selection
 from extractml.models.polynomial.regression import INTERCEPT, Regression, Solution

@@ -9,7 +9,8 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import commonest
 from extractml.experiment.factor_scale import settings_on_scales
-from extractml.experiment.recognition import DesignKind, planned_columns, recognize_design
+from extractml.experiment.recognition import planned_columns, recognize_design
+from extractml.experiment.recognized_design import DesignKind
 from extractml.findings import Finding
 
 # Beyond these sizes a complete regular design is unlikely, and comparing every row with it is slow.

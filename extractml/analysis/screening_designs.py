@@ -8,7 +8,8 @@ import numpy as np
 from extractml.arrays import Bools, Floats
 from extractml.config.models.polynomial import Term
 from extractml.experiment.data import Data
-from extractml.experiment.recognition import RecognizedDesign, centre_points, design_of, planned_columns
+from extractml.experiment.recognition import centre_points, design_of, planned_columns
+from extractml.experiment.recognized_design import RecognizedDesign
 from extractml.experiment.terms import term_name
 
 # The smallest screening design has four rows, and a table of thousands is no screening design.

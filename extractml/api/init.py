@@ -12,7 +12,8 @@ from extractml.config.dataset import TABLE_ENDINGS
 from extractml.config.loading import load_config, parse_config
 from extractml.config.study import Config
 from extractml.errors import InputError, argument_named
-from extractml.experiment.recognition import RecognizedDesign, design_of
+from extractml.experiment.recognition import design_of
+from extractml.experiment.recognized_design import RecognizedDesign
 from extractml.files import relative_path, replacing
 from extractml.findings import Finding
 from extractml.init_config.advice import other_commands, other_readings

@@ -12,7 +12,8 @@ from extractml.config.models.families import ModelSpec
 from extractml.config.study import Config
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
-from extractml.experiment.recognition import RecognizedDesign, design_of
+from extractml.experiment.recognition import design_of
+from extractml.experiment.recognized_design import RecognizedDesign
 from extractml.fitting.default_models import with_models_for_design
 from extractml.fitting.study import Study, as_study
 from extractml.tables.files.grid import MOST_BYTES, text_of

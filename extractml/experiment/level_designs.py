@@ -9,7 +9,8 @@ import numpy as np
 from extractml.arrays import Bools, Floats, Ints
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import level_counts
-from extractml.experiment.recognition import RecognizedDesign, recognize_design
+from extractml.experiment.recognition import recognize_design
+from extractml.experiment.recognized_design import RecognizedDesign
 
 # Optimal designs give a level about as many settings as a quadratic has terms, or fewer; classical ones give it more.
 _SETTINGS_PER_TERM = 1.25

@@ -1,7 +1,6 @@
 """Recognizes a study's design from its settings alone."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,118 +11,14 @@ from extractml.experiment.data import Data, Factor, numeric_columns, scales_of, 
 from extractml.experiment.dataset import Dataset
 from extractml.experiment.design_structure import blend_columns, level_counts
 from extractml.experiment.factor_scale import settings_on_scales
+from extractml.experiment.recognized_design import AlphaName, RecognizedDesign
 from extractml.experiment.supported_terms import supported_terms
 from extractml.experiment.terms import has_order, term_columns
-from extractml.text import counted, in_words
-
-DesignKind = Literal[
-    "box-behnken",
-    "central-composite",
-    "full-factorial",
-    "fractional-factorial",
-    "plackett-burman",
-    "definitive-screening",
-    "orthogonal-array",
-    "mixture",
-    "other",
-]
 
 # No classical design has more distinct settings. A larger table is judged by this many of them.
 _MOST_SETTINGS = 2048
 # Axial levels are rounded to what can be set, which moves α by up to this share.
 _ALPHA_TOLERANCE = 0.03
-_NUMERALS = {3: "III", 4: "IV", 5: "V", 6: "VI", 7: "VII", 8: "VIII"}
-
-
-@dataclass(frozen=True)
-class RecognizedDesign:
-    """What the settings tell about how a study was planned. Covariates and constant factors play no part."""
-
-    kind: DesignKind
-    rows: int
-    settings: int
-    factors: int
-    categorical_factors: int  # how many of the factors
-    # Of a factorial or an array: each factor's levels, without centre points and slips.
-    level_values: tuple[tuple[float, ...], ...] = ()
-    alpha: float | None = None  # central composite: the axial distance, in half-widths of the cube
-    alpha_name: Literal["face-centred", "rotatable", "spherical"] | None = None
-    resolution: int | None = None  # of a fractional factorial
-    array_size: int | None = None  # the rows of a fraction or array as planned: the 9 of L9
-    components: int = 0  # of a mixture
-    centre_points: int = 0  # rows
-    replicates: int = 1  # how often most settings were run
-    blocks: int = 1
-    whole_plots: int = 0
-    richest_order: Order = "linear"  # the highest, up to quadratic, whose every term is carried
-
-    @property
-    def levels(self) -> tuple[int, ...]:
-        """How many levels each factor of a factorial or an array has."""
-        return tuple(map(len, self.level_values))
-
-    @property
-    def is_two_level(self) -> bool:
-        """Whether it is a factorial, fraction or Plackett-Burman design on two levels, perhaps with centre points."""
-        return set(self.levels) == {2}
-
-    @property
-    def is_screening(self) -> bool:
-        """Whether it ranks factors, and cannot map a surface."""
-        if self.kind in ("orthogonal-array", "definitive-screening"):
-            return self.richest_order != "quadratic"
-        return self.is_two_level
-
-    @property
-    def region_is_box(self) -> bool:
-        """Whether it stands for every combination of the factors' ranges, even corners that were not run."""
-        return bool(self.levels) or self.kind == "definitive-screening" or self.alpha_name == "face-centred"
-
-    @property
-    def phrase(self) -> str:
-        """Names it for a sentence: `a three-factor Box-Behnken design of 17 runs, with five at the centre`."""
-        name = self._name()
-        article = "an" if name.startswith(("eight", "11-", "18-")) else "a"
-        extras = []
-        if self.categorical_factors and self.kind in ("box-behnken", "central-composite", "mixture"):
-            extras.append(counted(self.categorical_factors, "categorical factor"))
-        if self.centre_points:
-            extras.insert(0, f"{in_words(self.centre_points)} at the centre")
-        if self.replicates > 1:
-            extras.append(f"{in_words(self.replicates)} replicates")
-        phrase = f"{article} {name} of {self.rows:,} runs"
-        if self.blocks > 1:
-            phrase += f" in {in_words(self.blocks)} blocks"
-        if self.whole_plots:
-            phrase += f" in {counted(self.whole_plots, 'whole plot')}"
-        if extras:
-            phrase += ", with " + " and ".join(extras)
-        return phrase
-
-    def _name(self) -> str:
-        factors = f"{in_words(self.factors)}-factor"
-        numeric = f"{in_words(self.factors - self.categorical_factors)}-factor"
-        match self.kind:
-            case "box-behnken":
-                return f"{numeric} Box-Behnken design"
-            case "central-composite" if self.alpha_name:
-                return f"{numeric} {self.alpha_name} central composite design (α = {self.alpha:.3g})"
-            case "central-composite":
-                return f"{numeric} central composite design (α = {self.alpha:.3g})"
-            case "full-factorial":
-                return f"{factors} full factorial design ({' × '.join(map(str, self.levels))})"
-            case "fractional-factorial":
-                resolution = _NUMERALS.get(self.resolution or 0, self.resolution)
-                return f"{factors} fractional factorial design (resolution {resolution})"
-            case "plackett-burman":
-                return f"{factors} Plackett-Burman design"
-            case "definitive-screening":
-                return f"{factors} definitive screening design"
-            case "orthogonal-array":
-                return f"{factors} orthogonal array (L{self.array_size})"
-            case "mixture":
-                return f"{in_words(self.components)}-component mixture design"
-        return f"{factors} study"
 
 
 def recognize_design(
@@ -261,7 +156,7 @@ def _factorial(design: RecognizedDesign, grid: patterns.LevelGrid | None, repeat
     return replace(found, kind="fractional-factorial", resolution=resolution)
 
 
-def _alpha_name(alpha: float, points: Floats) -> Literal["face-centred", "rotatable", "spherical"] | None:
+def _alpha_name(alpha: float, points: Floats) -> AlphaName | None:
     count = points.shape[1]
     corners = (points != patterns.middle_setting(points)).all(axis=1).sum()
     planned_corners = 2 ** round(np.log2(corners))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from extractml.errors import argument_named
-from extractml.experiment.recognition import RecognizedDesign
+from extractml.experiment.recognized_design import RecognizedDesign
 from extractml.init_config.columns import ReadColumn
 from extractml.init_config.dependence import settings_of_columns
 from extractml.init_config.grounds import Grounds, Guess

@@ -9,7 +9,8 @@ import pandas as pd
 from extractml.arrays import Floats
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns
-from extractml.experiment.recognition import DesignKind, recognize_design
+from extractml.experiment.recognition import recognize_design
+from extractml.experiment.recognized_design import DesignKind
 from extractml.init_config.columns import ReadColumn
 from extractml.init_config.dependence import determines, explained_share, main_effects, settings_of_columns
 
