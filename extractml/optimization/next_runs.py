@@ -22,6 +22,9 @@ _TIE_BREAK = 1e-6  # where nothing is to be learned, the most promising point st
 # last rows in.
 _EARLY_DISTRUST = 0.2
 _LATE_DISTRUST = 0.4
+_DISTRUST_AFTER_A_DESIGN = 0.1  # a classical design has already shown the shape over the whole region
+# In a smaller batch, a new setting gains more than a repeat that shows the shift, even where the shift is 10%.
+_FEWEST_WITH_A_REPEAT = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ def next_runs(
         pending: The rows that are planned but not yet measured. None of them is suggested again.
         count: How many rows to choose.
         spent: The share of an adaptive study's budget that is used after this batch; any row may then be a repeat.
-            With None, a batch of several rows has just one, which shows its shift to models of any kind.
+            With None, only a larger batch has one, which shows its shift to models of any kind.
         rng: Decides the candidates and the draws.
     """
     region = landscape.region
@@ -65,7 +68,7 @@ def next_runs(
     choices = [is_new] * count
     if spent is not None:
         choices = [is_new | is_repeat] * count
-    elif count > 1 and is_repeat.any():
+    elif count >= _FEWEST_WITH_A_REPEAT and is_repeat.any():
         choices[-1] = is_repeat
 
     gradient = _gradient(outlook, positions[first_pending:], count, spent, rng)
@@ -104,7 +107,9 @@ def _gradient(
 ) -> KnowledgeGradient:
     """Sets out what a row measures, and how exactly. Each response is taken in units of its ramp."""
     landscape = outlook.landscape
-    distrust = np.interp(1 if spent is None else spent, [0, 1], [_EARLY_DISTRUST, _LATE_DISTRUST])
+    distrust = _DISTRUST_AFTER_A_DESIGN
+    if spent is not None:
+        distrust = float(np.interp(spent, [0, 1], [_EARLY_DISTRUST, _LATE_DISTRUST]))
     responses = []
     noise = []
     shift = []
