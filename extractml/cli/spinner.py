@@ -17,6 +17,7 @@ from extractml.stages import Stage, stages_under_way
 
 _SECONDS_BEFORE_SHOWING = 1.0  # since the start, or since anything was last printed
 _SECONDS_BEFORE_NAMING = 0.3  # shorter stages would only flicker
+_SECONDS_BEFORE_HIDING_A_BAR = 3.0  # the bar of the whole tells more than that of a quick step
 _SECONDS_BETWEEN_FRAMES = 0.15
 _BAR_WIDTH = 20
 
@@ -60,11 +61,15 @@ def _spin(line: "_Line", ended: threading.Event) -> None:
 
 
 def _stage_to_show() -> Stage:
-    """The innermost stage that has lasted long enough to be read."""
-    for stage in reversed(stages_under_way()):
-        if time.monotonic() - stage.start >= _SECONDS_BEFORE_NAMING:
-            return stage
-    return Stage("Working")
+    """The innermost stage that has lasted long enough."""
+    shown = Stage("Working")
+    for stage in stages_under_way():
+        enough = _SECONDS_BEFORE_NAMING
+        if shown.total > 1:
+            enough = _SECONDS_BEFORE_HIDING_A_BAR
+        if time.monotonic() - stage.start >= enough:
+            shown = stage
+    return shown
 
 
 def _stage_text(stage: Stage) -> str:

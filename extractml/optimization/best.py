@@ -125,7 +125,7 @@ def _evolve(landscape: Landscape, spec: OptimizeSpec, rng: np.random.Generator) 
         x = landscape.region.place(unit)
         losses = landscape.loss(x)
         if losses.min() < best:
-            leaders.append(x[losses.argmin()])
+            leaders.append(x[losses.argmin()].copy())  # a view would keep the whole generation in memory
         else:
             leaders.append(leaders[-1])
         best = min(best, float(losses.min()))

@@ -13,6 +13,7 @@ from extractml.optimization.next_runs import NextRuns, next_runs
 from extractml.results.optimum_certainty import label_with_posterior
 from extractml.results.progress import StudyProgress, guiding_landscape, runs_left
 from extractml.results.relevant_findings import relevant_findings
+from extractml.stages import stage
 from extractml.storage.run import Run
 from extractml.tables.study.coded_levels import coded_levels
 from extractml.threads import one_thread
@@ -46,7 +47,7 @@ def next_batch(run: Run, count: int) -> NextBatch:
     left = runs_left(config, dataset)
     if config.budget and left is not None:
         spent = 1 - max(left - count, 0) / config.budget
-    with one_thread():
+    with one_thread(), stage("Choosing the next runs"):
         rng = np.random.default_rng(seed_of(config.seed, "suggest"))
         chosen = next_runs(guiding_landscape(run), dataset.pending, count, spent, rng)
         progress = StudyProgress.of(config, dataset, chosen.outlook)

@@ -9,6 +9,7 @@ from extractml.arrays import Columns, Floats
 from extractml.config.search import SearchSpec
 from extractml.search.fruit_fly import fruit_flies
 from extractml.search.genetic import genetic
+from extractml.stages import counted
 
 Objective = Callable[[Floats], Floats]  # (candidates, dimensions) -> (candidates,); lower is better
 
@@ -51,7 +52,7 @@ def minimize(
     best_point = (low + high) / 2
     best_score = np.inf
     unit_points = next(method)
-    for generation in range(spec.generations):
+    for generation in counted("Searching", range(spec.generations)):
         candidates = np.minimum(low + unit_points * (high - low), high)
         scores = np.fmin(objective(candidates), np.inf)  # NaN becomes ∞
         leader = scores.argmin()
