@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Floats
-from extractml.experiment.data import settings_of
 from extractml.experiment.dataset import Dataset
 from extractml.optimization.best import Best
+from extractml.optimization.best_run import BestRun
+from extractml.optimization.error_correlation import correlated_errors
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.probable_optima import probable_optima
 
@@ -40,47 +41,52 @@ class Certainty:
             rng: Decides the candidates and the draws.
         """
         region = drawn.region
-        best_row = _best_row(drawn, dataset)
+        best_run = BestRun.of(region, drawn.goals, dataset)
         covariates = [factor.covariate for factor in region.factors]
-        rival = np.where(covariates, region.low, dataset.x[best_row or 0])
+        rival = np.where(covariates, region.low, best_run.x)
         optima = np.vstack([best.exact, best.points])
         probable = probable_optima(drawn, optima, best.scanned, rng, _NEAR_THE_OPTIMA, _ALL_OVER)
         # Of equally good candidates the first wins, so a tie goes to the recommended point.
         candidates = np.vstack([x, best.exact, probable])
-        losses = drawn.goals.loss(drawn.draws(np.vstack([candidates, rival]), _DRAWS, rng, ranking=True))
-        winners = candidates[losses[:, :-1].argmin(axis=1)]
+        draws = drawn.draws(np.vstack([candidates, rival]), _DRAWS, rng, ranking=True)
+        winners = candidates[drawn.goals.loss(draws[:, :-1]).argmin(axis=1)]
 
-        tail = (1 - COVERAGE) / 2
-        low = np.minimum(np.quantile(winners, tail, axis=0, method="lower"), x[0])
-        high = np.maximum(np.quantile(winners, 1 - tail, axis=0, method="higher"), x[0])
-        low, high = np.where(region.movable, region.tidy(np.array([low, high])), np.nan)
+        low, high = np.where(region.movable, region.tidy(probable_range(winners, x[0])), np.nan)
         level_chances: dict[int, Floats] = {}
         for column in np.flatnonzero(region.categorical & (region.high > region.low)).tolist():
             wins = np.bincount(winners[:, column].astype(int), minlength=len(region.factors[column].levels))
             level_chances[column] = wins / _DRAWS
 
-        if best_row is None:
+        if np.isnan([best_run.means[response] for response in drawn.models]).any():
             return cls(low, high, level_chances, None, np.full(len(x), np.nan))
-        beats = (losses[:, : len(x)] < losses[:, -1:]).mean(axis=0)
+        beats = _chances_to_beat(drawn, dataset, draws[:, : len(x)], draws[:, -1:], rng)
         beats = np.where(region.distances(x, rival) < _SAME_SETTING, np.nan, beats)
-        return cls(low, high, level_chances, int(dataset.rows[best_row]), beats)
+        return cls(low, high, level_chances, best_run.row, beats)
 
 
-def _best_row(landscape: Landscape, dataset: Dataset) -> int | None:
-    """Finds the first position of the setting whose measured means best meet the goals.
+def probable_range(optima: Floats, best: Floats) -> Floats:
+    """Between which values each factor's true best probably lies, (2, factors), from the drawn surfaces' `optima`."""
+    tail = (1 - COVERAGE) / 2
+    low = np.quantile(optima, tail, axis=0, method="lower")
+    high = np.quantile(optima, 1 - tail, axis=0, method="higher")
+    return np.array([np.minimum(low, best), np.maximum(high, best)])
 
-    Rows that the user's bounds and constraints rule out count only if all are ruled out.
+
+def _chances_to_beat(
+    drawn: Landscape, dataset: Dataset, at_points: Floats, at_rival: Floats, rng: np.random.Generator
+) -> Floats:
+    """Gives each point's chance to beat a rival, from draws of the goals' values, (draws, points, goals).
+
+    The responses were drawn apart. A Gaussian copula joins them: each one's draws are put in such an order that its
+    gains over the rival rank as correlated errors do.
     """
-    region = landscape.region
-    frame = dataset.frame()[[goal.name for goal in landscape.goals.goals]]
-    means = frame.groupby(settings_of(dataset.x)).transform("mean").to_numpy()
-    eligible = ~np.isnan(means).any(axis=1)
-    if not eligible.any():
-        return None
-    allowed = region.holds(np.where(region.low == region.high, region.low, dataset.x))
-    for column, factor in enumerate(region.factors):
-        if not factor.covariate and region.low[column] == region.high[column]:
-            allowed &= dataset.x[:, column] == region.low[column]
-    if (eligible & allowed).any():
-        eligible &= allowed
-    return int(np.flatnonzero(eligible)[landscape.goals.loss(means[eligible]).argmin()])
+    errors = correlated_errors(drawn.models, dataset, len(at_points), rng)
+    ranks = dict(zip(drawn.models, errors.argsort(axis=0).argsort(axis=0).T, strict=True))
+    pairs = np.stack(np.broadcast_arrays(at_points, at_rival))
+    for index, goal in enumerate(drawn.goals.goals):
+        if goal.name in ranks:
+            values = pairs[..., index]
+            order = (values[0] - values[1]).argsort(axis=0)[ranks[goal.name]]
+            pairs[..., index] = np.take_along_axis(values, order[None], axis=1)
+    losses = drawn.goals.loss(pairs)
+    return (losses[0] < losses[1]).mean(axis=0)

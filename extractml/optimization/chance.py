@@ -1,18 +1,17 @@
 """The chance that one new row meets every hard limit."""
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
 from extractml.arrays import Floats
 from extractml.experiment.dataset import Dataset
 from extractml.models.model import Model
+from extractml.optimization.error_correlation import correlated_errors
 from extractml.optimization.goals import Goal
 from extractml.optimization.landscape import Landscape
 
 _PROBABILITIES = np.concatenate([[0.0005, 0.002], np.linspace(0.005, 0.995, 100), [0.998, 0.9995]])
 _DRAWS = 20_000  # of correlated errors, which gives a chance to about 0.005
-_FEWEST_SHARED_ROWS = 4  # fewer say nothing of a correlation
 
 
 def chance_of_limits(landscape: Landscape, dataset: Dataset, x: Floats, rng: np.random.Generator) -> Floats:
@@ -32,7 +31,7 @@ def chance_of_limits(landscape: Landscape, dataset: Dataset, x: Floats, rng: np.
         return below[:, 1, 0] - below[:, 0, 0]
 
     models = {goal.name: landscape.models[goal.name] for goal in on_responses}
-    errors = _correlated_normals(_error_correlations(models, dataset), rng)
+    errors = correlated_errors(models, dataset, _DRAWS, rng)
     chances = [((errors >= lower) & (errors <= upper)).all(axis=1).mean() for lower, upper in ndtri(below)]
     return np.where(np.isnan(below).any(axis=(1, 2)), np.nan, chances)
 
@@ -44,26 +43,3 @@ def _below_limits(goal: Goal, model: Model, x: Floats) -> Floats:
     ends = [goal.at_least - margin, goal.at_most + margin]
     below = [np.interp(ends, at_point, _PROBABILITIES, 0, 1) for at_point in quantiles]
     return np.where(np.isnan(quantiles[:, :1]), np.nan, below)
-
-
-def _error_correlations(models: dict[str, Model], dataset: Dataset) -> Floats:
-    """Correlates the responses' residuals, on the scales on which they were fitted; 0 where that cannot be told."""
-    residuals = {}
-    for response, model in models.items():
-        data = dataset.data(response)
-        errors = model.transform.forward(data.y) - model.transformed(data.x, data.blocks)
-        if model.transform.power < 0:  # it reverses the responses' order
-            errors = -errors
-        residuals[response] = pd.Series(errors, index=data.rows)
-    correlations = pd.DataFrame(residuals).corr(min_periods=_FEWEST_SHARED_ROWS).fillna(0).to_numpy(copy=True)
-    np.fill_diagonal(correlations, 1)
-    return correlations
-
-
-def _correlated_normals(correlations: Floats, rng: np.random.Generator) -> Floats:
-    """Draws standard normal errors, (draws, responses)."""
-    variances, axes = np.linalg.eigh(correlations)
-    # Correlations from different rows, where some are missing, need not fit together.
-    root = axes * np.sqrt(variances.clip(0))
-    root /= np.linalg.norm(root, axis=1, keepdims=True)
-    return rng.standard_normal((_DRAWS, len(root))) @ root.T

@@ -10,7 +10,6 @@ from extractml.errors import InputError
 from extractml.experiment.factor_scale import LINEAR
 from extractml.experiment.steps import from_step_counts, round_step
 from extractml.optimization.best import PEAKS_APART, distinct
-from extractml.optimization.certainty import COVERAGE
 from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polish import climb
@@ -78,14 +77,6 @@ class Outlook:
     def optima(self) -> Floats:
         """The best point of each draw."""
         return self.points[self.utility.argmax(axis=1)]
-
-    @property
-    def probable_range(self) -> Floats:
-        """Between which values each factor's true best probably lies, (2, factors)."""
-        tail = (1 - COVERAGE) / 2
-        low = np.quantile(self.optima, tail, axis=0, method="lower")
-        high = np.quantile(self.optima, 1 - tail, axis=0, method="higher")
-        return np.array([np.minimum(low, self.best), np.maximum(high, self.best)])
 
 
 def utility_of(goals: Goals, values: Floats) -> Floats:

@@ -11,12 +11,14 @@ from extractml.config.study import Config
 from extractml.designs.possible_levels import possible_range
 from extractml.experiment.dataset import Dataset, factor_frame
 from extractml.export.joining import join_columns
+from extractml.optimization.certainty import probable_range
 from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.outlook import Outlook, utility_of
 from extractml.optimization.region import SearchRegion
 from extractml.results.credible_values import credible_dataset
 from extractml.results.optimum_certainty import model_with_posterior, stand_in_model
+from extractml.stages import counted
 from extractml.storage.run import Run
 from extractml.threads import one_thread
 
@@ -66,7 +68,8 @@ class StudyProgress:
             columns |= {f"{response}_{end}": values for end, values in model.forecast(outlook.best[None]).items()}
         best = join_columns(factor_frame(dataset.factors, region.tidy(outlook.best[None])), {}, columns)
         probable = {}
-        for factor, (low, high), moves in zip(region.factors, outlook.probable_range.T, region.movable, strict=True):
+        ranges = probable_range(outlook.optima, outlook.best)
+        for factor, (low, high), moves in zip(region.factors, ranges.T, region.movable, strict=True):
             if moves:
                 probable[factor.name] = (float(low), float(high))
 
@@ -129,7 +132,7 @@ def progress_history(run: Run) -> pd.DataFrame:
     stages = np.unique(np.linspace(1, len(order), min(len(order), _MOST_STAGES)).round().astype(int))
     rows = []
     with one_thread():
-        for stage in stages.tolist():
+        for stage in counted("Following the batches", stages.tolist()):
             earlier = _rows_of(dataset, np.isin(dataset.blocks, order[:stage]))
             is_last = stage == len(order)
             if not is_last and not _can_be_fitted(earlier):

@@ -62,6 +62,18 @@ def test_a_straight_lines_chance_to_beat_the_best_run_is_that_of_its_slope(study
     assert row[["a", "a_best_low", "a_best_high"]].tolist() == [1, -1, 1]
 
 
+def test_a_copy_of_a_response_makes_the_best_run_no_easier_to_beat(study):
+    # Drawn apart, the three would count as three times the evidence.
+    table = pd.DataFrame({"a": [-1, -1, 0, 0, 1, 1], "y": [9.0, 10.2, 11.5, 10.9, 10.0, 11.0]})
+    line = stats.linregress(table["a"], table["y"])
+    responses = {"y": {}, "twice": {}, "loss": {"goal": "minimize"}}
+    table = table.assign(twice=2 * table["y"], loss=20 - table["y"])
+    models = {"linear": {"family": "linear"}}
+    config = study(table, factors=["a"], responses=responses, models=models, validation=UNCHECKED)
+    beats = optimum(config).table["beats_best_run"][0]
+    assert beats == pytest.approx(stats.t.cdf(line.slope / line.stderr, 4), abs=0.04)
+
+
 @pytest.mark.parametrize("family", ["rsm", "gp", "lssvm"])
 def test_the_range_is_narrow_for_a_clear_peak_and_wide_for_an_idle_factor(study, family):
     table = box_behnken().assign(y=lambda rows: rows.eval("20 - 6 * (a - 0.3)**2 - 6 * b**2") + noise(15, 0.2))
