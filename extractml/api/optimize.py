@@ -40,6 +40,8 @@ class Optimum(Result):
         if len(self.found) > 1:
             return {self.title: optimum_tables.side_by_side(self.found)}
         (found,) = self.found
+        if found.is_flat:
+            return {self.title: optimum_tables.best_run(self.run, found)}
         tables = {
             self.title: optimum_tables.conditions(found),
             "Expected there": optimum_tables.expectations(self.run, found),
@@ -66,6 +68,7 @@ def optimize(
 
     Returns:
         An `Optimum`. The first row of its `table` holds the best conditions, and any others are alternatives.
+        Where the model of every goal is the mean there is no optimum, and its one row is the best measured run.
     """
     run = open_study(study, **options)
     with one_thread():
@@ -78,6 +81,8 @@ def optimize(
             found = [recommend(run, choose_models(run, model)[0], how_sure)]
             refusals = []
             table = found[0].table
+    if found[0].is_flat:
+        title = "Best measured run"
     name = f"optimize/{result_name(run, model or found[0].choice.name)}"
     save_table(run, name, table)
 
@@ -122,6 +127,10 @@ def _notes(run: Run, found: list[Recommendation]) -> Iterator[str]:
     """Which models were used, how the goals were weighed, and where the optimum was sought."""
     spec = run.config.optimize
     goals = found[0].landscape.goals
+    if found[0].is_flat:
+        yield optimum_tables.no_ground_note(found[0])
+        yield from found[0].choice.notes
+        return
     if len(found) == 1:
         yield from optimum_tables.sureness_notes(found[0])
         yield from found[0].choice.notes

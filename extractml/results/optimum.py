@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from extractml.arrays import Bools, Columns, Floats, seed_of
+from extractml.arrays import Columns, Floats, seed_of
 from extractml.config.models.families import family_of
 from extractml.errors import InputError
 from extractml.experiment.dataset import factor_frame
 from extractml.export.joining import join_columns
 from extractml.findings import Finding
 from extractml.optimization.best import Best, find_best
+from extractml.optimization.best_run import BestRun
 from extractml.optimization.chance import chance_of_limits
 from extractml.optimization.edge import edge_finding
 from extractml.optimization.goals import Goals
@@ -23,6 +24,7 @@ from extractml.optimization.windows import Windows
 from extractml.results.credible_values import credible_dataset
 from extractml.results.model_choice import ModelChoice, choose_models, load_model, with_best_for_missing
 from extractml.results.optimum_certainty import Sureness, sureness_of
+from extractml.stages import stage
 from extractml.storage.run import Run
 from extractml.text import plain, unused_name
 
@@ -46,8 +48,15 @@ class Recommendation:
     windows: Windows
     chance: Floats  # that one new row at each of `x` meets every hard limit; NaN if there are none
     sureness: Sureness  # it holds nothing unless it was asked for
+    best_run: BestRun | None = None  # where the models are flat: `x` is then its setting, and no optimum
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether the models give no ground for choosing conditions."""
+        return self.best_run is not None
 
 
+@stage("Searching")
 def recommend(run: Run, choice: ModelChoice, how_sure: bool = False) -> Recommendation:
     """Searches for the conditions that best meet the config's goals.
 
@@ -69,6 +78,8 @@ def recommend(run: Run, choice: ModelChoice, how_sure: bool = False) -> Recommen
 
     rng = np.random.default_rng(seed_of(config.seed, "optimize"))
     best = find_best(landscape, config.optimize, rng)
+    if _is_flat(run, choice, goals):  # only now, as the search refuses limits that cannot be met
+        return _best_measured(run, choice, landscape, best.scanned)
     x = best.points
     if config.optimize.combine == "pareto":
         if len(goals.aims) < 2:
@@ -81,18 +92,14 @@ def recommend(run: Run, choice: ModelChoice, how_sure: bool = False) -> Recommen
     # An open-ended ramp gets its top only now, from the best that the search reached.
     reached = landscape.values(np.vstack([x, best.exact, best.scanned]))
     landscape = replace(landscape, goals=goals.topped(reached))
-    outside = ~region.was_explored(x)
     windows = Windows.of(landscape, x)
     chance = chance_of_limits(landscape, dataset, x, rng)
     sureness = Sureness(None)
     if how_sure:
         sureness = sureness_of(run, choice, landscape, best, x)
 
-    columns = _prediction_columns(landscape, x, outside, chance)
-    for name, values in [*_window_columns(region, windows).items(), *sureness.columns(landscape, x).items()]:
-        columns[unused_name(name, columns)] = values
-    table = join_columns(factor_frame(dataset.factors, x), {"rank": np.arange(1, len(x) + 1)}, columns)
-    findings = tuple(_findings(run, choice, landscape, best, bool(outside[0])))
+    table = _table(landscape, x, chance, windows, sureness.columns(landscape, x))
+    findings = (*_flat_models(run, choice), *_findings(choice, landscape, best))
     convergence = _convergence(landscape, best)
     return Recommendation(choice, landscape, best, x, table, convergence, findings, windows, chance, sureness)
 
@@ -111,10 +118,52 @@ def recommend_all(run: Run, how_sure: bool = False) -> tuple[list[Recommendation
             refusals.append(Finding("no-solution", str(error), model=choice.name))
     if not found:
         raise InputError(str(refusals[0]))
-    return found, refusals
+    # Beside a model that has an optimum, a measured run would pass for another.
+    return [one for one in found if not one.is_flat] or found[:1], refusals
 
 
-def _prediction_columns(landscape: Landscape, x: Floats, outside: Bools, chance: Floats) -> Columns:
+def _is_flat(run: Run, choice: ModelChoice, goals: Goals) -> bool:
+    """Whether the mean is the model of every response that has a goal, or of all that is to be improved."""
+    flat = {response for response, label in choice.labels.items() if family_of(run.config.models[label]).is_baseline}
+    responses = {goal.name for goal in goals.goals if goal.name in choice.labels}
+    aims = {goals.goals[index].name for index in goals.aims}
+    return any(names and names <= flat for names in (responses, aims))
+
+
+def _best_measured(run: Run, choice: ModelChoice, landscape: Landscape, scanned: Floats) -> Recommendation:
+    """Gives the best row in place of an optimum, which on flat models would be any setting at all."""
+    best_run = BestRun.of(landscape.region, landscape.goals, run.dataset)
+    x = best_run.x[None]
+    shape = (2, *x.shape)
+    windows = Windows(np.full(shape, np.nan), np.zeros(shape, bool))
+    chance = np.full(1, np.nan)
+    measured: Columns = {"best_measured_row": [best_run.row]}
+    measured |= {f"{response}_measured": [mean] for response, mean in best_run.means.items()}
+    return Recommendation(
+        choice=choice,
+        landscape=landscape,
+        best=Best(x, best_run.x, scanned),
+        x=x,
+        table=_table(landscape, x, chance, windows, measured),
+        convergence=pd.DataFrame(),
+        findings=tuple(_flat_models(run, choice)),
+        windows=windows,
+        chance=chance,
+        sureness=Sureness(None),
+        best_run=best_run,
+    )
+
+
+def _table(landscape: Landscape, x: Floats, chance: Floats, windows: Windows, further: Columns) -> pd.DataFrame:
+    """A row for each listed setting, with its predictions, its windows and some `further` columns."""
+    region = landscape.region
+    columns = _prediction_columns(landscape, x, chance)
+    for name, values in [*_window_columns(region, windows).items(), *further.items()]:
+        columns[unused_name(name, columns)] = values
+    return join_columns(factor_frame(region.factors, x), {"rank": np.arange(1, len(x) + 1)}, columns)
+
+
+def _prediction_columns(landscape: Landscape, x: Floats, chance: Floats) -> Columns:
     """What is predicted at each listed setting, with the columns that are read most first."""
     columns: Columns = {}
     details: Columns = {"chance": chance}
@@ -125,7 +174,7 @@ def _prediction_columns(landscape: Landscape, x: Floats, outside: Bools, chance:
             else:
                 details[f"{response}_{end}"] = values
     columns["desirability"] = landscape.goals.desirability(landscape.values(x))
-    columns["outside"] = outside
+    columns["outside"] = ~landscape.region.was_explored(x)
     for name, detail in details.items():
         columns[unused_name(name, columns)] = detail
     return columns
@@ -157,16 +206,20 @@ def _convergence(landscape: Landscape, best: Best) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def _findings(run: Run, choice: ModelChoice, landscape: Landscape, best: Best, outside: bool) -> Iterator[Finding]:
-    """What the user should know before trusting the best point."""
+def _flat_models(run: Run, choice: ModelChoice) -> Iterator[Finding]:
+    """Names each response whose model is the mean."""
     for response, label in choice.labels.items():
         if family_of(run.config.models[label]).is_baseline:
             message = "This model predicts the same everywhere, so the response has no say in the best conditions."
             yield Finding("flat-model", message, response, label)
+
+
+def _findings(choice: ModelChoice, landscape: Landscape, best: Best) -> Iterator[Finding]:
+    """What the user should know before trusting the best point."""
     edge = edge_finding(landscape, best.exact)
     if edge:
         yield edge
-    if outside:
+    if not landscape.region.was_explored(best.points[:1])[0]:
         yield _extrapolation(landscape.region, best.points[0])
     yield from _past_limits(choice, landscape, best.points[:1])
     desirability = landscape.goals.desirability(landscape.values(best.points))

@@ -16,7 +16,7 @@ from extractml.optimization.goals import Goal
 from extractml.optimization.region import SearchRegion
 from extractml.results.optimum import Recommendation
 from extractml.storage.run import Run
-from extractml.text import interval_text, with_shared_decimals
+from extractml.text import interval_text, significant, with_shared_decimals
 
 REGIONS = {
     "explored": "the region that the runs explored",
@@ -34,14 +34,36 @@ def conditions(found: Recommendation) -> pd.DataFrame:
     region = found.landscape.region
     rows = []
     for column, (factor, setting) in enumerate(zip(region.factors, region.written(found.x[0]), strict=True)):
-        unit = factor.unit or ""
-        if factor.only_coded:
-            unit = ""
-        row = {"factor": factor.name, "setting": setting, "unit": unit}
+        row = {"factor": factor.name, "setting": setting, "unit": _unit(factor)}
         row["nearly as good within"] = _window_text(found, column)
         row[f"true best ({COVERAGE:.0%} sure)"] = _true_best_text(region, found.sureness.certainty, column)
         rows.append(row)
     return _without_empty_columns(pd.DataFrame(rows))
+
+
+def best_run(run: Run, found: Recommendation) -> pd.DataFrame:
+    """Lays out the best measured run of flat models, with a row for each factor and then each response."""
+    assert found.best_run is not None
+    rows = []
+    for factor, setting in zip(run.dataset.factors, found.landscape.region.written(found.x[0]), strict=True):
+        rows.append({"name": factor.name, "value": setting, "unit": _unit(factor)})
+    for response in run.dataset.responses:
+        mean = found.best_run.means[response.name]
+        rows.append({"name": response.name, "value": significant(mean), "unit": response.unit or ""})
+    return _without_empty_columns(pd.DataFrame(rows))
+
+
+def no_ground_note(found: Recommendation) -> str:
+    """Says why flat models have no optimum, and what the best measured run is worth."""
+    assert found.best_run is not None
+    flat = listing(finding.response for finding in found.findings)
+    best = f"Row {found.best_run.row} gave the best result"
+    if found.best_run.count > 1:
+        best = f"The {found.best_run.count} runs at the conditions of row {found.best_run.row} had the best mean"
+    return (
+        f"These runs give no ground for choosing conditions: the model of {flat} is the mean, which predicts the same "
+        f"everywhere. {best}, but that may be chance: it is not an optimum."
+    )
 
 
 def sureness_notes(found: Recommendation) -> Iterator[str]:
@@ -161,6 +183,12 @@ def _settings(factors: tuple[Factor, ...], x: Floats) -> pd.DataFrame:
     covariates = [factor.name for factor in factors if factor.covariate]
     coded = {factor.name: f"{factor.name} (coded)" for factor in factors if factor.only_coded}
     return factor_frame(factors, x).drop(columns=covariates).rename(columns=coded)
+
+
+def _unit(factor: Factor) -> str:
+    if factor.only_coded:
+        return ""
+    return factor.unit or ""
 
 
 def _window_text(found: Recommendation, column: int) -> str:

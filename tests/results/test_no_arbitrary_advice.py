@@ -16,6 +16,19 @@ def test_the_mean_has_no_best_conditions(study):
     assert extractml.optimize(sparing, jobs=1).table["a"].iloc[0] == -1
 
 
+@pytest.mark.parametrize("optimize", [{}, {"method": "ga", "generations": 3}, {"bounds": {"a": [-1, 0]}}])
+def test_the_mean_gets_the_best_measured_run_and_no_optimum(study, cli, optimize):
+    table = face_centred().eval("y = 10 + 2 * a + b")
+    row = table.query("a <= 0" if "bounds" in optimize else "a <= 1")["y"].idxmax()
+    config = study(table, models={"mean": {"family": "mean"}}, optimize=optimize)
+    (best,) = cli("optimize", config).table.to_dict("records")
+    assert [best[name] for name in ("a", "b", "y_measured")] == table.loc[row].tolist()
+    assert (best["best_measured_row"], best["y_predicted"]) == (row + 1, pytest.approx(10))
+    shown = cli("optimize", config, "--format", "table", "--model", "all")
+    assert shown.status == 0 and "Best measured run" in shown.out and "Best conditions" not in shown.out
+    assert "no ground for choosing conditions" in shown.err and "[flat-model]" in shown.err
+
+
 @pytest.mark.parametrize("as_ratios", [False, True])
 def test_appended_ratios_are_written_as_their_column_is(study, as_ratios):
     table = face_centred().eval("y = 10 - a**2 - b**2 + 0.5 * a")
