@@ -10,6 +10,7 @@ from extractml.designs.layout import DesignLayout, DesignRequest
 from extractml.designs.region import FeasibleRegion
 from extractml.designs.space import level_values
 from extractml.errors import InputError
+from extractml.stages import counted
 
 _MOST_COEFFICIENTS = 120
 _MOST_RUNS = 300
@@ -17,6 +18,7 @@ _SPARE_ROWS = 6  # beyond the coefficients, to estimate the error
 _REGION_POINTS = 4000  # over which the variance of prediction is averaged
 _WORK = 6e7  # starts × rows × candidates × coefficients, which keeps a large design quick
 _FEWEST_STARTS = 3
+_AMPLE_ROWS = 2  # for each coefficient: with so many, all starts end within about 1% of each other
 _MOST_STARTS = 40
 # Singular values below this share of the largest count as 0. Rounded settings meet a user's equality only roughly.
 _RANK_TOLERANCE = 1e-7
@@ -62,8 +64,14 @@ def _optimal(request: DesignRequest, for_prediction: bool) -> DesignLayout:
         spread = space.model_matrix(terms, region.sample(middle, _REGION_POINTS, generator)) @ basis
         moments = np.pad(spread.T @ spread / len(spread), (0, fixed_rows.shape[1] - spread.shape[1]))
 
-    starts = int(np.clip(_WORK / (count * candidate_rows.size), _FEWEST_STARTS, _MOST_STARTS))
-    designs = [exchange(candidate_rows, fixed_rows, count, moments, generator) for _ in range(starts)]
+    fewest_starts = _FEWEST_STARTS
+    if count >= _AMPLE_ROWS * candidate_rows.shape[1]:
+        fewest_starts = 1
+    starts = int(np.clip(_WORK / (count * candidate_rows.size), fewest_starts, _MOST_STARTS))
+    designs = [
+        exchange(candidate_rows, fixed_rows, count, moments, generator)
+        for _ in counted("Choosing the runs", range(starts))
+    ]
     _, chosen = min(designs, key=lambda design: design[0])
     x = candidates[chosen]
     return DesignLayout(np.vstack([x[np.lexsort(x.T)], centres]), spec.order)

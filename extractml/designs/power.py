@@ -66,9 +66,8 @@ def _sizes(spec: DesignSpec, plan: DesignPlan) -> list[tuple[str, str, float]]:
         return []
     space = plan.space
     terms = space.terms(plan.order)
-    parts = [space.model_matrix([term], plan.all_rows) for term in terms]
     later_blocks = plan.all_blocks[:, None] == np.unique(plan.all_blocks)[1:]
-    matrix = np.hstack([*parts, later_blocks])
+    matrix = np.hstack([space.model_matrix(terms, plan.all_rows), later_blocks])
     _, singular, directions = np.linalg.svd(matrix, full_matrices=False)
     kept = singular > _TOLERANCE * singular[0]
     df = len(matrix) - kept.sum()
@@ -79,7 +78,7 @@ def _sizes(spec: DesignSpec, plan: DesignPlan) -> list[tuple[str, str, float]]:
 
     rows = []
     names = [factor.name for factor in space.factors]
-    starts = np.cumsum([0, *(part.shape[1] for part in parts)])
+    starts = np.cumsum([0, *(space.model_matrix([term], plan.x[:1]).shape[1] for term in terms)])
     for term, start, end in zip(terms, starts, starts[1:], strict=False):
         kind = _kind(space, term)
         own = directions[kept, start:end]
