@@ -1,13 +1,15 @@
 """The `calibrate` command."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
+import extractml
 from extractml.cli import options
-from extractml.cli.lab_output import Figure, deliver
+from extractml.cli.lab_output import ONLY, shows_lab_result
 
 
+@shows_lab_result
 def calibrate(
     table: options.Table,
     concentration: Annotated[str | None, Option(help="The column of known concentrations.")] = None,
@@ -24,21 +26,11 @@ def calibrate(
         tuple[float, float] | None, Option("--range", metavar="LOW HIGH", help="Use only these standards.")
     ] = None,
     exclude_row: Annotated[list[int] | None, Option(help="A data row to leave out, counted from 1.")] = None,
-    only: Annotated[
-        Literal["curve", "standards", "samples", "checks", "manuscript"] | None, Option(help="Give just this table.")
-    ] = None,
-    sheet: options.Sheet = None,
-    cells: options.Cells = None,
-    figure: Figure = None,
-    output: options.Output = None,
-    force: options.Force = False,
-    format: options.Format = None,
-    quiet: options.Quiet = False,
-) -> None:
+    only: Annotated[Literal["curve", "standards", "samples", "checks", "manuscript"] | None, ONLY] = None,
+    **source: Any,
+) -> Any:
     """Fit a standard curve, and work out concentrations, yields, precision and recovery."""
-    from extractml.api.calibrate import calibrate
-
-    result = calibrate(
+    return extractml.calibrate(
         table,
         concentration=concentration,
         signal=signal or (),
@@ -50,7 +42,5 @@ def calibrate(
         weight=weight,
         within=within,
         exclude_rows=exclude_row or (),
-        sheet=sheet,
-        cells=cells,
+        **source,
     )
-    deliver(result, only, format, output, figure, force, quiet)

@@ -1,13 +1,15 @@
 """The `kinetics` command."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
+import extractml
 from extractml.cli import options
-from extractml.cli.lab_output import Figure, deliver
+from extractml.cli.lab_output import ONLY, shows_lab_result
 
 
+@shows_lab_result
 def kinetics(
     table: options.Table,
     time: Annotated[str | None, Option(help="The column of times.")] = None,
@@ -19,28 +21,18 @@ def kinetics(
     ] = None,
     cumulative: Annotated[
         bool | None,
-        Option(help="Whether each yield is a running total of fractions. Default: limits that hold either way."),
+        Option(help="Whether each yield is a running total of fractions. Default: allow for it where in doubt."),
     ] = None,
-    only: Annotated[Literal["parameters", "manuscript"] | None, Option(help="Give just this table.")] = None,
-    sheet: options.Sheet = None,
-    cells: options.Cells = None,
-    figure: Figure = None,
-    output: options.Output = None,
-    force: options.Force = False,
-    format: options.Format = None,
-    quiet: options.Quiet = False,
-) -> None:
+    only: Annotated[Literal["parameters", "manuscript"] | None, ONLY] = None,
+    **source: Any,
+) -> Any:
     """Fit curves of yield against time, and find when extraction is all but complete."""
-    from extractml.api.kinetics import kinetics
-
-    result = kinetics(
+    return extractml.kinetics(
         table,
         time=time,
         response=response or (),
         by=by or (),
         models=model or (),
         cumulative=cumulative,
-        sheet=sheet,
-        cells=cells,
+        **source,
     )
-    deliver(result, only, format, output, figure, force, quiet)

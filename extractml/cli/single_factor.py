@@ -1,13 +1,15 @@
 """The `single-factor` command."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
+import extractml
 from extractml.cli import options
-from extractml.cli.lab_output import Figure, deliver
+from extractml.cli.lab_output import ONLY, Replicates, shows_lab_result
 
 
+@shows_lab_result
 def single_factor(
     table: options.Table,
     factor: Annotated[
@@ -28,24 +30,14 @@ def single_factor(
         str | None, Option(metavar="COLUMN", help="The column of blocks, such as days or batches.")
     ] = None,
     reference: Annotated[str | None, Option(metavar="LEVEL", help="Also give each mean as % above this level.")] = None,
-    n: Annotated[
-        int | None, Option("--n", "-n", min=2, max=10**6, help="The replicates behind each mean and SD.")
-    ] = None,
+    n: Replicates = None,
     side_by_side: Annotated[bool, Option("--side-by-side", help="The response columns are replicates.")] = False,
     from_lowest: Annotated[bool, Option("--from-lowest", help="Give the letter a to the lowest mean.")] = False,
-    only: Annotated[Literal["manuscript", "anova", "pairs"] | None, Option(help="Give just this table.")] = None,
-    sheet: options.Sheet = None,
-    cells: options.Cells = None,
-    figure: Figure = None,
-    output: options.Output = None,
-    force: options.Force = False,
-    format: options.Format = None,
-    quiet: options.Quiet = False,
-) -> None:
+    only: Annotated[Literal["manuscript", "anova", "pairs"] | None, ONLY] = None,
+    **source: Any,
+) -> Any:
     """Compare the levels of one factor: ANOVA, mean ± SD and letter groups."""
-    from extractml.api.single_factor import single_factor
-
-    result = single_factor(
+    return extractml.single_factor(
         table,
         factor or (),
         response or (),
@@ -58,7 +50,5 @@ def single_factor(
         n=n,
         side_by_side=side_by_side,
         from_lowest=from_lowest,
-        sheet=sheet,
-        cells=cells,
+        **source,
     )
-    deliver(result, only, format, output, figure, force, quiet)
