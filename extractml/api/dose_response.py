@@ -64,8 +64,6 @@ def dose_response(
     Raises:
         InputError: If the table is faulty, is not in percent, or has too few doses.
     """
-    if n is not None and n < 1:
-        raise InputError("give the number of replicates, such as 3.", argument="n")
     read = read_series(table, DOSE, dose, as_names(response), as_names(sample), sheet=sheet, cells=cells, n=n)
     samples = dose_series(read.series, read.source)
     potencies = tuple(map(estimate, samples))

@@ -48,7 +48,7 @@ def written_up(result: Any, spec: LabStepSpec, key: str) -> IncludedStep:
     elif isinstance(spec, KineticsSpec):
         step = kinetics_step(result.courses, result.table, result.methods, key, plot)
     else:
-        step = potency_step(result.manuscript, result.methods, key, plot)
+        step = potency_step(result.potencies, result.manuscript, result.methods, key, plot)
     sheets = [NumberSheet(f"{key} {title}", table) for title, table in result.tables.items()]
     return replace(step, heading=spec.title or step.heading, results=(*step.results, *sheets))
 

@@ -49,7 +49,7 @@ def _draw_panel(axes: Axes, potencies: list["Potency"]) -> None:
     axes.set_ylim(min(bottom, 0), max(top, 100))
     series = potencies[0].sample.series
     response = "Response (%)"
-    if series.condition and len({potency.sample.series.response for potency in potencies}) == 1:
+    if len({potency.sample.series.response for potency in potencies}) == 1 and (series.condition or series.unit):
         response = header_label(series.response, series.unit or "%")
     axes.set(xlabel=header_label(series.x_name, series.x_unit), ylabel=response)
     names = [shortened(potency.sample.sample) for potency in potencies]

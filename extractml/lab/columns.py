@@ -102,7 +102,7 @@ def replicate_stem(header: str, numbered: bool) -> str:
     stem = _without_number(_without_number(header, _REPLICATE_NUMBER), _SHORT_REPLICATE_NUMBER)
     if stem != header or not numbered:
         return stem
-    stem, numbers_removed = re.subn(r"[\W_]*\d+(?=\s*(\(.*\))?$)", "", header)
+    stem, numbers_removed = re.subn(r"(?:[^\w)\]%]|_)*\d+(?=\s*(\(.*\))?$)", "", header)
     if not numbers_removed:
         return ""
     return stem

@@ -13,7 +13,7 @@ from extractml.tables.sheet import Sheet
 
 # At the end of a header, or within it as in `1. Tekrar`, `2ª` and `第3次`.
 _NUMBER = re.compile(
-    r"(?i)[\W_]*(?:(?<!\d)\d|\b(?:i{1,3}|iv))\)?(?=\s*(\(.*\))?$)"
+    r"(?i)(?:[^\w)\]%]|_)*(?:(?<!\d)\d|\b(?:i{1,3}|iv))\)?(?=\s*(\(.*\))?$)"
     r"|^\d(?:[.ªº]|st|nd|rd|th|r[ao]|d[ao])(?= [^\W\d])|第.[次组]"
 )
 CLEARLY = 0.01  # the p-value below which columns are taken to differ

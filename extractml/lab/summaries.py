@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from extractml.arrays import Bools, Floats
+from extractml.errors import InputError
 from extractml.lab import columns
 from extractml.tables.derived_columns import find_summaries, rounding_step
 from extractml.tables.group_summaries import group_statistics
@@ -54,6 +55,8 @@ def read_response(sheet: Sheet, headers: list[str], alone: bool, n: int | None) 
 def _read_sizes(sheet: Sheet, response: str, n: int | None) -> Floats:
     """The number of replicates behind each row's mean, or NaN."""
     if n is not None:
+        if n < 1:
+            raise InputError("give the number of replicates, such as 3.", argument="n")
         return np.full(len(sheet.rows), n, float)
     header = columns.companion(sheet, response, "n", alone=True)
     if not header:

@@ -1,4 +1,4 @@
-"""Reads the words that stand in a column of concentrations, doses or times: Blank for 0, or a sample's name."""
+"""Reads the words that stand in a column of concentrations, doses or times: Blank for 0, a name, or Slope."""
 
 import re
 from dataclasses import replace
@@ -14,6 +14,8 @@ from extractml.tables.sheet import Sheet
 from extractml.tables.syntax.grammar import is_censored, is_number
 
 _WORD = re.compile(r"(?![lIoO][\dlIoO.,]*$)[^\W\d_]")  # l00 is a mistyped number
+_SLOPE = r"(slope|gradient|pendiente|斜率)( .*)?"
+_LINE_FIGURES = rf"{_SLOPE}|(y )?(intercept\w*|截距)( .*)?|r( ?2|²| ?sq(uared?)?)?|lo[dq]( .*)?"
 _FEWEST_LEVELS = 3  # that show which way a measurement runs
 _STEADY = 0.8  # the correlation of a measurement with the levels' ranks
 _SCATTER = 0.1  # of a measurement's range: how far the reading at 0 may lie on the wrong side of the next
@@ -52,6 +54,14 @@ def with_names_apart(sheet: Sheet, header: str) -> Sheet:
     place = len(sheet.block.cells.columns)
     sheet = rewritten(rewritten(sheet, sheet.find(header), is_name, ""), place, is_name, names.tolist())
     return replace(sheet, columns={**sheet.columns, place: Header("name")})
+
+
+def without_line_figures(sheet: Sheet, header: str) -> Sheet:
+    """Drops the slope, intercept, R² and limits that the researcher has worked out below the standards."""
+    spelled = [columns.words(label) for label in sheet.labels(header)]
+    if not any(re.fullmatch(_SLOPE, label) for label in spelled):  # on its own, R2 may be a sample
+        return sheet
+    return sheet.take(np.array([not re.fullmatch(_LINE_FIGURES, label) for label in spelled]))
 
 
 def _words(sheet: Sheet, header: str) -> Bools:

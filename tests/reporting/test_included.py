@@ -128,4 +128,4 @@ def test_ic50_is_included(including, tmp_path):
     config = including({"step": "dose-response", "table": "dpph.csv"})
     included = included_steps(config, fitted(config))
     assert cells_of(included)[:2] == [["Peel"], ["20.0"]]
-    assert "IC₅₀ (µg/mL) was 20.0 for Peel" in str(included.steps[0].results[0].text)
+    assert "IC₅₀ for inhibition was 20.0\u00a0µg/mL for peel" in str(included.steps[0].results[0].text)

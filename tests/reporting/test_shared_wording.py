@@ -1,6 +1,6 @@
 """Names that the text could mistake for something else."""
 
-from extractml.reporting.included.headers import in_sentence, quantity
+from extractml.lab.wording import in_sentence, quantity
 from tests.reporting.test_prose import composite, paper_of, peak, run_of
 
 

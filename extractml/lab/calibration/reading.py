@@ -15,7 +15,7 @@ from extractml.lab.calibration.preparation import AMOUNTS, amount_header, prepar
 from extractml.lab.calibration.units import stated_unit, unit_in
 from extractml.lab.replicate_columns import replicate_groups
 from extractml.lab.summaries import without_summaries
-from extractml.lab.words_among_numbers import with_names_apart, with_zero_for_word
+from extractml.lab.words_among_numbers import with_names_apart, with_zero_for_word, without_line_figures
 from extractml.tables.derived_columns import is_copy, rounding_step
 from extractml.tables.sheet import Sheet
 
@@ -55,7 +55,7 @@ def read_standards(sheet: Sheet, concentration: str | None, signal: Sequence[str
     columns.distinct(sheet, [concentration], signals)
     if not concentration:
         concentration = _guess_concentration(sheet, signals)
-    sheet = with_zero_for_word(sheet, concentration, straight=True)
+    sheet = with_zero_for_word(without_line_figures(sheet, concentration), concentration, straight=True)
     if _name_header(sheet, [concentration]) is None:
         sheet = with_names_apart(sheet, concentration)
     if signals:
@@ -124,7 +124,10 @@ def _signals(sheet: Sheet, taken: list[str | None]) -> dict[str, list[str]]:
     numbered = columns.named(sheet, r"(a|abs|absorbance|od|(peak )?area) ?\d( .*)?")  # but not A280 and A765
     headers = without_summaries(sheet, _measured(sheet, taken))
     if len(numbered) > 1:
-        return columns.replicates(headers, numbered=True)
+        stems = {columns.replicate_stem(header, numbered=True) for header in numbered}
+        readings = [header for header in headers if columns.replicate_stem(header, numbered=True) in stems]
+        others = [header for header in headers if header not in readings]
+        return columns.replicates(readings, numbered=True) | replicate_groups(sheet, others)
     return replicate_groups(sheet, headers)
 
 
@@ -144,7 +147,7 @@ def _likeliest_signals(sheet: Sheet, candidates: dict[str, list[str]], concentra
     if len(named) == 2 and _is_less_a_blank(values[named[1]], values[named[0]]):
         following.remove(named.pop(0))
     if len(named) == 1:
-        following = [name for name in following if name in named or not _counts_standards(values[name])]
+        following = [name for name in following if name in named or not _describes_standards(values[name], known)]
         return [name for name in following if name in named or not is_copy(values[name], values[named[0]])]
     return following or list(candidates)
 
@@ -165,9 +168,11 @@ def _is_less_a_blank(net: Floats, gross: Floats) -> bool:
     return bool(len(differences) and np.ptp(differences) <= 1.01 * rounding_step(net))
 
 
-def _counts_standards(values: Floats) -> bool:
+def _describes_standards(values: Floats, concentrations: Floats) -> bool:
+    """Whether a column counts the standards, or is their recipe: no reading follows the concentration so exactly."""
     known = values[~np.isnan(values)]
-    return np.array_equal(np.unique(known), np.arange(1, len(set(known)) + 1))
+    counts_them = np.array_equal(np.unique(known), np.arange(1, len(set(known)) + 1))
+    return counts_them or abs(columns.correlation(values, concentrations)) > 1 - 1e-9
 
 
 def _blank_headers(sheet: Sheet, taken: list[str]) -> list[str]:

@@ -9,6 +9,9 @@ from extractml.errors import listing
 from extractml.findings import Finding
 from extractml.lab.dose_response.curve import DOSES_FOR_PLATEAUS, Logistic
 from extractml.lab.dose_response.estimate import Potency
+from extractml.lab.wording import in_sentence, name_in_sentence, quantity
+from extractml.tables.layout.header_names import Header
+from extractml.tables.syntax.grammar import is_number
 from extractml.text import with_shared_decimals, with_unit
 
 _USUAL_R2 = 0.9  # a curve that explains less does not describe the data
@@ -62,18 +65,49 @@ def _held(curve: Logistic) -> str:
     return " and ".join(f"{'top' if level else 'bottom'} held at {level:g}%" for level in levels)
 
 
+def shared_response(potencies: Sequence[Potency]) -> str | None:
+    """What was measured, as it stands in a sentence. None where the columns are named after samples or assays."""
+    responses = {potency.sample.series.response for potency in potencies}
+    if len(responses) > 1 or responses == {"response"}:
+        return None
+    return in_sentence(responses.pop())
+
+
+def sample_in_sentence(potency: Potency, potencies: Sequence[Potency]) -> str:
+    """What tells a sample from the others, as it stands in a sentence. Empty for a lone one that has no name."""
+    series = potency.sample.series
+    names = []
+    for header, value in series.condition.items():
+        if not is_number(value):
+            names.append(name_in_sentence(value))
+        elif Header(header).unit:
+            names.append(str(quantity(value, header)))
+        else:
+            names.append(f"{in_sentence(header)} {value}")
+    if len({other.sample.series.response for other in potencies}) > 1:
+        names.append(name_in_sentence(Header(series.response).label.lstrip("% ")))
+    if len(names) > 1:
+        return f"{names[0]} ({', '.join(names[1:])})"
+    return "".join(names)
+
+
 def methods(potencies: Sequence[Potency]) -> str:
     """What was done, for a paper."""
     sentences = []
     if any(potency.curve for potency in potencies):
+        response = shared_response(potencies) or "response"
         sentences.append(
-            "A four-parameter logistic curve was fitted to each sample's responses by least squares. The IC50 is the "
-            "dose at which the curve passes 50%, and its 95% confidence interval was calculated on the logarithmic "
-            "scale by the delta method."
+            f"For each sample, a four-parameter logistic curve was fitted to the {response} by least squares. The IC50 "
+            "is the dose at which the curve passes 50%, and its 95% confidence interval was calculated on the "
+            "logarithmic scale by the delta method."
         )
-    constrained = [f"{one.sample.sample} ({_held(one.curve)})" for one in potencies if one.curve and one.curve.held]
+    constrained = []
+    for potency in potencies:
+        if potency.curve and potency.curve.held:
+            name = sample_in_sentence(potency, potencies)
+            constrained.append(" for ".join(filter(None, [_held(potency.curve), name])))
     if constrained:
-        sentences.append(f"Plateaus that the doses did not define were fixed: {', '.join(constrained)}.")
+        sentences.append(f"Plateaus that the doses did not define were fixed ({'; '.join(constrained)}).")
     if not all(potency.curve for potency in potencies):
         sentences.append("No IC50 was calculated where the tested doses did not enclose it.")
     return " ".join(sentences)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from extractml.lab.calibration.reading import Readings
+from extractml.lab.wording import in_sentence
 from extractml.reporting.included.drawing import LabPlot
-from extractml.reporting.included.headers import in_sentence
 from extractml.reporting.included.step import IncludedStep
 from extractml.reporting.prose.wording import see_also
 from extractml.typeset.blocks import Block, Column, Figure, Paragraph, Table

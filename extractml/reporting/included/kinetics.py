@@ -1,13 +1,14 @@
 """Extraction kinetics, as a paper prints them."""
 
+import math
 from collections.abc import Sequence
 
 import pandas as pd
 
 from extractml.lab.kinetics.curves import KineticFit
 from extractml.lab.kinetics.reading import TimeCourse
+from extractml.lab.wording import in_sentence, label_of, quantity, unit_of
 from extractml.reporting.included.drawing import MOST_PANELS, LabPlot
-from extractml.reporting.included.headers import in_sentence, label_of, quantity, unit_of
 from extractml.reporting.included.step import IncludedStep
 from extractml.typeset.blocks import Column, Figure, Paragraph, Table
 from extractml.typeset.numbers import fixed, number
@@ -101,12 +102,12 @@ def _notes(course: TimeCourse, has_one_response: bool) -> list[Text]:
 def _text(courses: Sequence[tuple[TimeCourse, list[KineticFit]]], key: str) -> Paragraph:
     winners: dict[str, list[Text]] = {}
     for course, fits in courses:
-        if fits:
+        if len(fits) > 1 and not math.isnan(fits[1].aicc):
             winners.setdefault(fits[0].name, []).append(_name(course, courses))
     opening = "The fitted curves" + see(f"{key}-figure") + " are summarized by their parameters" + see(key) + "."
-    if all(len(fits) < 2 for _, fits in courses):
+    if not winners:
         return Paragraph(opening)
-    if len(winners) == 1:
+    if len(winners) == 1 and sum(map(len, winners.values())) == len(courses):
         where = " under every condition" if len(courses) > 1 else ""
         best = f"The {next(iter(winners))} model had the lowest AICc{where}"
         return Paragraph(best + see(key) + ", and so described the time course best" + see(f"{key}-figure") + ".")

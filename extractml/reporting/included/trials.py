@@ -9,8 +9,8 @@ from extractml.config.include import SingleFactorSpec
 from extractml.lab.single_factor.comparison import MeansComparison
 from extractml.lab.single_factor.reading import Trial
 from extractml.lab.single_factor.results import above_reference, reference_level
+from extractml.lab.wording import in_sentence, name_in_sentence, quantity, with_its_unit
 from extractml.reporting.included.drawing import MOST_PANELS, LabPlot
-from extractml.reporting.included.headers import in_sentence, quantity, with_its_unit
 from extractml.reporting.included.step import IncludedStep
 from extractml.reporting.prose.references import cite
 from extractml.reporting.prose.wording import agreeing, opening
@@ -156,7 +156,7 @@ def _about_a_factor(
     at_level: dict[str, list[Text]] = {}
     for trial in significant:
         best = int(np.argmax(trial.groups.mean))
-        level = f"with {_level(trial, best)}"
+        level = f"with {name_in_sentence(_level(trial, best))}"
         if trial.positions is not None:
             level = f"at {quantity(trial.levels[best], trial.factor)}"
         value = quantity(_mean_with_sd(trial, best), trial.response, trial.unit)
