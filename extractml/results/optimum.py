@@ -1,6 +1,5 @@
 """A run's best conditions under one choice of models."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,13 +8,10 @@ import pandas as pd
 from extractml.arrays import Columns, Floats, seed_of
 from extractml.config.models.families import family_of
 from extractml.errors import InputError
-from extractml.experiment.dataset import factor_frame
-from extractml.export.joining import join_columns
 from extractml.findings import Finding
 from extractml.optimization.best import Best, find_best
 from extractml.optimization.best_run import BestRun
 from extractml.optimization.chance import chance_of_limits
-from extractml.optimization.edge import edge_finding
 from extractml.optimization.goals import Goals
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.pareto import pareto_front
@@ -24,14 +20,13 @@ from extractml.optimization.windows import Windows
 from extractml.results.credible_values import credible_dataset
 from extractml.results.model_choice import ModelChoice, choose_models, load_model, with_best_for_missing
 from extractml.results.optimum_certainty import Sureness, sureness_of
+from extractml.results.optimum_columns import convergence_table, settings_table
+from extractml.results.optimum_findings import flat_model_findings, optimum_findings
 from extractml.stages import stage
 from extractml.storage.run import Run
-from extractml.text import plain, unused_name
 
 # Enough points to show a Pareto front's shape, and few enough to read.
 _PARETO_SOLUTIONS = 25
-# Desirabilities that are closer than this differ only by rounding.
-_TIE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -98,9 +93,9 @@ def recommend(run: Run, choice: ModelChoice, how_sure: bool = False) -> Recommen
     if how_sure:
         sureness = sureness_of(run, choice, landscape, best, x)
 
-    table = _table(landscape, x, chance, windows, sureness.columns(landscape, x))
-    findings = (*_flat_models(run, choice), *_findings(choice, landscape, best))
-    convergence = _convergence(landscape, best)
+    table = settings_table(landscape, x, chance, windows, sureness.columns(landscape, x))
+    findings = (*flat_model_findings(run, choice), *optimum_findings(choice, landscape, best))
+    convergence = convergence_table(landscape, best)
     return Recommendation(choice, landscape, best, x, table, convergence, findings, windows, chance, sureness)
 
 
@@ -144,119 +139,11 @@ def _best_measured(run: Run, choice: ModelChoice, landscape: Landscape, scanned:
         landscape=landscape,
         best=Best(x, best_run.x, scanned),
         x=x,
-        table=_table(landscape, x, chance, windows, measured),
+        table=settings_table(landscape, x, chance, windows, measured),
         convergence=pd.DataFrame(),
-        findings=tuple(_flat_models(run, choice)),
+        findings=tuple(flat_model_findings(run, choice)),
         windows=windows,
         chance=chance,
         sureness=Sureness(None),
         best_run=best_run,
     )
-
-
-def _table(landscape: Landscape, x: Floats, chance: Floats, windows: Windows, further: Columns) -> pd.DataFrame:
-    """A row for each listed setting, with its predictions, its windows and some `further` columns."""
-    region = landscape.region
-    columns = _prediction_columns(landscape, x, chance)
-    for name, values in [*_window_columns(region, windows).items(), *further.items()]:
-        columns[unused_name(name, columns)] = values
-    return join_columns(factor_frame(region.factors, x), {"rank": np.arange(1, len(x) + 1)}, columns)
-
-
-def _prediction_columns(landscape: Landscape, x: Floats, chance: Floats) -> Columns:
-    """What is predicted at each listed setting, with the columns that are read most first."""
-    columns: Columns = {}
-    details: Columns = {"chance": chance}
-    for response, model in landscape.models.items():
-        for end, values in model.forecast(x).items():
-            if end in ("predicted", "low", "high"):
-                columns[f"{response}_{end}"] = values
-            else:
-                details[f"{response}_{end}"] = values
-    columns["desirability"] = landscape.goals.desirability(landscape.values(x))
-    columns["outside"] = ~landscape.region.was_explored(x)
-    for name, detail in details.items():
-        columns[unused_name(name, columns)] = detail
-    return columns
-
-
-def _window_columns(region: SearchRegion, windows: Windows) -> Columns:
-    """The ends of each window, and then whether the region sets them."""
-    ends: Columns = {}
-    edges: Columns = {}
-    for column, factor in enumerate(region.factors):
-        if factor.categorical or factor.covariate:
-            continue
-        for side, word in enumerate(("from", "to")):
-            ends[f"{factor.name}_{word}"] = windows.ends[side, :, column]
-            edges[f"{factor.name}_{word}_edge"] = windows.at_edge[side, :, column]
-    return ends | edges
-
-
-def _convergence(landscape: Landscape, best: Best) -> pd.DataFrame:
-    """The leader of each generation of a population search."""
-    if best.leaders is None:
-        return pd.DataFrame()
-    goals = landscape.goals
-    values = landscape.values(best.leaders)
-    table: Columns = {"generation": np.arange(1, len(values) + 1), "desirability": goals.desirability(values)}
-    for goal, column in zip(goals.goals, values.T, strict=True):
-        table[f"{goal.name}_predicted"] = column
-    table["meets_limits"] = goals.violation(values) == 0
-    return pd.DataFrame(table)
-
-
-def _flat_models(run: Run, choice: ModelChoice) -> Iterator[Finding]:
-    """Names each response whose model is the mean."""
-    for response, label in choice.labels.items():
-        if family_of(run.config.models[label]).is_baseline:
-            message = "This model predicts the same everywhere, so the response has no say in the best conditions."
-            yield Finding("flat-model", message, response, label)
-
-
-def _findings(choice: ModelChoice, landscape: Landscape, best: Best) -> Iterator[Finding]:
-    """What the user should know before trusting the best point."""
-    edge = edge_finding(landscape, best.exact)
-    if edge:
-        yield edge
-    if not landscape.region.was_explored(best.points[:1])[0]:
-        yield _extrapolation(landscape.region, best.points[0])
-    yield from _past_limits(choice, landscape, best.points[:1])
-    desirability = landscape.goals.desirability(landscape.values(best.points))
-    if desirability[0] <= 0:
-        message = "No conditions lift every goal onto its ramp, so desirability is 0; these come nearest."
-        yield Finding("zero-desirability", message)
-    elif len(desirability) > 1 and desirability[1] >= desirability[0] - _TIE:
-        yield Finding("tied-optima", "Several conditions are equally good by these goals; choose the most convenient.")
-
-
-def _past_limits(choice: ModelChoice, landscape: Landscape, x: Floats) -> Iterator[Finding]:
-    """Names each response whose prediction at the best point is held at what the response can be."""
-    for response, model in landscape.models.items():
-        (limited,) = model.predict(x)
-        (unlimited,) = model.without_limits().predict(x)
-        if not np.isclose(limited, unlimited, rtol=_TIE, atol=0):
-            message = (
-                f"At the best point the model runs on to {plain(unlimited)}, past what the response can be, so it is "
-                f"given as {plain(limited)}. Expect a result near that limit, and not at it."
-            )
-            yield Finding("at-limit", message, response, choice.labels[response])
-
-
-def _extrapolation(region: SearchRegion, point: Floats) -> Finding:
-    """Says that a point lies outside the explored region, and which factors are beyond their range."""
-    beyond = []
-    deciding = region.explored.designs.deciding
-    at_its_levels = region.runs[(region.runs[:, deciding] == point[deciding]).all(axis=1)]
-    if not len(at_its_levels):
-        beyond.append("no run had this combination of levels")
-        at_its_levels = region.runs
-    for factor, value, tried in zip(region.factors, point, at_its_levels.T, strict=True):
-        low = tried.min()
-        high = tried.max()
-        if not factor.categorical and not low <= value <= high:
-            beyond.append(f"{factor.name} is {plain(value)}, and the runs went from {plain(low)} to {plain(high)}")
-    message = "The best point lies outside the region that the runs explored, so its prediction is an extrapolation"
-    if beyond:
-        message += ": " + "; ".join(beyond)
-    return Finding("outside", f"{message}.")
