@@ -8,7 +8,7 @@ import pandas as pd
 from extractml.api.result import Result
 from extractml.errors import InputError, argument_named
 from extractml.fitting.open_study import StudyOptions, StudySource, open_study
-from extractml.results.anova_tables import screening_sections, surface_notes, surface_tables
+from extractml.results.anova_tables import screening_tables, surface_notes, surface_tables
 from extractml.results.polynomial_choice import choose_polynomials
 from extractml.results.relevant_findings import relevant_findings
 from extractml.results.screening_answer import ScreeningAnswer, screening_answer
@@ -55,8 +55,8 @@ def anova(study: StudySource, model: str | None = None, **options: Unpack[StudyO
         if answer:
             answers[response] = answer
             screening[f"Screening model: {response}"] = answer.model
-        for title, table in screening_sections(run, response).items():
-            screening[f"{title}: {response}"] = table
+        for titled in screening_tables(run, response).values():
+            screening[f"{titled.title}: {response}"] = titled.rows
         if answer:
             screening[f"Next step: {response}"] = answer.factors
     if not pairs and (model or not screening):

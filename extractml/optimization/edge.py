@@ -5,6 +5,7 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.findings import Finding
 from extractml.optimization.landscape import Landscape
+from extractml.typeset.spans import listed
 
 _PROBE = 0.02  # of a factor's range: the move that tests whether the result improves past the edge
 _LEAST_GAIN = 1e-9  # less is rounding error
@@ -32,12 +33,10 @@ def edge_finding(landscape: Landscape, point: Floats) -> Finding | None:
         return None
     leading = [column for column in np.argsort(-np.abs(slopes)) if abs(slopes[column]) >= _WORTH_NAMING * steepest]
     ways = [f"{'higher' if slopes[column] > 0 else 'lower'} {region.factors[column].name}" for column in leading]
-    if len(ways) > 1:
-        ways = [", ".join(ways[:-1]), ways[-1]]
     return Finding(
         "on-edge",
         f"The best point lies on the edge of the region, and the model expects better beyond it. "
-        f"Explore {' and '.join(ways)} with new runs before you trust that.",
+        f"Explore {listed(ways)} with new runs before you trust that.",
     )
 
 

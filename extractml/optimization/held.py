@@ -16,11 +16,16 @@ def held_values(spec: OptimizeSpec, factors: tuple[Factor, ...], x: Floats) -> d
     for column, factor in enumerate(factors):
         if factor.name in fixed:
             held[column] = fixed[factor.name]
-        elif factor.covariate and factor.categorical:
-            held[column] = commonest(x[:, column])
         elif factor.covariate:
-            held[column] = float(np.median(x[:, column]))
+            held[column] = typical_value(factor, x[:, column])
     return held
+
+
+def typical_value(factor: Factor, values: Floats) -> float:
+    """The median of a factor's values, or the index of its commonest level."""
+    if factor.categorical:
+        return commonest(values)
+    return float(np.median(values))
 
 
 def _fixed_values(spec: OptimizeSpec, factors: dict[str, Factor]) -> dict[str, float]:

@@ -98,11 +98,6 @@ def screening_tables(run: Run, response: str) -> dict[str, TitledTable]:
     return tables
 
 
-def screening_sections(run: Run, response: str) -> dict[str, pd.DataFrame]:
-    """The `screening_tables`, by title."""
-    return {table.title: table.rows for table in screening_tables(run, response).values()}
-
-
 def surface_form(run: Run, label: str) -> str:
     """Names the terms that a polynomial has, as in `quadratic`, or each form if they differ between responses."""
     statistics = run.table("statistics")

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-import numpy as np
 import pandas as pd
 
 from extractml.config.study import Config
 from extractml.errors import InputError, listing, nearest
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import Dataset
-from extractml.experiment.design_structure import commonest
+from extractml.optimization.held import typical_value
 
 
 def one_setting(at: Mapping[str, object], config: Config, dataset: Dataset) -> tuple[pd.DataFrame, list[str]]:
@@ -37,10 +36,11 @@ def one_setting(at: Mapping[str, object], config: Config, dataset: Dataset) -> t
         if factor.name in given:
             cells[factor.name] = _cell(factor, given[factor.name])
             continue
+        typical = typical_value(factor, values)
         if factor.categorical:
-            cells[factor.name] = factor.levels[int(commonest(values))]
+            cells[factor.name] = factor.levels[int(typical)]
         else:
-            cells[factor.name] = float(f"{np.median(values):.12g}")
+            cells[factor.name] = float(f"{typical:.12g}")
         notes.append(f"{factor.name} is a covariate, and is held at its typical value, {cells[factor.name]}.")
     return pd.DataFrame([cells]), notes
 

@@ -14,6 +14,7 @@ from extractml.findings import SIGNIFICANT
 from extractml.storage.run import Run
 from extractml.text import file_stem, p_statement, plain, significant, unused_name
 from extractml.typeset.labels import Labels
+from extractml.typeset.spans import listed
 
 # Between double quotes, every shell leaves letters, digits and a few marks alone. A leading dash makes an option.
 _UNSAFE_IN_A_COMMAND = re.compile(r"[^\w ()\[\]/.°+-]+|^-+")
@@ -123,9 +124,9 @@ def _about_the_factors(advice: ScreeningAdvice, response: str, sign: int) -> lis
         sentences.append(f"The centre runs show curvature{ending}.")
     if not kept:
         return [*sentences, "No factor stands out from the noise: widen the ranges or repeat runs before dropping any."]
-    names = _joined([each.factor.name for each in kept])
+    names = listed([each.factor.name for each in kept])
     if advice.untested:
-        sentences.append(f"These runs cannot test {_joined(advice.untested)}.")
+        sentences.append(f"These runs cannot test {listed(advice.untested)}.")
     if advice.is_tentative:
         sentences.append(f"No effect is significant, but so few runs can hardly tell. For now, keep {names}.")
     else:
@@ -134,10 +135,10 @@ def _about_the_factors(advice: ScreeningAdvice, response: str, sign: int) -> lis
         sentences.append(f"For {'higher' if sign > 0 else 'lower'} {response}, {'; '.join(_moves(kept))}.")
     others = [each for each in advice.factors if not each.keep]
     if others and sign:
-        held = _joined([f"{each.factor.name} at {_best(each)}" for each in others])
+        held = listed([f"{each.factor.name} at {_best(each)}" for each in others])
         sentences.append(f"Hold {held}, or at whichever tried level is cheapest.")
     elif others:
-        sentences.append(f"Hold {_joined([each.factor.name for each in others])} at any level that was tried.")
+        sentences.append(f"Hold {listed([each.factor.name for each in others])} at any level that was tried.")
     return sentences
 
 
@@ -147,10 +148,10 @@ def _moves(kept: list[FactorAdvice]) -> list[str]:
     for move, verb in {"up": "raise", "down": "lower"}.items():
         names = [each.factor.name for each in kept if each.move == move]
         if names:
-            moves.append(f"{verb} {_joined(names)}")
+            moves.append(f"{verb} {listed(names)}")
     staying = [f"{each.factor.name} at {_best(each)}" for each in kept if each.move == "stay"]
     if staying:
-        moves.append(f"set {_joined(staying)}")
+        moves.append(f"set {listed(staying)}")
     return moves
 
 
@@ -164,12 +165,6 @@ def _best(advice: FactorAdvice) -> str:
     if factor.unit and not factor.categorical:
         return f"{level} {factor.unit}"
     return level
-
-
-def _joined(parts: list[str]) -> str:
-    if len(parts) == 1:
-        return parts[0]
-    return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def _factor_table(advice: ScreeningAdvice) -> pd.DataFrame:
