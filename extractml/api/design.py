@@ -18,6 +18,7 @@ from extractml.designs.summary import describe_assessment, describe_levels, desc
 from extractml.errors import InputError
 from extractml.experiment.dataset import Dataset
 from extractml.fitting.study import Study, as_study
+from extractml.stages import stage
 from extractml.tables.study.batches import WHY_BATCHES, batch_header
 
 
@@ -58,7 +59,8 @@ def design(config: str | Path | Study, *, overrides: Sequence[str] = (), seed: i
     existing = _rows_to_augment(study) if spec.augment else None
     generator = np.random.default_rng(seed_of("design", study.config.seed))
     try:
-        plan = plan_runs(study.config, spec, existing, generator)
+        with stage("Planning the runs"):
+            plan = plan_runs(study.config, spec, existing, generator)
         detectable = detectable_effects(study.config, spec, plan)
     except InputError as error:
         raise error.within(study.source) from None

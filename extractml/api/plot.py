@@ -23,6 +23,7 @@ from extractml.plots.plot import NothingToPlot, Plot, Request
 from extractml.plots.registry import KINDS
 from extractml.plots.rendering import job_of
 from extractml.results.model_choice import choose_models, pairs_of
+from extractml.stages import stage
 from extractml.storage.run import Run
 from extractml.threads import one_thread
 
@@ -192,6 +193,7 @@ def _save(figure: Plot, table: pd.DataFrame, spec: FiguresSpec, path: Path, file
     if file_format in _TABLE_FORMATS:
         save_tables({figure.name: table}, path)
         return ()
-    image = job_of(figure, spec, [file_format])()
+    with stage("Drawing"):
+        image = job_of(figure, spec, [file_format])()
     write(path, image.files[file_format])
     return font_findings(image.missing_letters)

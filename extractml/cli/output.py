@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from extractml.cli.argument_names import with_option_names
 from extractml.errors import InputError, SystemFault
+from extractml.stages import stage
 from extractml.text import printable
 
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def show(result: "Result", format: str | None, output: Path | None, quiet: bool)
     if output:
         from extractml.export.saving import save_tables
 
-        save_tables(result.tables, output)
+        with stage("Saving"):
+            save_tables(result.tables, output)
     elif format == "table":
         from extractml.cli.terminal import print_table
 

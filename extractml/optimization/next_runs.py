@@ -10,6 +10,7 @@ from extractml.optimization.knowledge_gradient import KnowledgeGradient
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.outlook import Outlook
 from extractml.optimization.region import SearchRegion
+from extractml.stages import counted
 
 _MOST_REPEATABLE = 60  # of a large study, only the most promising settings are worth making again
 _MOST_PENDING = 100  # and only the latest pending rows are allowed for
@@ -94,7 +95,7 @@ def _choose(outlook: Outlook, gradient: KnowledgeGradient, choices: list[Bools],
         return int(np.where(available, gradient.of_one_more(others) + promise, -np.inf).argmax())
 
     chosen: list[int] = []
-    for allowed in choices:
+    for allowed in counted("Choosing the next runs", choices):
         chosen.append(best_beside(chosen, allowed))
     if 1 < len(chosen) <= _MOST_RECONSIDERED:
         for place, allowed in enumerate(choices):

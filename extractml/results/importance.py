@@ -57,7 +57,7 @@ def importance(run: Run, pairs: list[tuple[str, str]], workers: Workers) -> pd.D
         for refits in pending.values():
             for model_batches in refits.batches:
                 batches += model_batches
-        outcomes = {id(batches[index]): outcome for index, outcome in workers.run(batches)}
+        outcomes = {id(batches[index]): outcome for index, outcome in workers.run(batches, "Leaving out each factor")}
         for pair, refits in pending.items():
             tables[pair] = refits.table(outcomes)
             remember(run, names[pair], tables[pair])

@@ -19,6 +19,7 @@ from extractml.optimization.landscape import Landscape
 from extractml.optimization.polynomial_draws import with_coefficient_draws
 from extractml.results.credible_values import credible_dataset
 from extractml.results.model_choice import ModelChoice
+from extractml.stages import stage
 from extractml.storage.run import Run
 
 # To more rows, a Gaussian process is not fitted in a moment.
@@ -47,6 +48,7 @@ class Sureness:
         return columns
 
 
+@stage("Finding how sure the optimum is")
 def sureness_of(run: Run, choice: ModelChoice, landscape: Landscape, best: Best, x: Floats) -> Sureness:
     """Finds how sure the recommended points `x` are. Goals that only set limits have no best point to be sure of."""
     responses = [goal.name for goal in landscape.goals.goals if goal.name in landscape.models]

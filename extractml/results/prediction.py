@@ -17,6 +17,7 @@ from extractml.findings import Finding
 from extractml.models.model import Model
 from extractml.results.model_choice import ModelChoice, load_model, pairs_of
 from extractml.results.relevant_findings import relevant_findings
+from extractml.stages import stage
 from extractml.storage.run import Run
 from extractml.tables.files.opening import source_name
 from extractml.tables.sheet import TableSource
@@ -50,7 +51,7 @@ class Predictions:
         with one_thread():
             explored = ExploredRegion.of(dataset.factors, dataset.x)
         for cells, x in self._conditions():
-            with one_thread():
+            with one_thread(), stage("Predicting"):
                 outside = ~explored.holds(x)
                 by_choice = [self._columns(choice, x) | {"outside": outside} for choice in self.choices]
             self.rows_outside += int(outside.sum())
