@@ -53,11 +53,11 @@ def _network_score(spec: AnnSpec) -> str | None:
     return "Inner held-out MSE"
 
 
-def _size_measure(spec: Any) -> tuple[str, str]:
-    """The column of the `topologies` table by which a network's sizes were ranked, and its name."""
-    if spec.tuner.each_size:
-        return "max_error", "Maximum error"
-    return "mse", "Inner held-out MSE"
+def _size_errors(spec: Any, tried: pd.DataFrame) -> tuple[pd.Series, str]:
+    """The errors in the `topologies` table by which a network's sizes were ranked, and their name."""
+    if spec.tuner.each_size:  # the larger of the two, on the inner training and test runs
+        return tried.filter(["max_error", "train_max_error"]).max(axis=1), "Maximum error"
+    return tried["mse"], "Inner held-out MSE"
 
 
 def progress_chart(title: str, best: pd.Series, measure: str) -> Chart:
@@ -114,13 +114,13 @@ def hidden_sizes(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
         raise NothingToPlot("it takes a network whose size was searched, as with `hidden: {min: 3, max: 9}`.")
     panels = []
     for title, ((_, label), rows) in zip(titles(inputs, list(tables)), tables.items(), strict=True):
-        column, measure = _size_measure(inputs.run.config.models[label])
-        errors = rows[column].replace(np.inf, np.nan)
-        chosen = rows.loc[rows["rank"].idxmin()]
+        errors, measure = _size_errors(inputs.run.config.models[label], rows)
+        errors = errors.replace(np.inf, np.nan)
+        chosen = rows["rank"].idxmin()
         drawn = (
             series(rows["neurons"], errors, replace(CURVE, width=0.7)),
             series(rows["neurons"], errors, POINT),
-            series(chosen["neurons"], chosen[column], BEST, "Lowest error"),
+            series(rows["neurons"][chosen], errors[chosen], BEST, "Lowest error"),
         )
         upright = _error_axis(measure, errors.to_numpy())
         panels.append(Chart(title, Axis("Hidden neurons", whole=True), upright, drawn, aspect=0.7))

@@ -1,6 +1,5 @@
 """The report's sections, in order."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -8,6 +7,8 @@ from extractml.reporting.included.section import later_steps, preliminary_steps
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose import draft
 from extractml.reporting.prose.methods import methods, references
+from extractml.reporting.prose.pointers import with_pointers
+from extractml.reporting.prose.title import title
 from extractml.reporting.sections.answer import answer
 from extractml.reporting.sections.comparison import comparison
 from extractml.reporting.sections.confirmation import confirmation
@@ -24,8 +25,8 @@ from extractml.reporting.sections.sensitivity import sensitivity
 from extractml.reporting.sections.topologies import topologies
 from extractml.reporting.sections.training_times import training_times
 from extractml.reporting.sections.tuning_and_training import tuning_and_training
+from extractml.stages import stage
 from extractml.typeset.blocks import Block, Heading
-from extractml.typeset.labels import as_heading
 from extractml.typeset.numbering import within_limit
 
 Section = Callable[[ReportInputs], Iterable[Block]]
@@ -59,6 +60,7 @@ class Report:
     blocks: list[Block]
 
 
+@stage("Writing the report")
 def describe(inputs: ReportInputs) -> Report:
     """Puts the report together."""
     blocks: list[Block] = []
@@ -67,12 +69,5 @@ def describe(inputs: ReportInputs) -> Report:
         for section in sections:
             blocks += section(inputs)
     run = inputs.run
-    subtitle = f"Run {run.path.resolve().name}, fitted on {run.created[:10]}"
-    return Report(_title(run.config.name), subtitle, within_limit(blocks, _MOST_IN_A_PAPER))
-
-
-def _title(name: str) -> str:
-    """The study's name as typed, or in words if it is a file's stem such as pomelo-peel."""
-    if re.fullmatch(r"[a-z0-9_-]+", name):
-        return as_heading(name.replace("-", "_"))
-    return name
+    subtitle = f"{run.config.name}: run {run.path.resolve().name}, fitted on {run.created[:10]}"
+    return Report(title(inputs), subtitle, with_pointers(within_limit(blocks, _MOST_IN_A_PAPER)))

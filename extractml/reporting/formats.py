@@ -6,6 +6,7 @@ import pandas as pd
 
 from extractml.plots.rendering import Image
 from extractml.reporting.contents import Report
+from extractml.stages import stage
 from extractml.text import unused_name
 from extractml.typeset.blocks import NumberSheet, Place
 
@@ -18,7 +19,8 @@ FILES = {"html": ("report.html",), "docx": ("report.docx", "supplement.docx"), "
 def file_contents(ending: str, report: Report, images: Images) -> dict[str, bytes]:
     """Makes the files of one format, by name. Each format's library is slow to import."""
     write = {"html": _to_html, "docx": _to_word, "xlsx": _to_excel}[ending]
-    return dict(zip(FILES[ending], write(report, images), strict=True))
+    with stage(f"Writing {FILES[ending][0]}"):
+        return dict(zip(FILES[ending], write(report, images), strict=True))
 
 
 def _to_html(report: Report, images: Images) -> list[bytes]:

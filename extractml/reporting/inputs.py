@@ -25,6 +25,7 @@ from extractml.typeset.spans import Text
 from extractml.validation.verdicts import USELESS
 
 _FEW_RESPONSES = 4  # with more, a figure for each would make the supplement unreadable
+_FEW_ROWS = 200  # with more, refitting without each factor takes longer than all the rest of the report
 _MOST_DECIMALS = 6  # with more, a power of ten is easier to read
 _LARGEST_WRITTEN_OUT = 1e7
 
@@ -42,8 +43,10 @@ class ReportInputs(PlotInputs):
 
     @property
     def goes_into_each_model(self) -> bool:
-        """Whether to work out the slow details of the models: for a lone response, or where the config names them."""
-        return len(self.responses) == 1 or self.run.config.models.keys() != DEFAULT_MODELS.keys()
+        """Whether to work out the slow details of the models: where the config names them, or the study is small."""
+        if self.run.config.models.keys() != DEFAULT_MODELS.keys():
+            return True
+        return len(self.responses) == 1 and len(self.run.dataset.rows) <= _FEW_ROWS
 
     @cached_property
     def importance(self) -> pd.DataFrame:
@@ -77,6 +80,12 @@ class ReportInputs(PlotInputs):
             for response, label in self.choice.labels.items()
             if (response, label) in warned or self.family(label).is_baseline
         ]
+
+    @cached_property
+    def ranked_beside_a_holdout(self) -> bool:
+        """Whether a test set was held out, but the models were ranked by cross-validation."""
+        splits = self.run.table("metrics").groupby("response")["split"].agg(set)
+        return all({"test", "cross-validation"} <= splits.get(response, set()) for response in self.responses)
 
     @cached_property
     def confirmations(self) -> list[tuple[str, Confirmation]]:

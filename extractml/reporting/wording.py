@@ -9,12 +9,17 @@ from extractml.typeset.spans import Rich, Text, joined, rich, sub, sup
 TRAININGS = {"lm": "Levenberg–Marquardt", "br": "Bayesian regularization", "gdm": "gradient descent with momentum"}
 WIRINGS = {"feedforward": "feed-forward", "cascade": "cascade-forward"}
 
-_ABBREVIATIONS = {
+ABBREVIATIONS = {
     "RSM": "response surface methodology",
     "GP": "Gaussian process",
     "ANN": "artificial neural network",
     "LS-SVM": "least-squares support vector machine",
     "SVR": "support vector regression",
+    "SVM": "support vector machine",
+    "MLR": "multiple linear regression",
+    "BPNN": "back-propagation neural network",
+    "GA-BPNN": "back-propagation neural network started by a genetic algorithm",
+    "IFOA-LS-SVM": "least-squares support vector machine tuned by improved fruit fly optimization",
 }
 
 
@@ -28,7 +33,7 @@ def symbols_note(inputs: ReportInputs) -> Rich:
 def models_note(inputs: ReportInputs, labels: Iterable[str]) -> Text:
     """Spells out the usual abbreviations among the names of these models."""
     names = dict.fromkeys(map(inputs.shown.model, labels))
-    spelt = [f"{name}, {_ABBREVIATIONS[name]}" for name in names if name in _ABBREVIATIONS]
+    spelt = [f"{name}, {ABBREVIATIONS[name]}" for name in names if name in ABBREVIATIONS]
     return "; ".join(spelt) + "." * bool(spelt)
 
 

@@ -46,6 +46,7 @@ class Numbering:
             counts[kind, block.place] += 1
             number = Number(kind, block.place, counts[kind, block.place])
             self._of_block[id(block)] = number
+            self._of_key[number.anchor] = number  # for one among several blocks with the same key
             known = self._of_key.get(block.key)
             if known is None or (known.place is Place.SUPPLEMENT and block.place is Place.PAPER):
                 self._of_key[block.key] = number

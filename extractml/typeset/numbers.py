@@ -17,6 +17,7 @@ STARS_NOTE = rich("* ", P, " < 0.05; ** ", P, " < 0.01; *** ", P, " < 0.001.")
 _SMALLEST_PLAIN = 1e-4
 _LARGEST_PLAIN = 1e7
 _MOST_DECIMALS = 5  # of a column; with more, powers of ten are easier to read
+_TUNED_DIGITS = 3
 _MOST_TYPED_DECIMALS = 4  # a number with more was computed
 
 
@@ -43,6 +44,14 @@ def number(value: float, digits: int = 4) -> Text:
     if not math.isfinite(value) or value == 0 or _SMALLEST_PLAIN <= abs(value) < _LARGEST_PLAIN:
         return fixed(value, decimals_for(value, digits))
     return typeset(f"{value:.{digits - 1}e}")
+
+
+def tuned(value: float) -> Text:
+    """Writes a value that a search arrived at, which is good to three digits at most: 48.7, or 1.62 × 10⁵."""
+    written = f"{value:.{_TUNED_DIGITS - 1}e}"
+    if 10**_TUNED_DIGITS <= abs(float(written)) < math.inf:
+        return typeset(written)
+    return number(value, _TUNED_DIGITS)
 
 
 def typeset(written: str) -> Text:

@@ -19,15 +19,9 @@ from extractml.reporting.prose.wording import (
 )
 from extractml.typeset.blocks import Paragraph
 from extractml.typeset.numbers import fixed
-from extractml.typeset.spans import Q2, R2, Text, listed, ref, rich, see
+from extractml.typeset.spans import Q2, R2, Text, listed, rich, see
 from extractml.validation.alarms import beats_the_mean
 from extractml.validation.verdicts import TIED, TOO_FEW, WORSE
-
-_POINTERS = {
-    "regression": "A network’s predictions are regressed on the observations in",
-    "deviations": "The deviations of the single runs are shown in",
-    "training-times": "Training times are listed in",
-}
 
 
 def comparison(inputs: ReportInputs) -> Iterator[Paragraph]:
@@ -44,16 +38,22 @@ def comparison(inputs: ReportInputs) -> Iterator[Paragraph]:
         sentences = _one_response(inputs, *rankings.popitem())
     else:
         sentences = _several_responses(inputs, rankings)
-    yield from paragraph([*sentences, *_weakness(inputs), _where_to_look(inputs)], _POINTERS)
+    yield from paragraph([*sentences, *_weakness(inputs)])
 
 
-def _where_to_look(inputs: ReportInputs) -> Text:
-    if inputs.screening:
-        return ""
-    sentence = ref("predicted") + " compares the predicted with the observed values"
-    if inputs.run.config.validation.scheme == "holdout" and not inputs.brief:
-        sentence += ", and " + ref("splits") + " gives the errors on the training and test runs"
-    return sentence + "."
+def _lead(inputs: ReportInputs) -> str:
+    if inputs.ranked_beside_a_holdout:
+        return "In cross-validation, "
+    return "On runs left out of the fit, "
+
+
+def _on_the_test_set(inputs: ReportInputs, response: str, ranking: pd.DataFrame) -> Iterator[Text]:
+    """Names the model that leads on the test set, if that is another than the one that leads the ranking."""
+    metrics = inputs.run.rows_of("metrics", response)
+    tested = metrics[(metrics["split"] == "test") & metrics["model"].isin(ranking.index)].dropna(subset="rmse")
+    order = tested.sort_values("rmse")["model"].tolist()
+    if ranking.index[0] in order[1:]:
+        yield "On the test set alone, " + the_model(inputs, order[0]) + " had the lowest RMSE" + see("splits") + "."
 
 
 def _one_response(inputs: ReportInputs, response: str, ranking: pd.DataFrame) -> Iterator[Text]:
@@ -65,16 +65,18 @@ def _one_response(inputs: ReportInputs, response: str, ranking: pd.DataFrame) ->
     q2 = Q2 + " = " + digits.r2(best["q2"]) if pd.notna(best["q2"]) else rich()
     figures = " (" + rmse + (", " + q2 if q2 else "") + see_also("comparison") + ")"
     if len(ranking) == 1:
+        yield _lead(inputs) + the_model(inputs, leader) + " had an RMSE of " + rmse + see("comparison") + "."
+    elif best["rank"] > 1:
         yield (
-            "On runs left out of the fit, "
+            _lead(inputs)
+            + "the mean had the lowest RMSE, and "
             + the_model(inputs, leader)
-            + " had an RMSE of "
-            + rmse
-            + see("comparison")
+            + " came next"
+            + figures
             + "."
         )
     else:
-        yield "On runs left out of the fit, " + the_model(inputs, leader) + " had the lowest RMSE" + figures + "."
+        yield _lead(inputs) + the_model(inputs, leader) + " had the lowest RMSE" + figures + "."
     if pd.notna(best.get("ratio_to_mean_low")):
         ratio, low, high = (fixed(best[f"ratio_to_mean{end}"], 2) for end in ("", "_low", "_high"))
         yield f"This is {ratio} times the RMSE of simply predicting the mean (95% confidence interval {low} to {high})."
@@ -84,6 +86,8 @@ def _one_response(inputs: ReportInputs, response: str, ranking: pd.DataFrame) ->
         WORSE: "{} significantly less accurate",
         TOO_FEW: "could not be tested against it on so few runs",
     }
+    if best["rank"] > 1:  # the verdicts are against the mean
+        endings = {WORSE: "{} significantly less accurate than the mean"}
     for verdict, ending in endings.items():
         alike = rivals[rivals["verdict"] == verdict]
         if len(alike):
@@ -92,6 +96,8 @@ def _one_response(inputs: ReportInputs, response: str, ranking: pd.DataFrame) ->
             yield (
                 opening(the_model(inputs, *alike.index)) + " (RMSE " + shown.quantity(response, theirs) + f") {ending}."
             )
+    if inputs.ranked_beside_a_holdout:
+        yield from _on_the_test_set(inputs, response, ranking)
     overfitted = ranking[ranking["remark"].str.contains("overfits")]
     if len(overfitted):
         fits = listed(map(digits.r2, overfitted["train_r2"]))
@@ -116,9 +122,9 @@ def _one_response(inputs: ReportInputs, response: str, ranking: pd.DataFrame) ->
 
 def _several_responses(inputs: ReportInputs, rankings: dict[str, pd.DataFrame]) -> Iterator[Text]:
     if any(len(ranking) > 1 for ranking in rankings.values()):
-        leaders = grouped((str(ranking.index[0]), response) for response, ranking in rankings.items())
+        leaders = grouped((_leader(inputs, response), response) for response in rankings)
         wins = [the_model(inputs, label) + " for " + responses_named(inputs, won) for label, won in leaders.items()]
-        yield "On runs left out of the fit, the lowest RMSE was that of " + in_series(wins) + see("comparison") + "."
+        yield _lead(inputs) + "the lowest RMSE was that of " + in_series(wins) + see("comparison") + "."
         used = grouped((label, response) for response, label in inputs.choice.labels.items())
         if used == leaders:
             yield agreeing(used, "This model was", "These models were") + " used for the predictions that follow."
@@ -141,6 +147,11 @@ def _several_responses(inputs: ReportInputs, rankings: dict[str, pd.DataFrame]) 
         lowest, *_, highest = sorted(scores, key=scores.__getitem__)
         ends = [digits.r2(scores[response]) + " for " + names(inputs, [response]) for response in (lowest, highest)]
         yield "On the unseen runs, " + Q2 + " ranged from " + ends[0] + " to " + ends[1] + "."
+
+
+def _leader(inputs: ReportInputs, response: str) -> str:
+    """The label of the model with the lowest RMSE, which may be the mean."""
+    return str(inputs.run.rows_of("comparison", response).set_index("model")["rank"].idxmin())
 
 
 def _weakness(inputs: ReportInputs) -> Iterator[Text]:

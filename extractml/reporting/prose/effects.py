@@ -34,8 +34,7 @@ _CURVE_POINTS = 41
 def screening(inputs: ReportInputs) -> Iterator[Paragraph]:
     """Says which effects of a screening design are significant, and which way they go."""
     sentences = [sentence for response in inputs.responses for sentence in _screened(inputs, response)]
-    pointers = {"pareto": "The effects are ranked in", "half-normal": "Their half-normal plot is shown in"}
-    yield from paragraph(sentences, pointers)
+    yield from paragraph(sentences)
 
 
 def _screened(inputs: ReportInputs, response: str) -> Iterator[Text]:
@@ -99,14 +98,7 @@ def effects(inputs: ReportInputs) -> Iterator[Paragraph]:
             + responses_named(inputs, weak)
             + ", for which the predictions were not clearly better than the mean."
         )
-    pointers = {
-        "surface": "The response surfaces are shown in",
-        "contour": "Contour plots are given in",
-        "profiles": "The predictions along single factors are drawn with their intervals in",
-    }
-    if sound and inputs.importance["sobol_total"].isna().all():  # as in a blend; no sentence has cited the ranking
-        pointers = {"importance": "The importance of the factors is shown in"} | pointers
-    yield from paragraph(sentences, pointers)
+    yield from paragraph(sentences)
 
 
 def _importance(inputs: ReportInputs, response: str) -> pd.DataFrame:
@@ -129,7 +121,7 @@ def _ranking(inputs: ReportInputs, responses: list[str]) -> Iterator[Text]:
     if not clauses:
         return
     model = the_model(inputs, *(inputs.choice.labels[response] for response in shares))
-    sentence = "According to " + model + see("importance") + ", " + in_series(clauses)
+    sentence = "By the total Sobol indices of " + model + see("importance-table") + ", " + in_series(clauses)
     if len(shares) == 1:
         (rows,) = shares.values()
         followers = rows.loc[rows["sobol_total"] >= _LEAST_SHARE, "factor"].tolist()[1:_MOST_FACTORS]
@@ -238,7 +230,7 @@ def _leading_factors(inputs: ReportInputs, responses: list[str]) -> Iterator[Tex
     The sensitivity ratio comes first, where there is one: Sobol indices take measured covariates to be independent.
     """
     measure = "sobol_total"
-    by_what = "By its total Sobol index" + see("importance")
+    by_what = "By its total Sobol index" + see("importance-table")
     if inputs.importance["vsr"].notna().any():
         measure = "vsr"
         by_what = "By its sensitivity ratio" + see("sensitivity")

@@ -21,7 +21,7 @@ from extractml.reporting.wording import TRAININGS, WIRINGS
 from extractml.results.anova_tables import surface_form
 from extractml.storage.run import Run
 from extractml.text import in_words
-from extractml.typeset.numbers import number
+from extractml.typeset.numbers import setting, tuned
 from extractml.typeset.spans import P, Rich, Text, italic, joined, listed, rich, sup
 
 _SCALINGS = {
@@ -33,6 +33,7 @@ _SCALINGS = {
 }
 _KERNELS = {"rbf": "a radial basis function", "polynomial": "a polynomial", "linear": "a linear"}
 _KERNEL_VALUES = {"gamma": italic("γ"), "c": italic("C"), "epsilon": italic("ε"), "sigma2": italic("σ") + sup("2")}
+_GIVEN_DIGITS = 6  # a value from the config is given as it was typed
 _CITED_TRAININGS: dict[str, Text] = {
     **TRAININGS,
     "lm": f"the {TRAININGS['lm']} algorithm" + cite("hagan-menhaj"),
@@ -98,7 +99,9 @@ def _response_surface(spec: RsmSpec, run: Run, label: str, name: str) -> Iterato
     elif spec.reduce == "none":
         described = "a " + polynomial + f" ({form})"
     else:
-        described = "a " + polynomial
+        described = "a " + f"{spec.order} " * (spec.order in ("linear", "quadratic", "cubic")) + polynomial
+    if name == "RSM":
+        name = "response surface methodology (RSM)"
     yield f"The {name} model was " + described + ", fitted by least squares."
     if spec.order == "auto" and not spec.terms:
         yield "Its order was the highest that was not aliased and improved the fit significantly."
@@ -155,13 +158,17 @@ def _kernel_tuning(spec: KernelSpec, run: Run, label: str, inner_error: str) -> 
     given = [name for name in parameters if getattr(spec, name) is not None]
     free = [name for name in parameters if name not in given]
     if given:
-        yield "It was fitted with " + listed(_equal(name, getattr(spec, name)) for name in given) + "."
+        yield (
+            "It was fitted with "
+            + listed(_equal(name, setting(getattr(spec, name), _GIVEN_DIGITS)) for name in given)
+            + "."
+        )
     if not free:
         return
     found: Text = ""
     if values["response"].nunique() == 1:
         value_of = values.set_index("parameter")["value"]
-        found = listed(_equal(name, float(value_of[name])) for name in free)
+        found = listed(_equal(name, tuned(float(value_of[name]))) for name in free)
     if len(_of_model(run, "convergence", label)):
         verb = agreeing(free, "was", "were")
         how = f" {verb} tuned by minimizing the {inner_error} error with " + describe_search(spec.tuner)
@@ -173,8 +180,8 @@ def _kernel_tuning(spec: KernelSpec, run: Run, label: str, inner_error: str) -> 
         yield joined(": ", ["Its parameters were left at their default values", found]) + "."
 
 
-def _equal(name: str, value: float) -> Rich:
-    return _KERNEL_VALUES[name] + " = " + number(value)
+def _equal(name: str, value: Text) -> Rich:
+    return _KERNEL_VALUES[name] + " = " + value
 
 
 @describe_model.register

@@ -27,7 +27,6 @@ from extractml.typeset.spans import R2, F, P, Rich, Text, listed, rich, see
 # The usual rule: a predicted R² more than this below the adjusted one is a sign of overfitting.
 _LARGEST_GAP = 0.2
 _MOST_WITH_TERMS = 4  # with more responses, their terms are left to the table
-_POINTERS = {"residuals": "The residuals are plotted in"}
 _TERM_KINDS = ("linear", "interaction", "quadratic", "cubic")
 
 
@@ -66,10 +65,9 @@ def fit(inputs: ReportInputs) -> Iterator[Paragraph]:
             whole_model = lines[lines["source"] == "model"].iloc[0]
             fits.append(_Fit(response, label, anova, whole_model, run.rows_of("statistics", response, label).iloc[0]))
     if len(fits) == 1:
-        yield from paragraph([*_one_fit(inputs, fits[0]), *_terms(inputs, fits[0], named=False)], _POINTERS)
+        yield from paragraph([*_one_fit(inputs, fits[0]), *_terms(inputs, fits[0], named=False)])
     elif fits:
-        details = {f"anova-{fits[0].response}": "The supplement gives each analysis of variance, beginning with"}
-        yield from paragraph(_several_fits(inputs, fits), details | _POINTERS)
+        yield from paragraph(_several_fits(inputs, fits))
         if len(fits) <= _MOST_WITH_TERMS:
             yield from paragraph(sentence for each in fits for sentence in _terms(inputs, each, named=True))
         else:
@@ -210,4 +208,5 @@ def _commonest_terms(inputs: ReportInputs, fits: list[_Fit]) -> Iterator[Text]:
         return
     terms = [term for term, its_own in responses.items() if len(its_own) == most]
     subject = agreeing(terms, "The term most often significant was ", "The terms most often significant were ")
-    yield subject + listed(map(inputs.shown.term, terms)) + f" (for {most} of the {len(fits)} responses)."
+    how_many = "all" if most == len(fits) else f"{most} of the"
+    yield subject + listed(map(inputs.shown.term, terms)) + f" (for {how_many} {len(fits)} responses)."

@@ -15,11 +15,7 @@ _MOST_WITH_RUNS = 4  # with more responses, the runs of the extremes are left to
 
 def observed(inputs: ReportInputs) -> Iterator[Paragraph]:
     """Gives each response's range."""
-    pointers = {
-        "descriptives": "The data are summarized in",
-        "correlations": "The correlations between the responses are given in",
-    }
-    yield from paragraph(_ranges(inputs), pointers)
+    yield from paragraph(_ranges(inputs))
 
 
 def _ranges(inputs: ReportInputs) -> Iterator[Text]:

@@ -17,11 +17,7 @@ from extractml.typeset.numbers import MINUS, fixed, number
 from extractml.typeset.spans import Rich, Text, joined, listed, ref, rich, see
 
 _MOST_PREDICTIONS = 4  # more are left to the table
-_POINTERS = {
-    "desirability": "The desirability is mapped in",
-    "overlay": "The region that meets all the limits is shown in",
-    "optimum-search": "The progress of the search is shown in",
-}
+_MOST_NAMED_RUNS = 6
 _MEASURES = ("n", "predicted", "observed", "sd", "discrepancy_pct", "low", "high", "inside", "detectable_miss")
 
 
@@ -33,7 +29,7 @@ def optimum(inputs: ReportInputs) -> Iterator[Paragraph]:
     if all(inputs.family(label).is_baseline for label in found.choice.labels.values()):
         yield Paragraph("As no model predicted better than the mean, the data do not identify optimal conditions.")
         return
-    yield from paragraph([*_best(inputs, found), *_other_model(inputs)], _POINTERS)
+    yield from paragraph([*_best(inputs, found), *_other_model(inputs)])
     yield from paragraph([*_sureness(inputs, found), *_cautions(inputs, found)])
 
 
@@ -125,11 +121,22 @@ def _sureness(inputs: ReportInputs, found: Recommendation) -> Iterator[Text]:
     if certainty.best_row is None:
         return
     beats = certainty.beats_best_row[0]
+    runs = _runs_like(inputs, certainty.best_row)
     if math.isnan(beats):
-        yield f"These are the conditions of run {certainty.best_row}, the best of the design."
+        yield f"These are the conditions of {runs}, the best of the design."
     else:
-        run = f"the best run of the design (run {certainty.best_row})"
-        yield f"The probability that the proposed conditions are truly better than {run} was {chance_text(beats)}."
+        tried = f"the best ones tried ({runs})"
+        yield f"The probability that the proposed conditions are truly better than {tried} was {chance_text(beats)}."
+
+
+def _runs_like(inputs: ReportInputs, row: int) -> str:
+    """Names a row with the others at its setting, since one of those may have the highest single value."""
+    dataset = inputs.run.dataset
+    setting = dataset.x[dataset.rows == row][0]
+    rows = dataset.rows[(dataset.x == setting).all(axis=1)].tolist()
+    if len(rows) > _MOST_NAMED_RUNS:
+        return f"run {row} and its replicates"
+    return agreeing(rows, "run ", "runs ") + str(listed(map(str, rows)))
 
 
 def _cautions(inputs: ReportInputs, found: Recommendation) -> Iterator[Text]:

@@ -1,6 +1,6 @@
 """Small pieces of English that the methods and the results share."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,15 +15,11 @@ _MOST_NAMED = 12  # a longer list is only counted
 _FEW = 3  # of all the responses, more than this many are counted and not named
 
 
-def paragraph(sentences: Iterable[Text], pointers: Mapping[str, str] | None = None) -> Iterator[Paragraph]:
-    """Makes one paragraph of sentences, or none if there are none.
-
-    `pointers` end it: by a table's or figure's key, the words that lead up to its number, if the document has it.
-    """
+def paragraph(sentences: Iterable[Text]) -> Iterator[Paragraph]:
+    """Makes one paragraph of sentences, or none if there are none."""
     text = joined(" ", sentences)
     if text:
-        references = (Reference((key,), f" {words} ", ".") for key, words in (pointers or {}).items())
-        yield Paragraph(text + Rich(tuple(references)))
+        yield Paragraph(text)
 
 
 def agreeing(items: Sized, singular: str, plural: str) -> str:

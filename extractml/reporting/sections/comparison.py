@@ -12,12 +12,13 @@ from extractml.reporting.wording import models_note
 from extractml.results.comparison import by_split, ranked
 from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import header_text
-from extractml.typeset.numbers import aligned, fixed
-from extractml.typeset.spans import Q2, R2, N, Text, bold, rich
+from extractml.typeset.numbers import aligned, fixed, p_text
+from extractml.typeset.spans import Q2, R2, N, P, Text, bold, rich
 from extractml.validation import verdicts
 
 _MOST_PAPER_ROWS = 30
-_VERDICTS = {verdicts.TIED: "not detectably worse"}
+_VERDICTS = {verdicts.BEST: "Lowest RMSE", verdicts.TIED: "Not detectably worse"}
+_TEST = "Paired test"
 _SPLITS = {"train": "Training"}
 _HELD_OUT_NOTE = rich(
     "Held-out runs were predicted by models that had been fitted without them. ",
@@ -75,7 +76,7 @@ def _ranking_table(inputs: ReportInputs, ranking: pd.DataFrame, place: Place) ->
     columns = [*_stub(inputs, ranking, marks_chosen=True)]
     stub = len(columns)
     training = "Training"
-    held_out = "Held-out runs"
+    held_out = "Cross-validation" if inputs.ranked_beside_a_holdout else "Held-out runs"
     columns.append(Column(R2, [fixed(r2, 4) for r2 in ranking["train_r2"]], group=training))
     if "train_rmse" in ranking:
         columns.append(Column("RMSE", _errors(ranking, "train_rmse"), group=training))
@@ -86,14 +87,29 @@ def _ranking_table(inputs: ReportInputs, ranking: pd.DataFrame, place: Place) ->
     else:
         notes = ["The models were not validated on held-out runs.", "RMSE, root mean square error."]
     if ranking["model"].nunique() > 1:
-        words = [_VERDICTS.get(verdict, verdict).capitalize() for verdict in ranking["verdict"]]
-        columns.append(Column("Paired test", words, "left"))
-        notes.append("Each model’s held-out errors are tested against the best model’s at the 5% level.")
+        words = [_VERDICTS.get(verdict, verdict.capitalize()) for verdict in ranking["verdict"]]
+        if ranking["p"].notna().any():
+            columns.append(Column(P, list(map(p_text, ranking["p"])), group=_TEST))
+        columns.append(Column("Verdict", words, "left", _TEST))
+        notes += _notes_on_the_test(inputs, ranking)
         notes.append("The model in bold is the one that was used.")
     of_what = f" of {inputs.shown.in_sentence(inputs.responses[0])}" if len(inputs.responses) == 1 else ""
     caption = f"Fit and predictive accuracy of the models{of_what}."
     footnote = [*notes, models_note(inputs, ranking["model"])]
     return Table("comparison", caption, columns, footnote, place, stub, _first_rows(ranking), priority=3)
+
+
+def _notes_on_the_test(inputs: ReportInputs, ranking: pd.DataFrame) -> Iterator[Text]:
+    """Says what the verdicts rest on, and why they may seem to disagree with the errors beside them."""
+    if ranking["rank"].isna().all():
+        return
+    yield "Each model’s held-out errors are tested, run by run, against those of the best model, at the 5% level."
+    if inputs.ranked_beside_a_holdout:
+        yield "The ranks and tests rest on the cross-validation; the test set alone may order the models otherwise."
+    least_worse = ranking[ranking["verdict"] == verdicts.WORSE].groupby("response")["rmse"].min()
+    tied = ranking[ranking["verdict"] == verdicts.TIED]
+    if (tied["rmse"] > tied["response"].map(least_worse)).any():
+        yield "A small but steady loss can be significant where a larger one, which comes from a few runs, is not."
 
 
 def _held_out_side_by_side(inputs: ReportInputs, ranking: pd.DataFrame, place: Place) -> Table:
@@ -127,6 +143,8 @@ def _errors_by_split(inputs: ReportInputs, splits: pd.DataFrame, place: Place) -
         R2 + " is taken about each set’s own mean.",
         models_note(inputs, splits["model"]),
     ]
+    if inputs.ranked_beside_a_holdout:
+        notes.insert(2, "The models were ranked by the cross-validation.")
     caption = "Errors of each model on each set of runs."
     return Table("splits", caption, columns, notes, place, stub, _first_rows(splits), priority=4)
 

@@ -15,7 +15,7 @@ from extractml.reporting.wording import models_note, signed, symbols_note
 from extractml.text import with_unit
 from extractml.typeset.blocks import Block, Column, NumberSheet, Paragraph, Place, Table
 from extractml.typeset.frames import number_cells
-from extractml.typeset.spans import Text, joined, listed, rich, see
+from extractml.typeset.spans import Text, joined, listed, rich
 from extractml.typeset.table_layout import fits_the_page
 
 _MOST_PAPER_ROWS = 70  # a longer table would break up the text
@@ -54,13 +54,9 @@ def design(inputs: ReportInputs) -> Iterator[Block]:
             break
     else:
         table = replace(layout, uses_symbols=True).table([])
-    if set(pairs) >= set(compared):
-        yield table
-        return
-    if not inputs.screening:
-        pointer = rich("The supplement has every model’s predictions", see("predictions"), ".")
-        table = replace(table, notes=[*table.notes, pointer])
     yield table
+    if set(pairs) >= set(compared):
+        return
     caption = "Observed values and every model’s predictions."
     yield replace(layout.table(compared, False), key="predictions", caption=caption, place=Place.SUPPLEMENT)
 

@@ -49,8 +49,8 @@ def _surfaces(inputs: ReportInputs, each: Request) -> Iterator[Block]:
 
 def _importance_table(inputs: ReportInputs, importance: pd.DataFrame) -> Table:
     columns = columns_of(importance_summary(importance), inputs.shown)
-    caption = "Importance of the factors to each model."
+    caption = f"Importance of the factors, by {inputs.models_named(inputs.choice.labels)}."
     notes = [METHOD.replace("VSR is", "The variable sensitivity ratio (VSR) is", 1)]
     if importance["vsr"].isna().all():
         notes = ["Sobol indices are shares of the predicted variance from coded −1 to +1."]
-    return Table("importance", caption, columns, notes, Place.SUPPLEMENT, stub=3)
+    return Table("importance-table", caption, columns, notes, Place.SUPPLEMENT, stub=3)

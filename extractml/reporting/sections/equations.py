@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.prose.wording import model_in_sentence
 from extractml.reporting.wording import on_fitted_scale
 from extractml.typeset.blocks import Block, Equation, Paragraph, Place
 from extractml.typeset.numbers import MINUS, decimals_for, fixed, number
 from extractml.typeset.spans import Rich, Text, joined, listed, rich, see
 
 _MOST_PAPER_TERMS = 130  # of all the equations together; about a page
-_MOST_TERMS = 120  # of one equation; a longer one is read more easily from its table
+_MOST_TERMS = 70  # of one equation; a longer one is read more easily from its table
 _MOST_DECIMALS = 5  # with more, powers of ten are easier to read
 _ROUNDING = 1e-10  # a coefficient below this share of the largest is 0
 # In actual units large terms cancel. Digits are added until rounding costs less than this share of the residual SD.
@@ -32,7 +33,7 @@ def equations(inputs: ReportInputs, place: Place) -> Iterator[Block]:
         return
     if sum(map(len, tables.values())) > _MOST_PAPER_TERMS:
         place = Place.SUPPLEMENT
-    models = listed(dict.fromkeys(inputs.shown.model(inputs.polynomials[response]) for response in tables))
+    models = listed(dict.fromkeys(model_in_sentence(inputs, inputs.polynomials[response]) for response in tables))
     subject = f"the fitted {models} equations are" if len(tables) > 1 else f"the fitted {models} equation is"
     coded = "pseudo-components" if inputs.components else "coded factors"
     yield Paragraph(f"In {coded}, {subject}", place)

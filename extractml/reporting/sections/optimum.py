@@ -166,4 +166,7 @@ def _alternatives_table(inputs: ReportInputs, found: Recommendation) -> Table:
     if inputs.run.config.optimize.combine == "pareto":
         what = "The Pareto front"
     caption = f"{what}, by {inputs.models_named(found.choice.labels)}."
-    return Table("alternatives", caption, columns, [symbols_note(inputs)], Place.SUPPLEMENT)
+    notes: list[Text] = [symbols_note(inputs)]
+    if columns[-1].header == "Beats best run":
+        notes.append("Beats best run, the probability that the conditions are truly better than the best ones tried.")
+    return Table("alternatives", caption, columns, notes, Place.SUPPLEMENT)

@@ -9,7 +9,7 @@ from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.wording import paragraph, the_model
 from extractml.reporting.wording import TRAININGS, WIRINGS
 from extractml.typeset.blocks import Block, Column, Table
-from extractml.typeset.numbers import fixed, number
+from extractml.typeset.numbers import fixed, tuned
 from extractml.typeset.spans import R2, Text, bold, italic, listed, see
 
 _MOST_SIZES = 30  # rows of a table that lists every size
@@ -93,7 +93,7 @@ def _best_table(inputs: ReportInputs, rows: pd.DataFrame) -> Table:
         Column("Topology", rows["topology"].tolist(), "centre"),
         Column("Epochs", [fixed(epochs, 0) for epochs in rows["epochs"]]),
         Column(R2, [fixed(r2, 4) or "–" for r2 in rows["r2"]], group="Inner test runs"),
-        Column("MSE", [number(mse, 3) for mse in rows["mse"]], group="Inner test runs"),
+        Column("MSE", [tuned(mse) for mse in rows["mse"]], group="Inner test runs"),
     ]
     notes = [
         "A topology gives the numbers of inputs, hidden neurons and outputs.",

@@ -11,18 +11,19 @@ from extractml.reporting.wording import TRAININGS, WIRINGS, symbols_note
 from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of, header_text
 from extractml.typeset.labels import as_heading
-from extractml.typeset.numbers import number
+from extractml.typeset.numbers import setting, tuned
 from extractml.typeset.spans import Text, italic, sup
 
 _SHOWN_TOPOLOGIES = 10  # the best; Excel has them all
 _MOST_PRINTED_WEIGHTS = 150  # more would not be printed; Excel has them all
 _MOST_WEIGHT_COLUMNS = 12  # more would not fit across the page
+_SCALING_DIGITS = 5
 _PARAMETERS: dict[str, Text] = {
     "gamma": italic("γ"),
     "sigma2": italic("σ") + sup("2"),
     "c": italic("C"),
     "epsilon": italic("ε"),
-    "log_scale": "Logarithmic scale (1 = yes)",
+    "log_scale": "Logarithmic scale",
     "noise_sd": "Noise SD",
     "block_sd": "Block SD",
     "exact_quadratic_probability": "Probability of an exact quadratic",
@@ -49,21 +50,28 @@ def tuning_and_training(inputs: ReportInputs) -> Iterator[Block]:
 
 
 def _tuned_values(inputs: ReportInputs) -> Iterator[Block]:
-    tuned = inputs.tables_by_model("tuning")
-    if not tuned:
+    tables = inputs.tables_by_model("tuning")
+    if not tables:
         return
-    rows = one_table(tuned)
+    rows = one_table(tables)
     numbers = pd.to_numeric(rows["value"], errors="coerce")
     is_word = numbers.isna()
     yield NumberSheet("Tuning", rows.assign(value=numbers.astype(object).mask(is_word, rows["value"])))
-    written = [
-        text if word else number(value) for text, value, word in zip(rows["value"], numbers, is_word, strict=True)
-    ]
+    rows = rows.assign(value=numbers)[~is_word]  # words describe a network, which has a table of its own
+    if rows.empty:
+        return
+    written = list(map(_tuned_value, rows["parameter"], rows["value"]))
     columns = columns_of(rows[["response", "model"]], inputs.shown)
     columns.append(Column("Parameter", [_parameter(inputs, name) for name in rows["parameter"]], "left"))
     columns.append(Column("Value", written))
-    caption = "What the models’ tuning arrived at, in the fit to all runs."
+    caption = "Tuned parameters of the models fitted to all runs."
     yield Table("tuning", caption, columns, place=Place.SUPPLEMENT, stub=2)
+
+
+def _tuned_value(parameter: str, value: float) -> Text:
+    if parameter == "log_scale":
+        return "yes" if value else "no"
+    return tuned(value)
 
 
 def _parameter(inputs: ReportInputs, name: str) -> Text:
@@ -77,12 +85,14 @@ def _parameter(inputs: ReportInputs, name: str) -> Text:
 def _topologies(inputs: ReportInputs) -> Iterator[Block]:
     for (response, label), table in inputs.tables_by_model("topologies").items():
         yield NumberSheet("Topologies", table, {"response": response, "model": label})
-        caption = (
-            f"The best of the {len(table)} topologies tried for {_named(inputs, response, label)}, on inner splits."
-        )
-        yield Table(
-            "topologies", caption, columns_of(table[:_SHOWN_TOPOLOGIES].replace(_WORDS)), place=Place.SUPPLEMENT
-        )
+        best = table[:_SHOWN_TOPOLOGIES].replace(_WORDS)
+        shared = [name for name in ("wiring", "training", "functions") if best[name].nunique() == 1]
+        which = "The topologies"
+        if len(best) < len(table):
+            which = f"The best {len(best)} of the {len(table)} topologies"
+        caption = f"{which} tried for {_named(inputs, response, label)}, with their errors on inner splits."
+        notes = ["In all of these: " + ", ".join(best[shared].iloc[0]) + "."] * bool(shared)
+        yield Table("topologies", caption, columns_of(best.drop(columns=shared)), notes, Place.SUPPLEMENT)
 
 
 def _named(inputs: ReportInputs, response: str, label: str) -> str:
@@ -95,8 +105,11 @@ def _networks_table(inputs: ReportInputs, trained: TablesByModel) -> Table:
         kept = table[table["kept"].astype(bool)]
         first_kept[pair] = kept[:1].assign(networks=table["kept"].sum())
     columns = columns_of(one_table(first_kept)[["response", "model", *_NETWORK_COLUMNS]].replace(_WORDS), inputs.shown)
-    caption = "The networks fitted to all runs, and why training stopped; of an average of networks, the first."
-    return Table("networks-table", caption, columns, place=Place.SUPPLEMENT, stub=2)
+    caption = "Structure and training of the networks fitted to all runs."
+    notes = ["Stopped, the criterion that ended the training."]
+    if any(table["kept"].sum() > 1 for table in trained.values()):
+        notes.append("Where several networks are averaged, the first is described.")
+    return Table("networks-table", caption, columns, notes, Place.SUPPLEMENT, stub=2)
 
 
 def _weights_and_scaling(inputs: ReportInputs) -> Iterator[Block]:
@@ -111,7 +124,10 @@ def _weights_and_scaling(inputs: ReportInputs) -> Iterator[Block]:
         yield Table("weights", f"Weights and biases of {named}.", columns, [symbols_note(inputs)], Place.SUPPLEMENT)
         if (response, label) in scalings:
             caption = f"Scaling, as (actual − offset)/scale, of {named}."
-            columns = columns_of(scalings[response, label], inputs.shown)
+            scaling = scalings[response, label]
+            columns = columns_of(scaling.drop(columns=["offset", "scale"]), inputs.shown)
+            for name in ("offset", "scale"):  # each variable has its own unit, so they cannot share their decimals
+                columns.append(Column(header_text(name), [setting(value, _SCALING_DIGITS) for value in scaling[name]]))
             yield Table("scaling", caption, columns, place=Place.SUPPLEMENT)
     for (response, label), table in scalings.items():
         yield NumberSheet("Scaling", table, {"response": response, "model": label})

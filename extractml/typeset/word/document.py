@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import count
 
@@ -86,8 +87,9 @@ def _block_xml(block: Block, following: Block | None, text: TextWriter) -> Itera
 def _append(document: Document, xml: str) -> None:
     """Adds paragraphs and tables at the end of the text, which is before the page's settings."""
     page_settings = document.element.body[-1]
-    for element in list(parse_xml(f"<w:body {nsdecls('w', 'm')}>{xml}</w:body>")):
-        page_settings.addprevious(element)
+    for element in parse_xml(f"<w:body {nsdecls('w', 'm')}>{xml}</w:body>"):
+        # A copy declares its own namespaces. Without that, lxml takes quadratic time to move a long table.
+        page_settings.addprevious(deepcopy(element))
 
 
 def _add_picture(document: Document, picture: Picture, description: str) -> None:
