@@ -44,3 +44,4 @@ models:
       mutation: 0.01
       folds: 1                                        # sizes are scored on one split of the training rows
 optimize: {model: ann-ga}                             # the report follows the networks for every response
+report: {title: "Prediction of 12 grapevine phenolics with neural networks, on simulated data"}

@@ -143,7 +143,7 @@ def optimum_search(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
 
 def _optimum(inputs: PlotInputs) -> Recommendation:
     if not inputs.optimum:
-        raise NothingToPlot("this study has no optimum, as it has no goal or no factor that can be set.")
+        raise NothingToPlot(inputs.why_no_optimum)
     return inputs.optimum
 
 

@@ -61,7 +61,7 @@ class Holding:
         given = {}
         if hold == "optimum":
             if not inputs.optimum:
-                raise fault("this study has no optimum, as it has no goal or no factor that can be set.", argument)
+                raise fault(inputs.why_no_optimum, argument)
             point = inputs.optimum.x[0]
         else:
             point = centre_of(dataset.factors, dataset.x)

@@ -94,13 +94,26 @@ class PlotInputs:
 
     @cached_property
     def optimum(self) -> Recommendation | None:
-        """The best conditions by the chosen models; None if no response has a goal, or no factor can be set."""
+        """The best conditions by the chosen models, if they give ground for any."""
+        if self.recommendation is None or self.recommendation.is_flat:
+            return None
+        return self.recommendation
+
+    @cached_property
+    def recommendation(self) -> Recommendation | None:
+        """The optimum or, by the mean, the best measured row; None with no goal, or no factor that can be set."""
         config = self.run.config
         if all(factor.covariate for factor in self.run.dataset.factors):
             return None
         if config.optimize.goals or any(spec.goal != "none" for spec in config.responses.values()):
             return recommend(self.run, self.choice)
         return None
+
+    @property
+    def why_no_optimum(self) -> str:
+        if self.recommendation:
+            return "this study has no optimum, as its model is the mean, the same at every setting."
+        return "this study has no optimum, as it has no goal or no factor that can be set."
 
     @cached_property
     def rival_optima(self) -> list[Recommendation]:

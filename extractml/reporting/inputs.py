@@ -9,7 +9,8 @@ import pandas as pd
 from extractml.config.study import DEFAULT_MODELS
 from extractml.errors import InputError
 from extractml.experiment.design_structure import blend_columns
-from extractml.experiment.recognition import RecognizedDesign, design_of
+from extractml.experiment.recognition import design_of
+from extractml.experiment.recognized_design import RecognizedDesign
 from extractml.export.joining import join_columns
 from extractml.plots.inputs import PlotInputs
 from extractml.reporting.included.step import IncludedStep

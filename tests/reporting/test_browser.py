@@ -37,7 +37,7 @@ function measure(frame) {
 @pytest.mark.skipif(not BROWSER, reason="Chromium is not installed")
 def test_the_page_fits_a_desktop_and_a_phone(study, pomelo, tmp_path):
     name = "<script>document.title = 1</script>"
-    folder = extractml.report(study(pomelo, name=name), to="html", jobs=1).folder.resolve()
+    folder = extractml.report(study(pomelo, name=name, report={"title": name}), to="html", jobs=1).folder.resolve()
     (folder / "probe.html").write_text(PROBE)
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
     flags += " disable-component-update disable-sync"

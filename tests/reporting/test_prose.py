@@ -13,6 +13,7 @@ from extractml.reporting.inputs import ReportInputs
 from extractml.results.model_choice import choose_models
 from extractml.typeset.blocks import Figure, Heading, Paragraph, Place, Table
 from extractml.typeset.numbering import Numbering
+from extractml.typeset.numbers import tuned
 from extractml.workers import Workers
 from tests.helpers import fitted
 
@@ -25,6 +26,8 @@ ONLY_IN_THE_WORKBOOK = re.compile(r"This is [\d.]+ times.*?\)\.|This check had.*
 
 @dataclass
 class Paper:
+    title: str
+    numbers: set[str]  # of every table and figure, and of the supplement's equations
     methods: str
     results: str
     references: list[str]
@@ -34,7 +37,8 @@ class Paper:
 
 
 def paper_of(run):
-    blocks = describe(ReportInputs(run, choose_models(run, None)[0], Workers(1, None, None))).blocks
+    report = describe(ReportInputs(run, choose_models(run, None)[0], Workers(1, None, None)))
+    blocks = report.blocks
     numbering = Numbering(blocks)
     parts = {}
     for block in blocks:
@@ -44,7 +48,10 @@ def paper_of(run):
             part.append("".join(map(str, numbering.resolved(block.text))).replace("\u00a0", " "))
     tables = [block for block in blocks if isinstance(block, Table)]
     cells = [cell for table in tables for column in table.columns for cell in column.cells]
+    numbers = filter(None, map(numbering.of, blocks))
     return Paper(
+        report.title,
+        {f"{each.kind[:2]} {each.prefix}{each.count}" for each in numbers if each.prefix or each.kind != "Equation"},
         " ".join(parts["Materials and methods"]),
         " ".join(parts["Results and discussion"]),
         parts["References"],
@@ -125,6 +132,48 @@ def test_figures_are_first_cited_in_the_order_of_their_numbers(papers, name):
     assert cited == list(range(1, len(cited) + 1))
 
 
+def cited_in(paper):
+    """Reads such citations as "Tables S1–S3 and S5", as a copy editor would."""
+    cited = set()
+    for kind, numbers in re.findall(r"(Ta|Fi|Eq)\w*\.? ((?:S?\d+(?:–|, | and )?)+)", paper.methods + paper.results):
+        for prefix, first, last in re.findall(r"(S?)(\d+)(?:–S(\d+))?", numbers):
+            cited |= {f"{kind} {prefix}{count}" for count in range(int(first), int(last or first) + 1)}
+    return cited
+
+
+@STUDIES
+def test_the_text_cites_all_that_the_paper_and_the_supplement_hold(papers, name):
+    assert cited_in(papers[name]) == papers[name].numbers
+
+
+def test_the_title_says_what_the_study_is(papers):
+    assert papers["one"].title == (
+        "Effects of time, heat and ethanol on TPC: optimization with response surface and Gaussian process models"
+    )
+    assert papers["twelve"].title.endswith("on 12 responses: optimization with response surface models")
+    assert papers["screening"].title == "Screening of five factors for their effects on gain"
+    assert papers["mixture"].title.startswith("Effects of the proportions of water, ethanol and acetone on TPC")
+
+
+def test_the_mean_gives_no_optimum(tmp_path):
+    table = composite({"TPC": peak})
+    paper = paper_of(run_of(table, 3, tmp_path, models={"mean": MODELS["mean"]}, report={"title": "My own"}))
+    assert paper.title == "My own"
+    assert "optimum" not in paper.tables and "were sought" not in paper.methods
+    assert f"The best measured result was that of run {table['TPC'].idxmax() + 1} (" in paper.results
+
+
+def test_a_model_behind_the_mean_is_not_said_to_lead(tmp_path):
+    models = {"mean": MODELS["mean"], "rsm": MODELS["rsm"], "mlr": {"family": "linear"}}
+    table = composite({"TPC": lambda a, b, c: 9 + a * b * c})
+    assert "the mean had the lowest RMSE, and the MLR" in paper_of(run_of(table, 3, tmp_path, models=models)).results
+
+
+@pytest.mark.parametrize(("value", "text"), [(161560, "1.62 × 10⁵"), (999.7, "1.00 × 10³"), (48.703, "48.7")])
+def test_a_tuned_value_has_three_digits(value, text):
+    assert str(tuned(value)) == text
+
+
 @STUDIES
 def test_the_text_has_no_code_no_advice_and_no_gaps(papers, name):
     text = f"{papers[name].methods} {papers[name].results}"
@@ -192,6 +241,9 @@ def test_a_holdout_of_networks_gets_the_papers_tables(tmp_path):
     run = run_of(table, 3, tmp_path, models=models, validation={"scheme": "holdout", "test_size": 4})
     paper = paper_of(run)
     assert "a random split into 14 training and 4 test runs" in paper.methods
+    assert cited_in(paper) == paper.numbers
+    assert "In cross-validation, the" in paper.results
+    assert "Cross-validation" in {column.group for column in paper.tables["comparison"].columns}
     described = {str(column.header): column.cells[-1] for column in paper.tables["descriptives"].columns}
     assert (described["Mean"], described["SD"]) == (f"{table['TPC'].mean():.2f}", f"{table['TPC'].std():.2f}")
     assert list(map(str, paper.tables["sizes"].columns[1].cells)) == ["2", "3"]

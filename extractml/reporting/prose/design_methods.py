@@ -7,7 +7,7 @@ import numpy as np
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns, blend_total
 from extractml.experiment.factor_scale import LINEAR, LOG
-from extractml.experiment.recognition import RecognizedDesign
+from extractml.experiment.recognized_design import RecognizedDesign
 from extractml.reporting.inputs import ReportInputs
 from extractml.reporting.prose.references import cite
 from extractml.reporting.prose.wording import agreeing, grouped, names, opening, paragraph

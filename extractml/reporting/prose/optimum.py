@@ -25,12 +25,20 @@ def optimum(inputs: ReportInputs) -> Iterator[Paragraph]:
     """Gives the best conditions with their predictions, and says how far they can be trusted."""
     found = inputs.optimum
     if not found:
-        return
-    if all(inputs.family(label).is_baseline for label in found.choice.labels.values()):
-        yield Paragraph("As no model predicted better than the mean, the data do not identify optimal conditions.")
+        yield from paragraph(_best_measured(inputs))
         return
     yield from paragraph([*_best(inputs, found), *_other_model(inputs)])
     yield from paragraph([*_sureness(inputs, found), *_cautions(inputs, found)])
+
+
+def _best_measured(inputs: ReportInputs) -> Iterator[Text]:
+    """Where the model is the mean, names the best measured setting, and says that it is no optimum."""
+    found = inputs.recommendation
+    if not found or not found.best_run:
+        return
+    yield "As the predictions were the same under all conditions, the data do not identify an optimum."
+    runs = _runs_like(inputs, found.best_run.row)
+    yield f"The best measured result was that of {runs} (" + _conditions(inputs, found) + "), which may be chance."
 
 
 def _conditions(inputs: ReportInputs, found: Recommendation) -> Rich:

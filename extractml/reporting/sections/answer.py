@@ -34,6 +34,10 @@ def answer(inputs: ReportInputs) -> Iterator[Block]:
         sureness = [_with_labels(inputs, note) for note in optimum_tables.sureness_notes(optimum)]
         yield Paragraph(joined(" ", [_why_these_models(inputs), *sureness]), Place.HTML)
         yield _conditions_table(inputs, optimum)
+    elif inputs.recommendation:
+        no_ground = optimum_tables.no_ground_note(inputs.recommendation)
+        yield Paragraph(_with_labels(inputs, no_ground), Place.HTML, "lead")
+        yield Paragraph(_why_these_models(inputs), Place.HTML)
     else:
         yield Paragraph(_why_these_models(inputs), Place.HTML, "lead")
     if optimum:

@@ -7,10 +7,10 @@ import numpy as np
 from extractml.experiment.factor_scale import LOG, RECIPROCAL
 from extractml.reporting.coding import SAME_CODE, CodedFactor, coded_factors
 from extractml.reporting.inputs import ReportInputs
-from extractml.reporting.prose.wording import names
+from extractml.reporting.prose.wording import agreeing, names
 from extractml.reporting.wording import signed
 from extractml.typeset.blocks import Block, Column, Table
-from extractml.typeset.spans import Text
+from extractml.typeset.spans import Text, listed
 
 # The places of a classical design's levels, from the lower axial one to the upper.
 _HEADERS = {-2: "−α", -1: "−1", 0: "0", 1: "+1", 2: "+α"}
@@ -89,10 +89,12 @@ def _listed_levels(each: CodedFactor) -> str:
 def _notes(inputs: ReportInputs, factors: list[CodedFactor], placed: list[dict[int, float]]) -> Iterator[Text]:
     """Gives the coding that the columns do not show, and says which factors are of a special kind."""
     shown = inputs.shown
+    covariates = [shown.symbol(each.factor.name) for each in factors if each.factor.covariate]
+    if covariates:
+        kind = agreeing(covariates, " is a covariate, which was", " are covariates, which were")
+        yield listed(covariates) + kind + " measured and not set."
     for each, places in zip(factors, placed, strict=True):
         symbol = shown.symbol(each.factor.name)
-        if each.factor.covariate:
-            yield symbol + " is a covariate, which was measured and not set."
         if each.factor.categorical or each.low == each.high:
             continue
         if each.is_component and inputs.polynomials:
