@@ -1,6 +1,6 @@
 """LS-SVM's leave-one-out errors in closed form, for a whole swarm of (γ, σ²) at once.
 
-With Q a basis of the vectors that sum to 0 (which removes the bias) and QᵀKQ = U·diag(λ)·Uᵀ, V = QU:
+Centring K's rows and columns removes the bias. With λ and V its eigenvalues and eigenvectors, but for the constant one:
 
     A = V·diag(1 / (λ + 1/γ))·Vᵀ,   α = A·y,   and leaving out the rows g gives the errors A_gg⁻¹·α_g.
 
@@ -32,7 +32,6 @@ class LeaveOneOut:
         self.scored_rows = int(free.sum())
         self.targets = targets[order]
         self.paired = pairs(kernel, inputs[order], inputs[order])
-        self.basis = np.linalg.qr(np.ones((len(order), 1)), mode="complete")[0][:, 1:]  # Q
         rows = len(order)
         self.capacity = min(max(_MOST_REMEMBERED // rows**2, 1), _MOST_WIDTHS)
         self.slots: dict[float, int] = {}
@@ -72,9 +71,13 @@ class LeaveOneOut:
         """Puts the widths' eigendecompositions into the next free slots."""
         place = slice(len(self.slots), len(self.slots) + len(widths))
         kernels = gram(self.kernel, self.paired[None], np.array(widths)[:, None, None], self.degree)
-        eigenvalues, eigenvectors = np.linalg.eigh(self.basis.T @ kernels @ self.basis)
-        vectors = self.basis @ eigenvectors
-        self.eigenvalues[place] = np.maximum(eigenvalues, 0)
+        centred = kernels - kernels.mean(axis=1, keepdims=True)
+        centred -= centred.mean(axis=2, keepdims=True)
+        # This gives the constant vector the one negative eigenvalue, so that it comes first and can be dropped.
+        centred -= (1 + kernels.max(axis=(1, 2), keepdims=True)) / len(self.targets)
+        eigenvalues, eigenvectors = np.linalg.eigh(centred)
+        vectors = eigenvectors[:, :, 1:]
+        self.eigenvalues[place] = np.maximum(eigenvalues[:, 1:], 0)
         self.projections[place] = self.targets @ vectors
         self.vectors[place] = vectors[:, : self.scored_rows]
         self.slots.update(zip(widths, range(place.start, place.stop), strict=True))
