@@ -25,6 +25,9 @@ from extractml.workers import Progress, Workers
 
 StudySource = Study | str | os.PathLike[str]  # a path is a config file, a run's directory or a `Run`
 
+# The search for the optimum, and with it a report, slows steeply with the factors.
+MOST_FACTORS = 100
+
 
 class StudyOptions(TypedDict, total=False):
     """The keywords that every function on a study takes.
@@ -77,6 +80,7 @@ def open_study(
 
 def _find_or_fit(study: Study, runs_dir: Path, workers: Workers, thorough: bool) -> Run:
     """The run with this very config and table, or else a new one. Either gets the study's confirmations."""
+    _refuse_too_many_factors(study)
     dataset = study.read_dataset()
     config = with_models_for_design(study.config, dataset)
     identity = Identity.of(config, dataset)
@@ -95,6 +99,13 @@ def _find_or_fit(study: Study, runs_dir: Path, workers: Workers, thorough: bool)
     confirmations = Confirmations(run)
     confirmations.gather()
     return replace(run, notices=(*run.notices, *confirmations.findings()))
+
+
+def _refuse_too_many_factors(study: Study) -> None:
+    count = len(study.config.factors)
+    if count > MOST_FACTORS:
+        message = f"there are {count:,}, and the limit is {MOST_FACTORS}. Keep those that may matter most."
+        raise study.error(("factors",), message)
 
 
 def _reused(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path) -> Run | None:

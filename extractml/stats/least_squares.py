@@ -10,6 +10,10 @@ from extractml.arrays import Floats, Ints
 ALIASED = 1e-7
 # Residuals or effects below this share of the largest response are the rounding of 0.
 _EXACT_FIT = 1e-12
+# Past this many numbers in the model matrix, the normal equations are tried first: they take a tenth of the time.
+_LARGE_MATRIX = 200_000
+# They square the condition number. While trace(XᵀX)·trace((XᵀX)⁻¹) is below this, enough digits are left.
+_WELL_CONDITIONED = 1e9
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,8 @@ class LeastSquares:
 def least_squares(matrix: Floats, y: Floats) -> LeastSquares:
     """Fits by the singular value decomposition X = USVᵀ, which gives b = VS⁻¹Uᵀy.
 
+    A large matrix that is far from aliased is fitted by the normal equations instead.
+
     Args:
         matrix: The model matrix. Its columns may be aliased.
         y: The observations.
@@ -71,13 +77,37 @@ def least_squares(matrix: Floats, y: Floats) -> LeastSquares:
     Returns:
         The fit. Where columns are aliased, its coefficients are the smallest of those that fit equally well.
     """
-    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
-    kept = singular > ALIASED * singular[0]
-    root = right[kept].T / singular[kept]
-    projection = y @ left[:, kept]
-    residuals = y - left[:, kept] @ projection
+    root = _root_by_cholesky(matrix)
+    if root is None:
+        left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+        kept = singular > ALIASED * singular[0]
+        root = right[kept].T / singular[kept]
+        projection = y @ left[:, kept]
+        residuals = y - left[:, kept] @ projection
+        coefficients = root @ projection
+        size = singular[0]
+    else:
+        coefficients = root @ (y @ matrix @ root)
+        # Fitting the residuals once more wins back the digits that the normal equations lose.
+        coefficients += root @ ((y - matrix @ coefficients) @ matrix @ root)
+        residuals = y - matrix @ coefficients
+        size = np.linalg.norm(matrix)
     rounding = _EXACT_FIT * np.abs(y).max()
     residuals[np.abs(residuals) <= rounding] = 0
-    coefficients = root @ projection
-    coefficients[np.abs(coefficients) * singular[0] <= rounding] = 0
-    return LeastSquares(matrix, coefficients, root, residuals, float(residuals @ residuals), int(kept.sum()))
+    coefficients[np.abs(coefficients) * size <= rounding] = 0
+    return LeastSquares(matrix, coefficients, root, residuals, float(residuals @ residuals), root.shape[1])
+
+
+def _root_by_cholesky(matrix: Floats) -> Floats | None:
+    """L⁻ᵀ, where XᵀX = LLᵀ. None for a small matrix, or one whose columns are anywhere near aliased."""
+    rows, columns = matrix.shape
+    if matrix.size <= _LARGE_MATRIX or rows < columns:
+        return None
+    products = matrix.T @ matrix
+    try:
+        root = np.linalg.inv(np.linalg.cholesky(products).T)
+    except np.linalg.LinAlgError:
+        return None
+    if np.trace(products) * np.square(root).sum() < _WELL_CONDITIONED:
+        return root
+    return None

@@ -64,9 +64,12 @@ def fit(spec: PolynomialSpec, data: Data, tasks: Sequence[Task]) -> list[Model |
     """
     whole = Regression.of(data)
     terms = _starting_terms(spec, whole)
-    count = selection.column_count(whole, terms)
-    if count > MOST_COLUMNS:
+    if selection.is_too_large(whole, terms):
+        count = selection.column_count(whole, terms)
         limit = f"This model has {count:,} coefficients, and the limit is {MOST_COLUMNS:,}."
+        if count <= MOST_COLUMNS:
+            most = selection.MOST_NUMBERS // len(data.y)
+            limit = f"This model has {count:,} coefficients, and with {len(data.y):,} rows the limit is {most:,}."
         return [Failure("too-large", f"{limit} Choose a lower `order`.")] * len(tasks)
     block_count = data.blocks.max() + 1
     reserve = _reserve_terms(spec, whole, terms)
@@ -85,7 +88,7 @@ class SplitRequirements:
         """The needs of a model, or None where it cannot be fitted even to all the rows."""
         whole = Regression.of(as_modelled(data))
         terms = _starting_terms(spec, whole)
-        if selection.column_count(whole, terms) > MOST_COLUMNS:
+        if selection.is_too_large(whole, terms):
             return None
         needs = cls(whole, terms)
         if not needs._solution.estimable:

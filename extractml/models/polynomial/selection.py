@@ -15,6 +15,8 @@ from extractml.stats.significance import f_test
 
 # The fit summary tries orders that nobody asked for, so it stops sooner.
 _MOST_SUMMARY_COLUMNS = MOST_COLUMNS // 4
+# A fit holds a few copies of its model matrix, each of 160 MB at this limit.
+MOST_NUMBERS = 20_000_000
 # A sum of squares below this share of Σy² is rounding.
 _NEGLIGIBLE_SS = 1e-20
 
@@ -47,6 +49,12 @@ def column_count(regression: Regression, terms: Sequence[Term]) -> int:
     return sum(math.prod(factor_df[index] for index in term) for term in terms)
 
 
+def is_too_large(regression: Regression, terms: Sequence[Term], most_columns: int = MOST_COLUMNS) -> bool:
+    """Whether the terms' model matrix has too many columns, or too many numbers in all."""
+    count = column_count(regression, terms)
+    return count > most_columns or count * len(regression.data.y) > MOST_NUMBERS
+
+
 def sequential(regression: Regression) -> Iterator[SequentialTest]:
     """Tests the orders from linear up, as far as the first that is aliased."""
     factors = regression.data.factors
@@ -55,7 +63,7 @@ def sequential(regression: Regression) -> Iterator[SequentialTest]:
         if order != "linear" and pair_count(factors) > _MOST_SUMMARY_COLUMNS:
             return
         terms = terms_of(order, factors, regression.blend)
-        if order != "linear" and column_count(regression, terms) > _MOST_SUMMARY_COLUMNS:
+        if order != "linear" and is_too_large(regression, terms, _MOST_SUMMARY_COLUMNS):
             return
         if terms == below.terms:
             continue
@@ -88,7 +96,7 @@ def p_before_selection(regression: Regression, candidates: Sequence[Term], choic
         candidates: All the terms that were on offer. They are tested together.
         choices: The number of such sets from which the responses picked this one, for Bonferroni's correction.
     """
-    if column_count(regression, candidates) > MOST_COLUMNS:
+    if is_too_large(regression, candidates):
         return np.nan
     p = _p_added(regression, regression.solve([INTERCEPT]), regression.solve(candidates))
     return float(np.minimum(p * choices, 1))
