@@ -2,21 +2,25 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from extractml.arrays import Bools, Floats
 from extractml.config.models.polynomial import Term
 from extractml.experiment.data import Factor
-from extractml.experiment.terms import pair_count, terms_of
+from extractml.experiment.terms import is_square, pair_count, terms_of
 
 # Singular values below this share of the largest are rounding, as of ⅓ to 0.333333: the columns are aliased.
 _ALIASED = 1e-7
 # A column with less weight than this in an alias is there only by rounding.
 _LEAST_WEIGHT = 1e-4
 _ROWS_PER_COLUMN = 10
+# No squared singular value below this share of their sum puts all of them far above `_ALIASED`.
+_PLAINLY_NOT_ALIASED = 1e-11
 # Beyond this many coefficients, a fit on every fold takes too long.
 MOST_COLUMNS = 2000
+_MOST_CELLS = 30_000_000  # of a model matrix, of which a fit holds several copies
 # With fewer degrees of freedom for the error, the F test of a main effect misses even large ones. Squares may leave
 # one less, as in an L9 with three factors: without them, a peak at the middle level would go unseen.
 _ERROR_DF_BESIDE_INTERACTIONS = 3
@@ -50,7 +54,8 @@ def supported_terms(
     whole = terms_of("quadratic", factors, blend)
     quadratic = tuple(term for term in whole if not is_square(term) or term[0] in curved)
     factor_df = [max(len(factor.levels) - 1, 1) for factor in factors]
-    if sum(math.prod(factor_df[index] for index in term) for term in quadratic) > MOST_COLUMNS:
+    width = sum(math.prod(factor_df[index] for index in term) for term in quadratic)
+    if width > MOST_COLUMNS or width * len(block_contrasts) > _MOST_CELLS:
         return linear
 
     def aliased(terms: Sequence[Term]) -> tuple[set[Term], int]:
@@ -92,13 +97,13 @@ def _can_be_tested(terms: Sequence[Term], error_df: int) -> bool:
     return error_df >= _ERROR_DF_BESIDE_SQUARES
 
 
-def is_square(term: Term) -> bool:
-    return len(term) == 2 and term[0] == term[1]
-
-
 def _aliased_columns(matrix: Floats) -> Bools:
     """Marks the columns whose coefficients the rows do not determine: those that reach outside the row space."""
     if len(matrix) > matrix.shape[1]:
+        gram = matrix.T @ matrix
+        with suppress(np.linalg.LinAlgError):  # a Cholesky factor costs a fraction of the singular values
+            np.linalg.cholesky(gram - _PLAINLY_NOT_ALIASED * np.trace(gram) * np.eye(len(gram)))
+            return np.zeros(len(gram), bool)
         matrix = np.asarray(np.linalg.qr(matrix, mode="r"))  # it has the same row space, and is far smaller
     _, singular, right = np.linalg.svd(matrix, full_matrices=False)
     row_space = right[singular > _ALIASED * singular[0]]

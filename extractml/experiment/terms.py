@@ -84,7 +84,7 @@ def term_name(term: Term, names: Sequence[str], join: str = ":") -> str:
 
 def form_of(terms: Collection[Term], factors: Sequence[Factor], blend: Collection[int] = ()) -> str:
     """Names a set of terms for people, as in `quadratic` or `main effects + 2 squares`."""
-    squares = sum(len(term) == 2 and term[0] == term[1] for term in terms)
+    squares = sum(map(is_square, terms))
     has_curves = squares > 0 or len(blend) > 0
     highest_degree = max(map(len, terms), default=0)
     for order in ORDERS[: highest_degree + 1]:
@@ -98,6 +98,10 @@ def form_of(terms: Collection[Term], factors: Sequence[Factor], blend: Collectio
         if count:
             parts.append(f"{count} {noun}{'s' * (count > 1)}")
     return " + ".join(parts)
+
+
+def is_square(term: Term) -> bool:
+    return len(term) == 2 and term[0] == term[1]
 
 
 def contains(term: Term, part: Term) -> bool:
