@@ -59,7 +59,7 @@ def find_layout(head: list[list[Entry]], wanted: Sequence[str]) -> Layout | None
     body = [row for row in rows[start:] if any(row)][:_ROWS_TO_TELL_ASSAYS]
     headers = joined_headers(rows[top:start], names_row - top, body)
     if top and top == names_row:
-        headers = with_conditions(headers, rows[top - 1])
+        headers = with_conditions(headers, rows[top - 1], body)
     return Layout(headers, unpadded[names_row:start], start)
 
 

@@ -62,14 +62,18 @@ def joined_headers(rows: list[list[str]], names_row: int, body: list[list[str]])
     return tuple(headers)
 
 
-def with_conditions(headers: tuple[Header, ...], above: list[str]) -> tuple[Header, ...]:
+def with_conditions(headers: tuple[Header, ...], above: list[str], body: list[list[str]]) -> tuple[Header, ...]:
     """Adds a row such as `T (°C), 40, 50, 60` to the headers below it, where it tells equal ones apart."""
     places = [place for place, cell in enumerate(above) if is_number(cell)]
-    names = [cell for cell in above[: min(places, default=0)] if cell]
     if len(places) < 2 or len({headers[place].text for place in places}) == len(places):
         return headers
-    name = names[-1] if names else ""
     joined = list(headers)
+    name = ""
+    for place, cell in enumerate(above[: places[0]]):
+        if not headers[place].text and any(row[place] for row in body):  # it heads its own column
+            joined[place] = Header(cell)
+        elif cell and cell != headers[place].text:  # a header that is merged down stands in both rows
+            name = cell
     value = ""
     for place in range(places[0], len(headers)):
         header = headers[place]
