@@ -11,9 +11,9 @@ from extractml.init_config.columns import ReadColumn
 from extractml.init_config.dependence import determines
 from extractml.init_config.design_evidence import imbalance
 from extractml.init_config.grounds import Grounds, Guess
-from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
 from extractml.tables.derived_columns import MOST_COMPARED_COLUMNS, is_copy, pair_off
 from extractml.tables.layout.header_names import key_of
+from extractml.tables.syntax.level_words import FARTHEST_CODE
 
 _FEWEST_PLOTS = 4  # 1, 2, 3 are more likely a factor's levels
 _MOST_IMBALANCE = 0.5  # of a column that others may be derived from

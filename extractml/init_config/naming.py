@@ -9,9 +9,9 @@ from extractml.init_config.columns import ReadColumn
 from extractml.init_config.draft import Draft
 from extractml.init_config.goals import guess_goal
 from extractml.init_config.grounds import Grounds, Guess
-from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
 from extractml.tables.layout.header_names import Header
 from extractml.tables.sheet import Sheet
+from extractml.tables.syntax.level_words import FARTHEST_CODE
 
 _LONGEST_NAME = 60
 

@@ -6,4 +6,5 @@
 4. `study` makes a `Dataset` of the columns that a config names.
 
 `sheet.py` runs the first three. `syntax` holds the spelling of numbers and units, which all of them need.
+The other modules tell what a column or a row is for, by its header or its numbers, to `init` and the lab commands.
 """

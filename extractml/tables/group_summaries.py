@@ -1,6 +1,6 @@
 """Finds, by their numbers, the rows that sum up the replicates above them: a mean, an SD and the like."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -33,26 +33,22 @@ def find_group_summaries(marks: Sequence[Bools], columns: Sequence[Floats], name
     """
     for marked in marks:
         firsts = np.flatnonzero(marked & ~np.roll(marked, 1))
-        for size, groups in _groupings(firsts, len(marked)):
-            rows = [firsts + offset for offset in range(size)]
-            are_named = [all(position in named for position in each) for each in rows]
-            # A row such as Maximum goes by its name, below one that the numbers bear out.
-            if _sum_up(rows[0], groups, columns, are_named[0]) and all(
-                is_named or _sum_up(each, groups, columns, is_named=True)
-                for each, is_named in zip(rows[1:], are_named[1:], strict=True)
-            ):
-                return sorted(np.concatenate(rows).tolist())
+        if not len(firsts):
+            continue
+        size = len(marked) - firsts[-1]  # as many summaries close each group as close the table
+        starts = np.append(0, firsts[:-1] + size)
+        if size > MOST_SUMMARIES or (firsts - starts < 2).any():
+            continue
+        groups = [slice(start, end) for start, end in zip(starts, firsts, strict=True)]
+        rows = [firsts + offset for offset in range(size)]
+        are_named = [all(position in named for position in each) for each in rows]
+        # A row such as Maximum goes by its name, below one that the numbers bear out.
+        if _sum_up(rows[0], groups, columns, are_named[0]) and all(
+            is_named or _sum_up(each, groups, columns, is_named=True)
+            for each, is_named in zip(rows[1:], are_named[1:], strict=True)
+        ):
+            return sorted(np.concatenate(rows).tolist())
     return []
-
-
-def _groupings(firsts: Ints, height: int) -> Iterator[tuple[int, list[slice]]]:
-    """How many summaries close each group, and the groups, if the summaries begin at these rows and end the table."""
-    if not len(firsts) or height - firsts[-1] > MOST_SUMMARIES:
-        return
-    size = int(height - firsts[-1])
-    starts = np.append(0, firsts[:-1] + size)
-    if (firsts - starts >= 2).all():
-        yield size, [slice(start, end) for start, end in zip(starts, firsts, strict=True)]
 
 
 def _sum_up(rows: Ints, groups: list[slice], columns: Sequence[Floats], is_named: bool) -> bool:

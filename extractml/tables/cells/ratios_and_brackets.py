@@ -9,11 +9,10 @@ from extractml.config.dataset import Brackets, ratio_value, varying_side
 from extractml.experiment.dataset import Notation
 from extractml.tables.layout.header_names import Header
 from extractml.tables.syntax.grammar import Cell
+from extractml.tables.syntax.level_words import FARTHEST_CODE
 from extractml.tables.syntax.units import known_unit
 
 Values: TypeAlias = dict[str, float]  # of the numbers as they were typed
-
-FARTHEST_CODE = 4  # no design's axial runs lie beyond
 
 _RETYPE = (
     "Excel turns ratios into times, and 1:60 and above into fractions: format the column as text and type it again"

@@ -12,10 +12,10 @@ from extractml.tables.files.grid import Entry, text_of
 from extractml.tables.files.rectangle import Rectangle
 from extractml.tables.layout.summary_rows import names_statistic
 from extractml.tables.syntax.grammar import is_censored, is_missing, is_number, leading_number
+from extractml.tables.syntax.level_words import FARTHEST_CODE
 from extractml.tables.syntax.units import tidy
 
 _EMPTY, _NUMBER, _WORD, _DASH = range(4)
-_FARTHEST_CODE = 4
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _mark_code_headers(texts: np.ndarray, kinds: np.ndarray) -> None:
             continue
         below = [leading_number(text) for text in texts[row + 1, columns]]
         is_named = left > 0 and kinds[row + 1, :left].any() and not numbers[row + 1, left - 1]
-        looks_coded = all(abs(value) <= _FARTHEST_CODE for value in below) and min(below) <= 0
+        looks_coded = all(abs(value) <= FARTHEST_CODE for value in below) and min(below) <= 0
         if is_named and not looks_coded and (_rises(below) or -1 in codes):
             kinds[row, columns] = _WORD
 

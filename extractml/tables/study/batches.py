@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from extractml.arrays import Ints
 from extractml.config.study import Config
+from extractml.tables.column_roles import FOLLOW_UP
 from extractml.tables.layout.header_names import key_of
 from extractml.tables.sheet import Sheet
 from extractml.tables.study.column_names import wanted_names
@@ -21,7 +22,6 @@ WHY_BATCHES = "it lets every model allow for a shift between these runs and the 
 _HEADER = "batch"
 _SPARE_HEADER = "run batch"  # where the config reads a column `batch` for something else
 _FIRST = "1"
-_FOLLOW_UP = re.compile(r"follow-up \d+")
 _NO_HEADER = re.compile(r"(?i)column \d+|unnamed.*")  # rows may be pasted without their new header
 
 
@@ -46,7 +46,7 @@ def new_labels(config: Config, taken: tuple[str, ...], count: int) -> list[int] 
     if is_numbered and all(label.isdecimal() for label in taken):
         last = max(map(int, taken), default=1)
         return list(range(last + 1, last + 1 + count))
-    last = max((int(label.split()[1]) for label in taken if _FOLLOW_UP.fullmatch(label)), default=0)
+    last = max((int(label.split()[1]) for label in taken if FOLLOW_UP.fullmatch(label)), default=0)
     return [f"follow-up {number}" for number in range(last + 1, last + 1 + count)]
 
 
@@ -63,7 +63,7 @@ def batch_labels(table: Sheet, config: Config) -> NDArray[np.str_] | None:
             named = labels != ""
         elif not table.holds_only_numbers(place):
             labels = np.array([str(entry).strip().casefold() for entry in table.entries(place)])
-            named = np.array([bool(_FOLLOW_UP.fullmatch(label)) for label in labels.tolist()], bool)
+            named = np.array([bool(FOLLOW_UP.fullmatch(label)) for label in labels.tolist()], bool)
         else:
             continue
         if named.any():

@@ -6,8 +6,8 @@ from extractml.arrays import Floats
 from extractml.config.dataset import FactorSpec
 from extractml.errors import InputError
 from extractml.experiment.factor_scale import LINEAR, from_scale, to_scale
-from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE
 from extractml.tables.sheet import Sheet
+from extractml.tables.syntax.level_words import FARTHEST_CODE
 
 _SYMMETRY = 0.01  # axial codes such as -1.68 and 1.682 cancel to within their rounding
 _MOST_CODES = 11  # a Doehlert design has 7, and a few runs may have missed their level

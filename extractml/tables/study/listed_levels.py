@@ -8,12 +8,12 @@ from extractml.arrays import Floats
 from extractml.errors import InputError, listing
 from extractml.experiment.dataset import Notation
 from extractml.tables.cells.column_numbers import read_numbers
-from extractml.tables.cells.ratios_and_brackets import FARTHEST_CODE, CellError
+from extractml.tables.cells.ratios_and_brackets import CellError
 from extractml.tables.layout.header_names import Header
 from extractml.tables.layout.level_tables import FactorLevels
 from extractml.tables.sheet import Sheet
 from extractml.tables.syntax.grammar import is_missing, is_number
-from extractml.tables.syntax.level_words import code_of
+from extractml.tables.syntax.level_words import FARTHEST_CODE, code_of
 from extractml.tables.syntax.units import shortened
 
 _CODE_ROUNDING = 0.02  # 1.68 and 1.7 both stand for 1.682

@@ -12,12 +12,13 @@ from extractml.arrays import Bools, Floats, Ints
 from extractml.config.study import Config
 from extractml.experiment.dataset import Notation, Response
 from extractml.tables.cells.column_numbers import Numbers
+from extractml.tables.column_roles import NUMBERED_REPLICATE_WORDS
 from extractml.tables.sheet import Sheet
 from extractml.tables.study.checks import refuse_other_unit
 from extractml.tables.study.column_names import find_for_key
 from extractml.tables.study.replicate_groups import number_by_labels
 
-_ASSAY_WORD = re.compile(r"(?i) ?\b(?:rep(?:licate|etition|eat)?|assay|trial|reading|run)\.?$")
+_ASSAY_WORD = re.compile(rf"(?i) ?\b(?:{NUMBERED_REPLICATE_WORDS})\.?$")
 
 
 @dataclass(frozen=True)

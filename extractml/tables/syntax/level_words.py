@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from extractml.tables.syntax.grammar import leading_number, mark_of
 
+FARTHEST_CODE = 4  # no design's axial runs lie beyond
 AXIAL = math.inf  # the code of +α, whose size only the runs can tell
 
 # The patterns are for text without case, accents and spaces.
