@@ -14,10 +14,13 @@ from extractml.tables.sheet import Sheet
 from extractml.tables.syntax.grammar import is_censored, is_number
 
 _WORD = re.compile(r"(?![lIoO][\dlIoO.,]*$)[^\W\d_]")  # l00 is a mistyped number
+_STATES_AN_AMOUNT = re.compile(r"(?i)[1-9]|^inf")  # `about 12.5` is no word for 0
+_NUMBERED_BLANK = re.compile(r"(?i)(.* )?(blank|blanco|branco|control\w*|ctrl|kontrol|空白|对照)[ _-]*\d")
 _SLOPE = r"(slope|gradient|pendiente|斜率)( .*)?"
 _LINE_FIGURES = rf"{_SLOPE}|(y )?(intercept\w*|截距)( .*)?|r( ?2|²| ?sq(uared?)?)?|lo[dq]( .*)?"
 _FEWEST_LEVELS = 3  # that show which way a measurement runs
 _STEADY = 0.8  # the correlation of a measurement with the levels' ranks
+_NEAR_ZERO = 0.25  # of the lowest standard: at a half, the next twofold dilution would pass for 0
 _SCATTER = 0.1  # of a measurement's range: how far the reading at 0 may lie on the wrong side of the next
 
 
@@ -38,6 +41,8 @@ def with_zero_for_word(sheet: Sheet, header: str, straight: bool) -> Sheet:
     others = [other for other in columns.free_headers(sheet, [header]) if columns.holds_numbers(sheet, other)]
     measurements = [columns.values(sheet, other) for other in others]
     for word in set(leading):
+        if _STATES_AN_AMOUNT.search(word) and not _NUMBERED_BLANK.fullmatch(word):
+            continue
         verdicts = [_lies_at_zero(x, y[~is_word], y[labels == word], straight) for y in measurements]
         if any(verdicts) and False not in verdicts:
             sheet = rewritten(sheet, sheet.find(header), labels == word, "0")
@@ -81,7 +86,7 @@ def _lies_at_zero(x: Floats, y: Floats, readings: Floats, straight: bool) -> boo
     reading = np.nanmean(readings)
     if straight:
         slope, intercept = np.polyfit(means.index, means, 1)
-        return bool(abs(reading - intercept) < max(abs(slope) * means.index[0] / 2, _SCATTER * means.std()))
+        return bool(abs(reading - intercept) < max(_NEAR_ZERO * abs(slope) * means.index[0], _SCATTER * means.std()))
     return bool(np.sign(trend) * (reading - means.iloc[0]) < _SCATTER * np.ptp(means))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from extractml import calibrate, dose_response, kinetics, single_factor
+from extractml import InputError, calibrate, dose_response, kinetics, single_factor
 from extractml.api.lab_paper import written_up
 from extractml.config.include import DoseResponseSpec, KineticsSpec
 
@@ -36,6 +36,14 @@ def test_standards_with_their_recipe_and_the_line_below(tmp_path):
     rows += [["", "", "", "Slope", 0.01, ""], ["", "", "", "R2", 0.999, ""]]
     result = calibrate(saved(tmp_path, *rows))
     assert (result.line.slope, len(result.line.x), len(result.samples)) == (pytest.approx(0.01), 10, 0)
+
+
+@pytest.mark.parametrize("word", ["about 5", "inf"])
+@pytest.mark.parametrize("command", [calibrate, dose_response])
+def test_a_mistyped_lowest_level_is_not_read_as_zero(command, word):
+    table = pd.DataFrame({"Concentration": [word, 10, 20, 40, 80], "Response": [4.9, 10, 20.2, 40, 80]})
+    with pytest.raises(InputError, match=f"row 1.*'{word}' is not a number"):
+        command(table)
 
 
 def test_numbered_replicates_keep_their_unit():
