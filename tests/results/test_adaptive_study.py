@@ -121,7 +121,7 @@ def test_a_follow_up_that_reads_low_does_not_spoil_the_optimum(family):
     measure = measuring(y=HILL)
     first = measure(50 + 30 * box_behnken())
     sheet = measure(extractml.suggest(extractml.Study(config, table=first)).table)
-    assert len(sheet.merge(first.drop_duplicates(list("abc")), on=list("abc"))) == 1
+    assert sheet.merge(first, on=list("abc")).empty  # a batch of three has no repeat to show its shift
     outcomes = {}
     for share in (1, 0.95):
         table = pd.concat([first, sheet.assign(y=share * sheet["y"])])
