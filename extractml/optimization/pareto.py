@@ -10,8 +10,10 @@ from extractml.optimization.goals import Goals, rank_within_limits
 from extractml.optimization.landscape import Landscape
 from extractml.optimization.polish import polish
 from extractml.optimization.rounding import rounded, settle
+from extractml.stages import counted
 
-_TIE_BREAK = 1e-6  # the importance of the other aims, at one aim's end of the front
+_TIE_BREAK = 1e-6  # the importance of the other aims, in choosing where to start for one aim's end of the front
+_TOLERANCE = 1e-9  # of a push; with many aims, a finer one spends most of its steps on rounding errors
 _SAME = 1e-3  # in ramps: closer points offer the same trade-off
 
 
@@ -23,22 +25,30 @@ def pareto_front(landscape: Landscape, best: Best, count: int, rng: np.random.Ge
     goals = landscape.goals
     scanned_values = landscape.values(best.scanned)
     extremes = []
-    for one_aim in np.eye(len(goals.aims)):
+    for aim, one_aim in zip(counted("Finding each goal's best", goals.aims), np.eye(len(goals.aims)), strict=True):
         lopsided = replace(goals.with_importances(one_aim + _TIE_BREAK), additive=True)
         start = best.scanned[lopsided.loss(scanned_values).argmin()]
-        extremes.append(_push(landscape, lopsided, start, rng))
+        extremes.append(_push(landscape, _alone(goals, aim), start, rng))
     rough = _front(landscape, np.vstack([best.points, *extremes, rounded(landscape.region, best.scanned)]), count)
     pushed = []
-    for point in rough:
+    for point in counted("Tracing the trade-offs", rough):
         no_aim_loses = goals.no_worse_than(landscape.values(point[None])[0])
         pushed.append(_push(landscape, no_aim_loses, point, rng))
     return _front(landscape, np.vstack(pushed), count)
 
 
+def _alone(goals: Goals, aim: int) -> Goals:
+    """One aim, within all the hard limits. The other aims need no predictions, and get their turn in the last push."""
+    limits = [
+        replace(goal, direction="none") for index, goal in enumerate(goals.goals) if goal.limited and index != aim
+    ]
+    return Goals((replace(goals.goals[aim], importance=1), *limits), additive=True)
+
+
 def _push(landscape: Landscape, towards: Goals, start: Floats, rng: np.random.Generator) -> Floats:
     """Improves a point for other goals, and gives it as one row. It stays if it would break the study's limits."""
     steered = replace(landscape, goals=towards)
-    settled = settle(steered, polish(steered, start, landscape.region.movable), rng)
+    settled = settle(steered, polish(steered, start, landscape.region.movable, _TOLERANCE), rng)
     if len(settled) and landscape.meets_limits(settled[0]):
         return settled
     return rounded(landscape.region, start[None])

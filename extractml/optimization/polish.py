@@ -15,7 +15,8 @@ from extractml.optimization.polytope import Polytope
 _MARGIN = 1e-8  # inside a hard limit, so that the solver's last digits cannot break it
 _ENTRY_MARGIN = 1e-5  # the same, for a point that comes from outside the limits
 _LEAST_GAIN = 1e-9  # of the loss; less is rounding error
-_OPTIONS = {"maxiter": 60, "ftol": 1e-12}
+_MOST_ITERATIONS = 60
+_EXACT = 1e-12  # of the loss; the solver stops when a step gains less
 
 
 def climb(landscape: Landscape, point: Floats) -> Floats:
@@ -32,7 +33,7 @@ def climb(landscape: Landscape, point: Floats) -> Floats:
         point = neighbours[losses.argmin()]
 
 
-def polish(landscape: Landscape, start: Floats, moving: Bools) -> Floats:
+def polish(landscape: Landscape, start: Floats, moving: Bools, tolerance: float = _EXACT) -> Floats:
     """Moves only the `moving` factors, and never gives a worse point. Hard limits come first, and then the aims."""
     region = landscape.region
     polytope = region.polytope_around(start)
@@ -46,7 +47,7 @@ def polish(landscape: Landscape, start: Floats, moving: Bools) -> Floats:
     if problem.loss(move) >= UNMET:
         move = min(move, problem.towards_limits(move), key=problem.loss)
     if problem.loss(move) < UNMET and landscape.goals.aims:
-        move = min(move, problem.towards_aims(move), key=problem.loss)
+        move = min(move, problem.towards_aims(move, tolerance), key=problem.loss)
     end = region.actual(problem.point(move)[None])[0]
     return np.where(moving, region.tidy(end).clip(region.low, region.high), start)
 
@@ -93,9 +94,9 @@ class _LocalProblem:
             short = np.minimum(self.values(move) @ slopes + intercepts - _ENTRY_MARGIN, 0)
             return float(short @ short), 2 * short @ slopes.T @ self.jacobian(move)
 
-        return _solve(shortfall, move, lambda move: self.room - self.normals @ move, lambda move: -self.normals)
+        return _solve(shortfall, move, lambda move: self.room - self.normals @ move, lambda move: -self.normals, _EXACT)
 
-    def towards_aims(self, move: Floats) -> Floats:
+    def towards_aims(self, move: Floats, tolerance: float) -> Floats:
         """Maximizes the merit within the hard limits.
 
         Each aim gets a height that must lie below all its lines, which takes the kinks out of the ramps. The solver's
@@ -117,7 +118,7 @@ class _LocalProblem:
             return np.hstack([np.vstack([by_value @ self.jacobian(state[:count]), -self.normals]), by_height])
 
         start = np.append(move, goals.attainment(self.values(move)))
-        return _solve(loss, start, slack, slack_slopes)[:count]
+        return _solve(loss, start, slack, slack_slopes, tolerance)[:count]
 
     def _inequalities(self) -> tuple[Floats, Floats, Floats]:
         """Gives the weights of the values, those of the heights, and the constants, in sums that must be ≥ 0.
@@ -143,9 +144,14 @@ class _LocalProblem:
 
 
 def _solve(
-    loss: Callable[..., Any], start: Floats, slack: Callable[..., Floats], slopes: Callable[..., Floats]
+    loss: Callable[..., Any],
+    start: Floats,
+    slack: Callable[..., Floats],
+    slopes: Callable[..., Floats],
+    tolerance: float,
 ) -> Floats:
     """Minimizes `loss`, which also gives its gradient, while `slack` stays at or above 0."""
     constraint = {"type": "ineq", "fun": slack, "jac": slopes}
+    options = {"maxiter": _MOST_ITERATIONS, "ftol": tolerance}
     with np.errstate(all="ignore"):  # a wild trial step is thrown away afterwards
-        return minimize(loss, start, jac=True, method="SLSQP", constraints=constraint, options=_OPTIONS).x
+        return minimize(loss, start, jac=True, method="SLSQP", constraints=constraint, options=options).x
