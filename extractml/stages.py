@@ -1,4 +1,4 @@
-"""Names the work that is under way, so that the command line can show it. Naming a stage prints nothing."""
+"""Names the work that is under way, so that the command line and the app can show it. Naming a stage prints nothing."""
 
 import time
 from collections.abc import Collection, Iterator
@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 Item = TypeVar("Item")
+
+_SECONDS_BEFORE_NAMING = 0.3  # shorter stages would only flicker
+_SECONDS_BEFORE_HIDING_A_BAR = 3.0  # the bar of the whole tells more than that of a quick step
 
 
 @dataclass(eq=False)
@@ -44,3 +47,15 @@ def counted(name: str, items: Collection[Item]) -> Iterator[Item]:
 def stages_under_way() -> list[Stage]:
     """The stages that have begun and not ended, the outermost first."""
     return list(_under_way)
+
+
+def stage_to_show() -> Stage | None:
+    """The innermost stage that has lasted long enough, if any has."""
+    shown = None
+    for current in stages_under_way():
+        enough = _SECONDS_BEFORE_NAMING
+        if shown and shown.total > 1:
+            enough = _SECONDS_BEFORE_HIDING_A_BAR
+        if time.monotonic() - current.start >= enough:
+            shown = current
+    return shown

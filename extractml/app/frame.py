@@ -6,8 +6,8 @@ from importlib import import_module
 from htmltools import Tag, TagChild, tags
 
 from extractml.app.visit import Visit, cancel, dismiss, go
-from extractml.app.widgets import button, empty_state, heading, on, problem, words
-from extractml.app.work import FAULTS
+from extractml.app.widgets import button, empty_state, heading, hint, on, problem, words
+from extractml.app.work import FAULTS, Work
 
 _STUDY_SCREENS = {
     "table": "Table",
@@ -83,14 +83,21 @@ def _steps(visit: Visit) -> Tag:
     )
 
 
+def _work_note(work: Work) -> Tag:
+    """Says what is being done, and how far its present stage has come."""
+    stage = work.stage
+    detail = None
+    if stage and not work.label.startswith(stage.name):
+        detail = hint(stage.name)
+    bar = tags.progress(aria_label=work.label)
+    if stage and 0 < stage.done < stage.total:
+        bar = tags.progress(value=stage.done, max=stage.total, aria_label=work.label)
+    stop = button("Cancel", cancel, work.number)
+    return tags.div(tags.div(f"{work.label}…", detail), bar, stop, class_="toast work", id=f"work-{work.number}")
+
+
 def _status(visit: Visit) -> Tag:
-    notes = []
-    for work in visit.pool.running():
-        bar = tags.progress(aria_label=work.label)
-        if 0 < work.steps_done < work.steps:
-            bar = tags.progress(value=work.steps_done, max=work.steps, aria_label=work.label)
-        stop = button("Cancel", cancel, work.number)
-        notes.append(tags.div(tags.span(f"{work.label}…"), bar, stop, class_="toast work", id=f"work-{work.number}"))
+    notes = [_work_note(work) for work in visit.pool.running()]
     if visit.message:
         kind, text = visit.message
         role = "alert" if kind == "error" else None

@@ -5,8 +5,8 @@ import os
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import count
@@ -15,23 +15,24 @@ from typing import Any, Literal
 
 from extractml.app.folder import RUNS, StudyFolder
 from extractml.errors import InputError, SystemFault
+from extractml.stages import Stage, stage_to_show
 
 FAULTS = (InputError, SystemFault, OSError)  # those that the page shows as a message
 
 _MOST_IDLE_PROCESSES = 2  # each holds about 150 MB, and saves the next piece of work a second of imports
 _MOST_KEPT_RESULTS = 60
+_SECONDS_BETWEEN_REPORTS = 0.5  # of a task's progress; each has the page drawn again
 
 
 @dataclass(frozen=True)
 class Bench:
-    """What a task gets first: the folder, and where to tell its progress."""
+    """What a task gets first: the folder that it works in."""
 
     folder: StudyFolder
-    progress: Callable[[int, int], None] | None = None
 
     def options(self) -> dict[str, Any]:
         """The keywords for any function on a study."""
-        return {"runs_dir": self.folder.sealed(RUNS), "progress": self.progress}
+        return {"runs_dir": self.folder.sealed(RUNS)}
 
 
 @dataclass
@@ -42,8 +43,7 @@ class Work:
     label: str  # what the page says meanwhile
     inputs: Hashable  # the state of the files that it began with
     state: Literal["running", "done", "failed", "cancelled"] = "running"
-    steps_done: int = 0
-    steps: int = 0
+    stage: Stage | None = None  # the part of it that is under way
     result: Any = None
     error: Exception | None = None
     helper: "HelperProcess | None" = field(default=None, repr=False)
@@ -140,8 +140,8 @@ class WorkPool:
         try:
             helper.connection.send((task, arguments))
             kind, content = helper.connection.recv()
-            while kind == "progress":
-                work.steps_done, work.steps = content
+            while kind == "stage":
+                work.stage = content
                 self.changes += 1
                 kind, content = helper.connection.recv()
         except (EOFError, OSError):
@@ -174,18 +174,42 @@ def _serve(connection: Connection, folder: StudyFolder) -> None:
     # After a cancel, joblib's own process clears up behind this one, and would list in the terminal what it found.
     os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
     import_module("extractml.api.compare")  # most of what any task needs
-    bench = Bench(folder, lambda steps_done, steps: connection.send(("progress", (steps_done, steps))))
+    bench = Bench(folder)
     with suppress(EOFError, OSError):
         while True:
             task, arguments = connection.recv()
             try:
-                connection.send(("done", task(bench, *arguments)))
+                with _telling_stages(connection):
+                    result = task(bench, *arguments)
+                connection.send(("done", result))
             except FAULTS as error:
                 connection.send(("failed", error))
             except Exception as error:
                 traceback.print_exc()
                 message = f"extractml met a fault of its own ({error!r}). The terminal has the details."
                 connection.send(("failed", SystemFault(message)))
+
+
+@contextmanager
+def _telling_stages(connection: Connection) -> Iterator[None]:
+    """Sends the stage that is under way whenever it has moved on. Nothing else may be sent meanwhile."""
+    ended = threading.Event()
+
+    def tell() -> None:
+        told = None
+        while not ended.wait(_SECONDS_BETWEEN_REPORTS):
+            current = stage_to_show()
+            if current and (current, current.done) != told:
+                told = (current, current.done)
+                connection.send(("stage", current))
+
+    teller = threading.Thread(target=tell, daemon=True)
+    teller.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        teller.join()
 
 
 def _exit_with_server() -> None:

@@ -13,11 +13,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import IO, Any
 
-from extractml.stages import Stage, stages_under_way
+from extractml.stages import Stage, stage_to_show
 
 _SECONDS_BEFORE_SHOWING = 1.0  # since the start, or since anything was last printed
-_SECONDS_BEFORE_NAMING = 0.3  # shorter stages would only flicker
-_SECONDS_BEFORE_HIDING_A_BAR = 3.0  # the bar of the whole tells more than that of a quick step
 _SECONDS_BETWEEN_FRAMES = 0.15
 _BAR_WIDTH = 20
 
@@ -57,19 +55,7 @@ def _spin(line: "_Line", ended: threading.Event) -> None:
         if ended.wait(_SECONDS_BETWEEN_FRAMES):
             return
         minutes, seconds = divmod(int(time.monotonic() - start), 60)
-        line.show(f"{spoke} {minutes}:{seconds:02} {_stage_text(_stage_to_show())}")
-
-
-def _stage_to_show() -> Stage:
-    """The innermost stage that has lasted long enough."""
-    shown = Stage("Working")
-    for stage in stages_under_way():
-        enough = _SECONDS_BEFORE_NAMING
-        if shown.total > 1:
-            enough = _SECONDS_BEFORE_HIDING_A_BAR
-        if time.monotonic() - stage.start >= enough:
-            shown = stage
-    return shown
+        line.show(f"{spoke} {minutes}:{seconds:02} {_stage_text(stage_to_show() or Stage('Working'))}")
 
 
 def _stage_text(stage: Stage) -> str:

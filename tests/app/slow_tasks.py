@@ -4,11 +4,12 @@ import os
 import time
 
 from extractml import InputError
+from extractml.stages import stage
 
 
 def go_on_forever(bench):
-    bench.progress(os.getpid(), 1)
-    time.sleep(600)
+    with stage("Sleeping", total=os.getpid()):
+        time.sleep(600)
 
 
 def refuse(bench):

@@ -23,8 +23,8 @@ def test_work_is_done_elsewhere_once_and_stops_when_its_inputs_change(pool):
     assert isinstance(refused.error, InputError) and refused.error.row == 3
 
     endless = pool.want("slot", 1, "Going on", slow_tasks.go_on_forever)
-    wait_until(lambda: endless.steps)
-    process = endless.steps_done
+    wait_until(lambda: endless.stage)
+    process = endless.stage.total
     assert process != os.getpid()
     assert pool.want("slot", 1, "Going on", slow_tasks.go_on_forever) is endless
 

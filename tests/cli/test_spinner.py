@@ -44,7 +44,7 @@ def on_terminal(command, **arguments):
 
 def test_stages_are_shown_by_name_and_leave_only_what_was_printed(monkeypatch):
     monkeypatch.setattr(spinner, "_SECONDS_BEFORE_SHOWING", 0.2)
-    monkeypatch.setattr(spinner, "_SECONDS_BEFORE_NAMING", 0)
+    monkeypatch.setattr("extractml.stages._SECONDS_BEFORE_NAMING", 0)
     monkeypatch.setattr(spinner, "_SECONDS_BETWEEN_FRAMES", 0.002)
 
     def command(terminal, quiet):
