@@ -72,10 +72,10 @@ def profiler(
         for place, factor in enumerate(factors):
             lines = [profiles[index][factor] for index in having]
             cells.append(_panel(place, lines, factor, response, axis, at[factor], here[0].predicted[response][0]))
-    cells.append(tags.div(region_mark(here[0]), class_="foot corner"))
-    cells += [tags.div(control(factor), class_="foot") for factor in factors]
+    feet = [tags.div(region_mark(here[0]), class_="foot corner")]
+    feet += [tags.div(control(factor), class_="foot") for factor in factors]
     layout = f"--factors: {len(factors)}; --responses: {len(explorers[0].models)}"
-    return tags.div(cells, id="profiler", style=layout)
+    return tags.div(tags.div(cells, class_="curves"), tags.div(feet, class_="feet"), id="profiler", style=layout)
 
 
 def _heights(measured: np.ndarray, lines: list[Forecast], response: str) -> np.ndarray:

@@ -47,6 +47,11 @@ def best_conditions(visit: Visit) -> "Result":
     return visit.result("Searching for the best conditions", optimize)
 
 
+def is_optimum(found: "Result") -> bool:
+    """Whether a search found an optimum. Where the models are flat, it gives the best measured run instead."""
+    return "best_measured_row" not in found.table
+
+
 def require_readable_table(visit: Visit) -> None:
     """Raises what is wrong with the table, if anything is."""
     view = visit.opened().view

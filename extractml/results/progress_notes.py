@@ -8,7 +8,7 @@ from extractml.errors import listing
 from extractml.optimization.outlook import Outlook
 from extractml.results.progress import LITTLE_GAIN, Advice, StudyProgress
 from extractml.storage.run import Run
-from extractml.text import plain
+from extractml.text import plain, with_shared_decimals
 
 _LEAST_WRITTEN_SHARE = 0.001
 
@@ -21,7 +21,7 @@ def progress_notes(run: Run, progress: StudyProgress, outlook: Outlook) -> Itera
     conditions = ", ".join(f"{factor.name} {text}" for factor, text in settings if not factor.covariate)
     expected = []
     for response, model in outlook.landscape.models.items():
-        predicted, low, high = (plain(values[0]) for values in model.forecast(outlook.best[None]).values())
+        predicted, low, high = with_shared_decimals(values[0] for values in model.forecast(outlook.best[None]).values())
         expected.append(f"{response} {predicted} ({low} to {high})")
     yield f"Best conditions after {progress.runs} runs: {conditions}. Expected there: {', '.join(expected)}."
     if progress.probable:

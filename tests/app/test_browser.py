@@ -263,6 +263,17 @@ def test_goals_give_the_answer_of_optimize_and_runs_confirm_it(page, server, cit
     assert pd.read_csv(citrus.with_suffix(".csv"))["ratio"][17:].tolist() == [float(text) for text in shown]
 
 
+def test_flat_models_give_the_best_measured_run_and_no_conditions(page, citrus):
+    extractml.edit_config(citrus, {"models": {"mean": {"family": "mean"}}})
+    show(page, citrus, "best")
+    expect(page.locator("#best-answer")).to_contain_text("no ground for choosing")
+    assert page.locator(".tile").count() == 0
+    press(page, "Trade-offs")
+    expect(page.locator("#best-trade-offs")).to_contain_text("Best measured run")
+    press(page, "Confirm in the lab")
+    expect(page.get_by_label("heat, run 1")).to_have_value("")
+
+
 def test_a_lab_step_goes_into_the_report_which_is_downloaded(page, server, citrus):
     extractml.edit_config(citrus, {"responses.nar": None, "models.linear": None, "report.figures.formats": ["png"]})
     show(page, citrus, "lab")

@@ -2,6 +2,7 @@
 
 from htmltools import Tag, TagChild, tags
 
+from extractml.api.result import Result
 from extractml.app import charts, edits, tasks
 from extractml.app import widgets as w
 from extractml.app.opened import OpenedStudy
@@ -34,6 +35,8 @@ def _tile(title: str, value: str, unit: str) -> Tag:
 
 def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
     optimum = tasks.best_conditions(visit)
+    if not tasks.is_optimum(optimum):
+        return _best_measured(visit, opened, optimum)
     conditions, expected, alternatives = optimum.details.values()
     settings = []
     held = []
@@ -57,6 +60,15 @@ def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
     ]
 
 
+def _best_measured(visit: Visit, opened: OpenedStudy, found: Result) -> TagChild:
+    (run,) = found.details.values()
+    notes = [tags.p(w.words(visit, note, opened.labels)) for note in found.notes]
+    return [
+        w.card(found.title, notes, w.data_table(run.replace({"name": opened.labels}), {})),
+        w.findings_list(visit, found.findings, opened.labels),
+    ]
+
+
 def _trade_offs(visit: Visit, opened: OpenedStudy) -> TagChild:
     config = opened.config
     aims = [name for name in config.responses if edits.goal_of(config, name) != "none"]
@@ -68,6 +80,8 @@ def _trade_offs(visit: Visit, opened: OpenedStudy) -> TagChild:
         return w.empty_state("A trade-off takes two goals", advice)
     tasks.fitted(visit)
     front = visit.result("Working out the trade-offs", tasks.trade_offs)
+    if not tasks.is_optimum(front):
+        return _best_measured(visit, opened, front)
     *_, listed = front.details.values()
     titles = {name: opened.labels[name] for name in aims}
     x = visit.chosen_among("trade x", titles)

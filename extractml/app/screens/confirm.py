@@ -53,8 +53,10 @@ def _entries(visit: Visit, opened: OpenedStudy) -> dict[int, dict[str, str]]:
     """What stands in each line of the form: what was typed, or else the best conditions."""
     proposed = {}
     try:
-        conditions = next(iter(tasks.best_conditions(visit).details.values()))
-        proposed = dict(zip(conditions["factor"], conditions["setting"], strict=True))
+        optimum = tasks.best_conditions(visit)
+        if tasks.is_optimum(optimum):
+            conditions = next(iter(optimum.details.values()))
+            proposed = dict(zip(conditions["factor"], conditions["setting"], strict=True))
     except NotReady as waiting:  # runs can be confirmed even where there is no optimum
         if waiting.work.state == "running":
             raise

@@ -1,7 +1,9 @@
 """What-if: the profiler, the surface, its contours, and the overlay of limits."""
 
 import json
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 from htmltools import Tag, TagChild, tags
@@ -155,6 +157,8 @@ def _planes(visit: Visit, opened: OpenedStudy, explorers: list[Explorer], at: Se
     if view != "limits":
         menus.insert(0, w.menu("Show", responses, response, choose, "response"))
         explorers = [one for one in explorers if response in one.models]
+    drawn = _response_limits(opened) if view == "limits" else [response]
+    explorers = [_predicting_only(one, drawn) for one in explorers]
 
     titles = opened.titles
     planes = [charts.DrawnPlane(one.grid(x, y, at, _GRID_POINTS), x, y, titles, one.rows(), at) for one in explorers]
@@ -173,6 +177,11 @@ def _planes(visit: Visit, opened: OpenedStudy, explorers: list[Explorer], at: Se
         _limits(opened, planes[0]) if view == "limits" else None, _held(opened, explorer, at, x, y), class_="stack"
     )
     return tags.div(picture, side, class_="with-right", data_key="planes")
+
+
+def _predicting_only(explorer: Explorer, responses: Collection[str]) -> Explorer:
+    """An explorer without the other responses, each of which would cost a whole grid."""
+    return replace(explorer, models={name: model for name, model in explorer.models.items() if name in responses})
 
 
 def _figures(
@@ -253,6 +262,8 @@ def go_to_best(visit: Visit) -> None:
     opened = visit.opened()
 
     def move(optimum: Result) -> None:
+        if not tasks.is_optimum(optimum):
+            raise InputError(optimum.notes[0])
         visit.choose("at", json.dumps(optimum.table[list(opened.config.factors)].to_dict("records")[0]))
 
     with suppress(NotReady):

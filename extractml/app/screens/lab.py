@@ -212,6 +212,9 @@ def _analyse(bench: Bench, step: str, table: Path, arguments: dict[str, Any]) ->
     faults = []
     for ending in _DOWNLOADS:
         path = bench.folder.inside(f"{file_stem(table.stem)}-results/{step}{ending}")
+        if not _may_be_replaced(path, step):
+            faults.append(f"{path} has been edited, so it was not replaced. Rename it to get a new one.")
+            continue
         try:
             if ending in (".png", ".svg"):
                 result.save_figure(path)
@@ -221,9 +224,19 @@ def _analyse(bench: Bench, step: str, table: Path, arguments: dict[str, Any]) ->
             else:
                 save(result.tables, path, step)
             files[ending] = bench.folder.name_of(path)
-        except (InputError, OSError):
-            faults.append(f"{path} is open, or has been edited, so it was not replaced. Close it, or rename it.")
-    return LabOutcome(without_models(result), files, faults)
+        except InputError as error:  # such as a figure of too many panels
+            faults.append(str(error))
+        except OSError as error:
+            faults.append(f"{path} could not be written ({error.strerror}). Close it, if it is open.")
+    return LabOutcome(without_models(result), files, list(dict.fromkeys(faults)))
+
+
+def _may_be_replaced(path: Path, step: str) -> bool:
+    try:
+        with guarding(step, [path]):
+            return True
+    except (InputError, OSError):
+        return False
 
 
 @action
