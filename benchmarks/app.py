@@ -108,7 +108,7 @@ def lab_tables(size: int) -> dict[str, str]:
     return {
         "Single-factor trials": simulated.trial(5, size),
         "Calibration": simulated.standards(3 * size),
-        "Kinetics": simulated.time_courses(3 * size),
+        "Kinetics": simulated.time_courses(2 * size),
         "IC50": simulated.dilutions(3 * size),
     }
 
