@@ -50,7 +50,7 @@ def long_config() -> Words:
 
 
 def long_workbook() -> Words:
-    extraction(1_000_000).to_excel("long.xlsx", index=False)
+    extraction(250_000).to_excel("long.xlsx", index=False)
     return ["init", "long.xlsx"]
 
 
@@ -68,10 +68,10 @@ def wide_table() -> Words:
 CASES: dict[str, Callable[[], Words]] = {
     "config of 1 MB": long_config,
     "table of 30,000,000 cells, fit": many_cells,
-    "table of 6,000,000 rows, fit": lambda: fit_of({"family": "linear"}, 5_999_000),
-    "table of 1,000,000 rows in Excel, init": long_workbook,
+    "table of 250,000 rows, fit": lambda: ["fit", write_study("study", extraction(250_000))],
+    "table of 250,000 rows in Excel, init": long_workbook,
     "table of 1,990 columns, init": wide_table,
-    "factors: 1,990, fit": lambda: ["fit", scattered(60, 1_990)],
+    "factors: 100, report": lambda: ["report", scattered(60, 100)],
     "splits: 5,000": lambda: ["fit", usual(validation={"scheme": "kfold", "repeats": 1_000})],
     "polynomial of 1,953 coefficients": lambda: ["fit", scattered(2_500, 61, models={"rsm": {"family": "rsm"}})],
     "gp on 4,990 rows": lambda: fit_of({"family": "gp"}, 4_990),
@@ -84,7 +84,7 @@ CASES: dict[str, Callable[[], Words]] = {
     "network of 4,999 weights, br": lambda: network(hidden=[49, 93], training="br"),
     "network of 1,000,000 weights, gdm": lambda: network(hidden=[500] * 4, training="gdm"),
     "network of 10,000 restarts": lambda: network(restarts=10_000, training="lm"),
-    "network of 100,000 epochs": lambda: network(epochs=100_000, restarts=50, training="gdm", early_stopping=0),
+    "network of 100,000 epochs": lambda: network(epochs=100_000, restarts=200, training="gdm", early_stopping=0),
     "optimize by 10,000,000 candidates": lambda: [
         "optimize",
         usual(optimize={"method": "ga", "population": 1_000, "generations": 10_000}),

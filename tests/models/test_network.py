@@ -13,7 +13,7 @@ from extractml.config.models.network import AnnSpec
 from extractml.experiment.data import Data, Factor
 from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Task
-from extractml.models.network import sample, training
+from extractml.models.network import sample, tables, training
 
 FUNCTIONS = {"tansig": np.tanh, "logsig": lambda net: 1 / (1 + np.exp(-net)), "purelin": lambda net: net}
 LM = {"training": "lm", "early_stopping": 0}
@@ -145,6 +145,18 @@ def test_the_goal_and_the_curve_are_in_the_responses_units():
     assert curve.iloc[-1] == pytest.approx(np.mean((model.predict(data.x) - data.y) ** 2))
     assert curve.iloc[-1] <= 0.5 < curve.iloc[-2]
     assert curve.is_monotonic_decreasing
+
+
+def test_long_curves_are_thinned_but_keep_their_ends_and_best_epochs(monkeypatch):
+    keys = {"training": "gdm", "restarts": 3, "epochs": 200}
+    whole = table(fitted(study(), **keys), "learning_curves").set_index(["network", "epoch"])
+    monkeypatch.setattr(tables, "_MOST_CURVE_ROWS", 20)
+    model = fitted(study(), **keys)
+    thinned = table(model, "learning_curves").set_index(["network", "epoch"])
+    assert len(thinned) < 30 < len(whole)
+    pd.testing.assert_frame_equal(thinned, whole.loc[thinned.index])
+    for network in table(model, "training").itertuples():
+        assert {0, network.best_epoch, network.epochs} <= set(thinned.loc[network.network].index)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from extractml.config.search import SearchSpec
 # Far past what an extraction study needs, so that a slip of the keyboard is refused instead of running for hours.
 MOST_LAYERS = 10
 MOST_NEURONS = 500
-MOST_RESTART_EPOCHS = 5_000_000  # each is a row of learning_curves.csv
+MOST_RESTART_EPOCHS = 20_000_000
 
 Activation = Literal["tansig", "logsig", "purelin"]
 Wiring = Literal["feedforward", "cascade"]

@@ -1,5 +1,7 @@
 """What a run records of trained networks."""
 
+import math
+
 import numpy as np
 
 from extractml.arrays import Columns, Ints
@@ -11,6 +13,8 @@ from extractml.models.network.stack import Stop, Trained
 from extractml.models.scaling import Scaling
 
 _REASONS = np.array([reason.name.lower() for reason in Stop])
+# Longer learning curves are thinned to about this many rows, which Excel can still open.
+_MOST_CURVE_ROWS = 500_000
 
 
 def network_tables(sample: Sample, topology: Topology, trained: Trained, kept: Ints) -> dict[str, Columns]:
@@ -52,13 +56,20 @@ def _training_table(topology: Topology, trained: Trained, kept: Ints, squared_sc
 
 
 def _learning_curves(trained: Trained, squared_scale: float) -> Columns:
-    """Lists each network's errors at every epoch from 0."""
-    curves = np.concatenate(list(trained.curves)) * squared_scale
+    """Lists each network's errors at every epoch from 0; if those are too many, at evenly spaced ones."""
     lengths = trained.epochs + 1
+    spacing = math.ceil(lengths.sum() / _MOST_CURVE_ROWS)
     first_rows = np.cumsum(lengths) - lengths
+    is_listed = np.zeros(lengths.sum(), bool)
+    is_listed[::spacing] = True
+    for epochs in (0, trained.kept_epoch, trained.epochs):
+        is_listed[first_rows + epochs] = True
+    rows = np.flatnonzero(is_listed)
+    networks = np.searchsorted(first_rows, rows, side="right")
+    curves = np.concatenate(list(trained.curves))[rows] * squared_scale
     return {
-        "network": np.repeat(np.arange(1, len(lengths) + 1), lengths),
-        "epoch": np.arange(len(curves)) - np.repeat(first_rows, lengths),
+        "network": networks,
+        "epoch": rows - first_rows[networks - 1],
         "train": curves[:, 0],
         "validation": curves[:, 1],
     }
