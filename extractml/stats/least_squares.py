@@ -58,6 +58,8 @@ class LeastSquares:
         """What the residual sum of squares would gain without these columns: bᵀC⁻¹b, with C their block of (XᵀX)⁻¹."""
         coefficients = self.coefficients[columns]
         root = self.root[columns]
+        if len(coefficients) == 1:  # the usual case, which selection asks for many thousand times
+            return float(coefficients[0] ** 2 / (root[0] @ root[0]))
         return float(coefficients @ np.linalg.solve(root @ root.T, coefficients))
 
     def added_basis(self, columns: slice | Ints) -> Floats:

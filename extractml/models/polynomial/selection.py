@@ -104,11 +104,14 @@ def p_before_selection(regression: Regression, candidates: Sequence[Term], choic
 
 def aicc(solution: Solution) -> float:
     """Akaike's corrected criterion, n·(ln(2π·SSE/n) + 1) + 2kn/(n − k − 1), where k also counts the error variance."""
-    n = len(solution.residuals)
-    k = solution.rank + 1
+    return _aicc(solution.sse, solution.rank, len(solution.residuals))
+
+
+def _aicc(sse: float, rank: int, n: int) -> float:
+    k = rank + 1
     if n - k - 1 <= 0:
         return np.inf
-    sse = max(solution.sse, 1e-300)  # an exact fit must have a logarithm
+    sse = max(sse, 1e-300)  # an exact fit must have a logarithm
     return n * (np.log(2 * np.pi * sse / n) + 1) + 2 * k * n / (n - k - 1)
 
 
@@ -200,9 +203,17 @@ def _best_entry(regression: Regression, solution: Solution, candidates: Sequence
 
 def _removal_by_aicc(regression: Regression, solution: Solution) -> Step | None:
     """The removal that gives the lowest AICc, unless even that raises it."""
-    removals = [_removal(regression, solution, term, p) for p, term in _removable(regression, solution)]
-    best = min(removals, key=lambda removal: (aicc(removal.after), removal.after.sse), default=None)
-    if best is None or aicc(best.after) > aicc(solution):
+    p_values = {term: p for p, term in _removable(regression, solution)}
+    if not p_values:
+        return None
+
+    def aicc_and_sse_without(term: Term) -> tuple[float, float]:
+        sse = solution.sse + solution.partial_ss(term)
+        return _aicc(sse, solution.rank - solution.width(term), len(solution.residuals)), sse
+
+    term = min(p_values, key=aicc_and_sse_without)
+    best = _removal(regression, solution, term, p_values[term])
+    if aicc(best.after) > aicc(solution):
         return None
     return best
 
@@ -228,7 +239,7 @@ def _removable(regression: Regression, solution: Solution) -> list[tuple[float, 
     for term in solution.terms:
         if term in regression.base or not solution.width(term):
             continue
-        if any(contains(other, term) for other in solution.terms):
+        if any(contains(other, term) for other in solution.terms if len(other) > len(term)):
             continue
         if regression.is_split_plot:
             p = _p_added(regression, regression.without(solution, term), solution)
