@@ -14,6 +14,9 @@ from extractml.models.model import Model, Predictor, Task
 from extractml.models.scaling import Scaling, sum_contrasts
 from extractml.stats.least_squares import least_squares
 
+# With more numeric factors, a quadratic has over 500 terms, and fitting it on every fold takes too long.
+_MOST_FACTORS_FOR_A_QUADRATIC = 30
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -88,6 +91,9 @@ def _trends(training: Data) -> list[Floats]:
     linear = scaling.inputs(training.x)
     intercept = np.ones((len(linear), 1))
     numeric = linear[:, np.isin(scaling.owners, numeric_columns(training.factors))]
+    plane = np.hstack([intercept, linear])
+    if numeric.shape[1] > _MOST_FACTORS_FOR_A_QUADRATIC:
+        return [plane, intercept]
     first, second = np.triu_indices(numeric.shape[1])
     second_order = numeric[:, first] * numeric[:, second]
-    return [np.hstack([intercept, linear, second_order]), np.hstack([intercept, linear]), intercept]
+    return [np.hstack([plane, second_order]), plane, intercept]
