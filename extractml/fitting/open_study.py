@@ -14,6 +14,7 @@ from extractml.experiment.dataset import Dataset
 from extractml.fitting.default_models import with_models_for_design
 from extractml.fitting.scales_and_limits import counts_as_share
 from extractml.fitting.study import Study, as_study
+from extractml.stages import counted, stage
 from extractml.storage.confirmations import Confirmations
 from extractml.storage.folder import DamagedRun
 from extractml.storage.identity import Identity, fitted_part
@@ -154,12 +155,13 @@ def _fit(config: Config, dataset: Dataset, identity: Identity, runs_dir: Path, w
 
     start = time.perf_counter()
     with one_thread():
-        problems = [ResponseProblem.of(config, dataset, response) for response in config.responses]
+        with stage("Planning the validation"):
+            problems = [ResponseProblem.of(config, dataset, response) for response in config.responses]
         checkpoints = Checkpoints.open(runs_dir, identity.fit_key)
         try:
             fits = fit_all(problems, workers, checkpoints)
             assembly = RunContentsBuilder(dataset)
-            for problem in problems:
+            for problem in counted("Analysing the fits", problems):
                 assembly.add(problem, {label: fits[problem.data.response, label] for label in problem.specs})
             run = write_run(runs_dir, identity, config, dataset, assembly.contents(time.perf_counter() - start))
         except BaseException:
