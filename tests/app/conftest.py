@@ -1,13 +1,6 @@
-import shutil
-from importlib.util import find_spec
-
 import pytest
 
-from tests.app.served import served
-
-HAS_EXTRA = bool(find_spec("shiny") and find_spec("plotly"))
-if not HAS_EXTRA:
-    collect_ignore = ["test_browser.py", "test_forms.py", "test_guard.py", "test_work.py"]
+from tests.app.served import CHROMIUM, served
 
 # Far more than anything takes, as the machine may be busy.
 PATIENCE_MS = 60_000
@@ -25,13 +18,11 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("there is no chromium on PATH")
+    from playwright import sync_api as playwright
+
     playwright.expect.set_options(timeout=PATIENCE_MS)
     with playwright.sync_playwright() as driver:
-        launched = driver.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+        launched = driver.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
         context = launched.new_context(viewport={"width": 1366, "height": 768})
         context.set_default_timeout(PATIENCE_MS)
         yield context

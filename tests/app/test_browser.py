@@ -11,9 +11,12 @@ import pytest
 
 import extractml
 from extractml.text import significant, with_shared_decimals
-from tests.app.served import ROOT, served, wait_until
+from tests.app.served import CHROMIUM, ROOT, served, wait_until
 
-expect = pytest.importorskip("playwright.sync_api").expect
+pytest.importorskip("shiny", reason='the app is not installed; add it with pip install ".[app]"')
+expect = pytest.importorskip("playwright.sync_api", reason='the browser tests need pip install ".[dev]"').expect
+if CHROMIUM is None:
+    pytest.skip("the browser tests need Chromium, and there is no `chromium` on PATH", allow_module_level=True)
 
 QUICK_MODELS = "models:\n  rsm: {family: rsm}\n  linear: {family: linear}\n"
 

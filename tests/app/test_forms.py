@@ -3,6 +3,8 @@
 import pandas as pd
 import pytest
 
+pytest.importorskip("shiny", reason='the app is not installed; add it with pip install ".[app]"')
+
 import extractml
 from extractml import InputError
 from extractml.app import edits, frame

@@ -6,6 +6,8 @@ from contextlib import closing
 import psutil
 import pytest
 
+pytest.importorskip("shiny", reason='the app is not installed; add it with pip install ".[app]"')
+
 from extractml.api.view_table import MOST_BYTES
 
 HANDSHAKE = {
