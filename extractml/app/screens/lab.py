@@ -17,6 +17,7 @@ from extractml.config.dataset import TABLE_ENDINGS
 from extractml.errors import InputError
 from extractml.files import relative_path
 from extractml.outputs import guarding, write
+from extractml.stages import counted
 from extractml.text import file_stem
 
 if TYPE_CHECKING:
@@ -210,7 +211,7 @@ def _analyse(bench: Bench, step: str, table: Path, arguments: dict[str, Any]) ->
     result = getattr(extractml, step.replace("-", "_"))(table, **arguments)
     files = {}
     faults = []
-    for ending in _DOWNLOADS:
+    for ending in counted("Writing the figure and the tables", _DOWNLOADS):
         path = bench.folder.inside(f"{file_stem(table.stem)}-results/{step}{ending}")
         if not _may_be_replaced(path, step):
             faults.append(f"{path} has been edited, so it was not replaced. Rename it to get a new one.")
