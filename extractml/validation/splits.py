@@ -102,7 +102,7 @@ def _plan_holdout(spec: ValidationSpec, splitter: Splitter, models: Mapping[str,
     if not (spec.cross_validate or beyond or too_small):
         return ValidationPlan(description, tuple(splits), kept)
 
-    if not spec.cross_validate and any(model.is_slow_to_refit for model in models.values()):
+    if not spec.cross_validate and any(model.has_slow_search for model in models.values()):
         # Nobody asked for this wait, so it is kept short.
         scheme, folds = splitter.few_folds("cross-validation")
     else:

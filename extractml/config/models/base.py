@@ -19,11 +19,6 @@ class FamilySpec(Spec):
         """Whether each fit runs a search that is slow even on a small table."""
         return False
 
-    @property
-    def is_slow_to_refit(self) -> bool:
-        """Whether each fit trains many candidates in turn, so that every further fold is felt."""
-        return self.has_slow_search
-
 
 class MeanSpec(FamilySpec):
     """The baseline that any model has to beat."""

@@ -193,10 +193,5 @@ class AnnSpec(FamilySpec):
 
     @property
     def has_slow_search(self) -> bool:
-        """Whether a genetic algorithm is used, which trains a network for every individual."""
-        return self.tuner.method == "ga"
-
-    @property
-    def is_slow_to_refit(self) -> bool:
-        """Whether each fit has a search of any kind."""
-        return self.has_slow_search or self.searches_topology
+        """Whether a topology or the weights are searched for, which trains a network for every candidate."""
+        return self.tuner.method == "ga" or self.searches_topology
