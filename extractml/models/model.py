@@ -97,8 +97,11 @@ class Model:
 
     def transformed(self, x: Floats, blocks: Ints | None = None) -> Floats:
         """Predicts like `predict`, but on the scale on which the model was fitted, and with no limits."""
+        setting_of_row: Ints | slice = slice(None)
+        if all(map(len, self.scaling.seen)):  # categorical factors alone have few settings, so each is predicted once
+            x, setting_of_row = np.unique(x, axis=0, return_inverse=True)
         targets = np.concatenate([self.predictor.predict(inputs) for inputs in self._input_chunks(x)])
-        responses = self.scaling.responses(targets)
+        responses = self.scaling.responses(targets[setting_of_row])
         if blocks is None:
             return responses
         if self.relative_blocks:

@@ -62,6 +62,8 @@ def predicted(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
     for (response, _), title, rows in zip(models, titles(inputs, models), tables, strict=True):
         panels.append(_parity(inputs, response, title, rows, rows))
     caption = f"Predicted against observed values of {subject(inputs, models)}. On the dashed line, they are equal."
+    if any((rows["split"] == "test").any() for rows in tables):
+        caption += " The predictions are those of the fit to the training runs."
     name = figure_name("predicted", inputs, replace(request, summary=not request.responses), models)
     yield Plot(name, caption + cut_note, Page(tuple(panels)), partial(stacked, models, tables))
 

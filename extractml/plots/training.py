@@ -129,22 +129,23 @@ def hidden_sizes(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
 
 
 def networks(inputs: PlotInputs, request: Request) -> Iterator[Plot]:
-    """Each network's layers, once for all the responses that gave a model the same sizes."""
+    """Each network's layers, once for all the responses that gave a model the same ones."""
     shown = inputs.shown
     names = []
     for factor in inputs.run.dataset.factors:
         levels = f" ({len(factor.levels)} levels)" if factor.categorical else ""
         names.append(shown.name(factor.name) + levels)
-    diagrams: dict[str, LayerDiagram] = {}
+    diagrams: dict[tuple[str, ...], LayerDiagram] = {}
     tables = {}
     for (response, label), training in inputs.tables_by_model("training", request).items():
         network: Any = inputs.run.model(response, label).predictor
         title = f"{shown.model(label)}: {'–'.join(map(str, network.sizes))}"
-        if title in diagrams:
-            diagrams[title] = replace(diagrams[title], output=_ANY_RESPONSE)
+        layout = (title, network.wiring, *network.activations)
+        if layout in diagrams:
+            diagrams[layout] = replace(diagrams[layout], output=_ANY_RESPONSE)
         elif len(diagrams) < _MOST_DIAGRAMS:
             layers = (tuple(network.sizes[1:]), tuple(network.activations))
-            diagrams[title] = LayerDiagram(
+            diagrams[layout] = LayerDiagram(
                 title, tuple(names), *layers, network.wiring == "cascade", shown.name(response)
             )
             tables[response, label] = training.loc[training["kept"].astype(bool), ["wiring", "topology", "functions"]][

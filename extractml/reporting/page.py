@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files
 
 import jinja2
@@ -58,6 +59,7 @@ def _is_folded(block: Block) -> bool:
 
 def _indents(column: Column) -> list[float]:
     """The room after each cell, in ems, that lines up a column's decimal points."""
+    column = replace(column, cells=column.cells[:_MOST_ROWS])
     if column.align != "decimal":
         return [0] * len(column.cells)
     return [round(indent, 2) for indent in decimal_indents(column)[0]]

@@ -107,6 +107,8 @@ def _replicates(inputs: ReportInputs, design: RecognizedDesign) -> Iterator[Text
     elif run.dataset.declared_groups:
         groups = len(np.unique(run.dataset.groups))
         yield f"The runs formed {groups:,} groups, within which they were not treated as independent."
+    elif not inputs.polynomials:  # no test uses the pure error
+        yield f"The runs covered {design.settings:,} distinct conditions."
     elif repeats == design.centre_points - 1:
         yield "The replicates at the centre gave the estimate of pure error."
     else:

@@ -127,7 +127,10 @@ def _several_fits(inputs: ReportInputs, fits: list[_Fit]) -> Iterator[Text]:
 
     lacking = [each for each in fits if each.p("lack of fit") < SIGNIFICANT]
     tested = [each for each in fits if math.isfinite(each.p("lack of fit"))]
-    if lacking:
+    if len(lacking) > _MOST_WITH_TERMS:
+        which = responses_named(inputs, [each.response for each in lacking])
+        yield "The lack of fit was significant (" + P + " < 0.05) for " + which + "."
+    elif lacking:
         yield "The lack of fit was significant for " + _with_p(inputs, lacking, "lack of fit") + "."
     elif len(tested) == len(fits):
         yield "No response showed a significant lack of fit."

@@ -43,7 +43,9 @@ def design(inputs: ReportInputs) -> Iterator[Block]:
         yield replace(layout.table(chosen), place=Place.HTML)
         return
     if len(dataset.x) > _MOST_PAPER_ROWS:
-        yield replace(layout.table(compared), place=Place.SUPPLEMENT)
+        # Each further part of so long a table would take many pages. Excel has every model's predictions.
+        fitting = filter(fits_the_page, map(layout.table, (compared, chosen)))
+        yield replace(next(fitting, None) or layout.table([]), place=Place.SUPPLEMENT)
         return
     choices = [compared, list(dict.fromkeys(printed + chosen)), printed or chosen, []]
     if inputs.screening:

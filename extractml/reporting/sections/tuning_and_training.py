@@ -17,6 +17,7 @@ from extractml.typeset.spans import Text, italic, sup
 _SHOWN_TOPOLOGIES = 10  # the best; Excel has them all
 _MOST_PRINTED_WEIGHTS = 150  # more would not be printed; Excel has them all
 _MOST_WEIGHT_COLUMNS = 12  # more would not fit across the page
+_ONLY_IN_EXCEL = ["r", "train_r", "train_mse"]  # with these, a table of topologies would not fit across the page
 _SCALING_DIGITS = 5
 _PARAMETERS: dict[str, Text] = {
     "gamma": italic("γ"),
@@ -85,7 +86,7 @@ def _parameter(inputs: ReportInputs, name: str) -> Text:
 def _topologies(inputs: ReportInputs) -> Iterator[Block]:
     for (response, label), table in inputs.tables_by_model("topologies").items():
         yield NumberSheet("Topologies", table, {"response": response, "model": label})
-        best = table[:_SHOWN_TOPOLOGIES].replace(_WORDS)
+        best = table[:_SHOWN_TOPOLOGIES].drop(columns=_ONLY_IN_EXCEL, errors="ignore").replace(_WORDS)
         shared = [name for name in ("wiring", "training", "functions") if best[name].nunique() == 1]
         which = "The topologies"
         if len(best) < len(table):
@@ -120,8 +121,12 @@ def _weights_and_scaling(inputs: ReportInputs) -> Iterator[Block]:
         if len(table) > _MOST_PRINTED_WEIGHTS:
             continue
         named = _named(inputs, response, label)
-        columns = columns_of(_weights_by_neuron(table), inputs.shown, with_units=False)
-        yield Table("weights", f"Weights and biases of {named}.", columns, [symbols_note(inputs)], Place.SUPPLEMENT)
+        weights = _weights_by_neuron(table)
+        notes: list[Text] = [symbols_note(inputs)]
+        if weights is table:
+            notes.append("Layer1[2] is the second neuron of the first layer, and so on.")
+        columns = columns_of(weights, inputs.shown, with_units=False)
+        yield Table("weights", f"Weights and biases of {named}.", columns, notes, Place.SUPPLEMENT)
         if (response, label) in scalings:
             caption = f"Scaling, as (actual − offset)/scale, of {named}."
             scaling = scalings[response, label]
