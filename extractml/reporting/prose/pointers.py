@@ -13,6 +13,7 @@ from extractml.typeset.spans import Text, joined, listed, ref
 _FIT = "details of the regression"
 _NETWORKS = "details of the networks"
 _TUNING = "the results of the tuning"
+_IMPORTANCE = "the importance of the factors"
 _ERRORS = "the errors in detail"
 
 # What a block shows, by its key. A key may go on with a response, as `anova-tpc` does. Any other block goes by its
@@ -31,7 +32,7 @@ _TOPICS: dict[type, dict[str, str]] = {
         "training-times": "the training times",
         "tuning": _TUNING,
         **dict.fromkeys(["topologies", "networks-table", "weights", "scaling"], _NETWORKS),
-        "importance": "the measures of importance",
+        "importance": _IMPORTANCE,
         "alternatives": "alternative conditions",
         "confirmation-errors": "each model’s errors in these runs",
     },
@@ -46,7 +47,7 @@ _TOPICS: dict[type, dict[str, str]] = {
         "comparison": _ERRORS,
         "convergence": _TUNING,
         **dict.fromkeys(["hidden-sizes", "learning-curves", "networks"], _NETWORKS),
-        "importance": "the importance of the factors",
+        "importance": _IMPORTANCE,
         "surface": "the response surfaces",
         "contour": "the contour plots",
         "profiles": "the predictions along single factors",
@@ -75,7 +76,9 @@ def with_pointers(blocks: Sequence[Block]) -> list[Block]:
         for block in section:
             number = numbering.of(block)
             if number and number not in cited and isinstance(block, Table | Figure | Equation):
-                topics[number.place].setdefault(_topic(block), []).append(number)
+                # A topic stands where its last block does, which keeps the figures' numbers in order.
+                topic = _topic(block)
+                topics[number.place][topic] = [*topics[number.place].pop(topic, []), number]
         sentences = joined(" ", [_in_the_paper(topics[Place.PAPER]), _in_the_supplement(topics[Place.SUPPLEMENT])])
         pointed += _with_sentences(section, sentences)
     return pointed

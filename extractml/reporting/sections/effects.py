@@ -53,6 +53,6 @@ def _importance_table(inputs: ReportInputs, importance: pd.DataFrame) -> Table:
     notes = [METHOD.replace("VSR is", "The variable sensitivity ratio (VSR) is", 1)]
     if importance["vsr"].isna().all():
         notes = ["Sobol indices are shares of the predicted variance from coded −1 to +1."]
-    if "garson" in importance:
+    if "garson" in importance_summary(importance):
         notes.append("Garson’s and Olden’s measures are computed from a network’s connection weights.")
     return Table("importance-table", caption, columns, notes, Place.SUPPLEMENT, stub=3)
