@@ -12,6 +12,7 @@ TOLERANCE = 1e-7  # as a share of a factor's range
 _EXACT_UP_TO = {2: np.inf, 3: np.inf, 4: 5000, 5: 300, 6: 100, 7: 65}
 _FLAT = 1e-9  # in ranges: the settings do not extend in a direction whose singular value is smaller
 _MOST_FACTORS_FOR_DIAGONALS = 11  # their number doubles with each factor
+_MOST_FACTORS_FOR_PAIRS = 20  # their number grows with the square, and every step of a search meets them all
 _FARTHEST_SETTINGS = 500
 
 
@@ -97,7 +98,9 @@ def _bounding_normals(points: Floats, axes: Floats) -> Floats:
     """
     count = points.shape[1]
     unit = np.eye(count)
-    pairs = [unit[a] + sign * unit[b] for a, b in combinations(range(count), 2) for sign in (1, -1)]
+    pairs = []
+    if count <= _MOST_FACTORS_FOR_PAIRS:
+        pairs = [unit[a] + sign * unit[b] for a, b in combinations(range(count), 2) for sign in (1, -1)]
     diagonals = unit
     if count <= _MOST_FACTORS_FOR_DIAGONALS:
         signs = np.array(list(product((1, -1), repeat=count - 1)))

@@ -28,6 +28,7 @@ from extractml.validation.verdicts import USELESS
 _FEW_RESPONSES = 4  # with more, a figure for each would make the supplement unreadable
 _FEW_ROWS = 200  # with more, refitting without each factor takes longer than all the rest of the report
 _FEW_FACTORS = 20  # the work of those refits grows with the square of the factors
+_MOST_REFITTED_ROWS = 2000  # with more, they take minutes, whichever models were asked for
 _MOST_DECIMALS = 6  # with more, a power of ten is easier to read
 _LARGEST_WRITTEN_OUT = 1e7
 
@@ -46,11 +47,12 @@ class ReportInputs(PlotInputs):
     @property
     def goes_into_each_model(self) -> bool:
         """Whether to work out the slow details of the models: where the config names them, or the study is small."""
-        if len(self.run.config.factors) > _FEW_FACTORS:
+        rows = len(self.run.dataset.rows)
+        if len(self.run.config.factors) > _FEW_FACTORS or rows > _MOST_REFITTED_ROWS:
             return False
         if self.run.config.models.keys() != DEFAULT_MODELS.keys():
             return True
-        return len(self.responses) == 1 and len(self.run.dataset.rows) <= _FEW_ROWS
+        return len(self.responses) == 1 and rows <= _FEW_ROWS
 
     @cached_property
     def importance(self) -> pd.DataFrame:

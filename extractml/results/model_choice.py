@@ -99,16 +99,15 @@ def pairs_of(choices: list[ModelChoice]) -> list[tuple[str, str]]:
 
 def load_model(run: Run, response: str, label: str) -> Model:
     """Loads a model, ready to give intervals."""
-    # Models are kept, because a report asks for one many times, and making it ready may refit it on every fold.
+    model = run.model(response, label)
+    if model.has_own_interval:
+        return model
+    # It is kept, because a report asks for a model many times, and this refits it on every fold.
     if (response, label) not in run.loaded:
-        run.loaded[response, label] = run.model(response, label)
-    model = run.loaded[response, label]
-    spec = run.config.models_of(response)[label]
-    if not model.has_own_interval:
-        seed = seed_of(run.config.seed, response, label)
-        model = with_held_out_errors(model, spec, grouped_for_validation(run.dataset.data(response)), seed)
-        run.loaded[response, label] = model
-    return model
+        spec = run.config.models_of(response)[label]
+        data = grouped_for_validation(run.dataset.data(response))
+        run.loaded[response, label] = with_held_out_errors(model, spec, data, seed_of(run.config.seed, response, label))
+    return run.loaded[response, label]
 
 
 def _configured(run: Run) -> ModelChoice:

@@ -176,11 +176,13 @@ class Run:
         return list(self.manifest["models"].get(response, ()))
 
     def model(self, response: str, label: str) -> Model:
-        """Reads a fitted model."""
-        with self._reading(self.manifest["models"][response][label]) as content:
-            model = from_json(content, Model)
-            soundness.check_model(model, self.dataset)
-        return model
+        """A fitted model. It is read and checked only once."""
+        if (response, label) not in self._models:
+            with self._reading(self.manifest["models"][response][label]) as content:
+                model = from_json(content, Model)
+                soundness.check_model(model, self.dataset)
+            self._models[response, label] = model
+        return self._models[response, label]
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the run's tables.
@@ -218,7 +220,11 @@ class Run:
 
     @cached_property
     def loaded(self) -> dict[tuple[str, str], Model]:
-        """The models that `load_model` has made ready, by response and label."""
+        """The models that `load_model` has cross-validated for their intervals, by response and label."""
+        return {}
+
+    @cached_property
+    def _models(self) -> dict[tuple[str, str], Model]:
         return {}
 
     @cached_property

@@ -28,6 +28,9 @@ MOST_WEIGHTS_AT_ONCE = 20_000_000
 _LEAST_SETTINGS_TO_SEARCH = 4
 # With the smooth prior the model is an average of this many networks, which steadies it.
 _SMOOTH_RESTARTS = 10
+# So many settings steady it themselves, and make each network dear.
+_MANY_SETTINGS = 10_000
+_SMOOTH_RESTARTS_ON_MANY = 2
 # Averaged networks take turns among this many draws of the rows on which they stop early.
 _MOST_DRAWS = 10
 # How many more starts are tried when early stopping has cut every network of a task short.
@@ -138,9 +141,11 @@ def _restarts(plan: _NetworkPlan) -> int:
     """How many networks a task trains."""
     if plan.sample.spec.restarts:
         return plan.sample.spec.restarts
-    if plan.sample.is_smooth(plan.topology.training):
-        return _SMOOTH_RESTARTS
-    return 1
+    if not plan.sample.is_smooth(plan.topology.training):
+        return 1
+    if plan.sample.settings > _MANY_SETTINGS:
+        return _SMOOTH_RESTARTS_ON_MANY
+    return _SMOOTH_RESTARTS
 
 
 def _train_until_learned(plans: list[_NetworkPlan]) -> list[Trained]:
