@@ -17,8 +17,8 @@ from extractml.results.relevant_findings import comparison_findings
 from extractml.validation import verdicts
 
 _HELD_OUT = (
-    "Unprefixed figures are held-out: each comes from models fitted without those runs. A design's centre point is "
-    "never held out, so this R² is not the textbook predicted R², which `anova` shows. The ratio to the mean's RMSE "
+    "Each figure that is not marked as training comes from models fitted without those runs. A design's centre point "
+    "is never held out, so Q² is not the textbook predicted R², which `anova` shows. The ratio to the mean's RMSE "
     "is below 1 where a model predicts better."
 )
 
@@ -36,7 +36,7 @@ class ModelComparison(Result):
             return {self.title: table.drop(columns=["mse", "status"])}
         main = table.filter(["run", "response", "model", "rank", "rmse", "q2", "train_r2"])
         names = {"rmse": "held-out\nRMSE", "q2": "held-out\nQ²", "train_r2": "training\nR²"}
-        main = main.round({"train_r2": 4}).rename(columns=names)
+        main = main.rename(columns=names)
         if table["ratio_to_mean"].notna().any():
             main["ratio to mean\n(95% limits)"] = table.apply(_ratio_with_limits, axis=1)
         return {self.title: main.assign(verdict=verdict_with_remark(table))}

@@ -38,7 +38,9 @@ class Confirmed(Result):
 
     @property
     def shown(self) -> dict[str, pd.DataFrame]:
-        return {self.title: self.summary, **self.details}
+        # Replicates at one setting have no R² or r.
+        details = {title: table.dropna(axis="columns", how="all") for title, table in self.details.items()}
+        return {self.title: self.summary, **details}
 
 
 def confirm(

@@ -142,5 +142,5 @@ def _notes(run: Run, found: list[Recommendation]) -> Iterator[str]:
     yield (
         f"Sought in {optimum_tables.REGIONS[spec.region]}. Intervals are for one new run. "
         f"A factor's window is how far it may move alone while desirability keeps {NEAR_THE_BEST:.0%} of its value; "
-        "at an end marked (edge), the region stops first."
+        "at an end marked (edge), its range or a constraint stops it first."
     )

@@ -12,8 +12,9 @@ from extractml.typeset.numbers import typed_decimals
 
 _P_COLUMN = re.compile(r"p|.*_p")
 _MOST_TYPED_DECIMALS = 3  # a number with more was computed, not typed
-_R2_COLUMN = re.compile(r"(.*_)?r2")
-_R2_DECIMALS = 12  # R² has no unit, so whatever lies beyond is known to be the noise of rounding
+# These have no unit and are read against 1, so their small values need no further decimals.
+_SHARE_COLUMN = re.compile(r"(?s)(.*_)?[rq]2|(.*\s)?[RQ]²|cooks_distance")
+_SHARE_DECIMALS = 4
 _LARGEST_TYPED = 1e9  # a larger number was computed, as a sum of squares is, however whole it looks
 _MOST_NAMING_COLUMNS = 3  # more would leave little room in each part of a wide table
 
@@ -58,12 +59,18 @@ def _column_text(name: str, column: pd.Series, digits: int) -> list[str]:
     known = values[~np.isnan(values)]
     if _holds_p_values(name, known):
         return [p_value(value) for value in values]
-    if _R2_COLUMN.fullmatch(name):
-        values = values.round(_R2_DECIMALS)
     decimals = typed_decimals(known[np.abs(known) < _LARGEST_TYPED], _MOST_TYPED_DECIMALS)
+    if decimals is None and _SHARE_COLUMN.fullmatch(name):
+        return [_share_text(value, digits) for value in values]
     if decimals is None:
         return [significant(value, digits) for value in values]
     return [_typed_text(value, decimals, digits) for value in values]
+
+
+def _share_text(value: float, digits: int) -> str:
+    if abs(value) < 1:
+        return _typed_text(round(value, _SHARE_DECIMALS), _SHARE_DECIMALS, digits)
+    return significant(value, digits)
 
 
 def _typed_text(value: float, decimals: int, digits: int) -> str:

@@ -41,7 +41,7 @@ class Grounds(Enum):
     MANY_VALUES = "{levels} different values"
     OUTSIDE_DESIGN = "has few values, but is no part of the design"
     OBSERVED_TEXT = "is text outside the design; write it as numbers to analyse it"
-    ASSAY = "is one of the assays {sources}"
+    ASSAY = "is an assay, averaged with those beside it"
     SUMMARY = "is the {statistic} of {sources}"
     PREDICTED = "is a model's prediction of {sources}"
     RESIDUAL = "is the difference between {sources}"

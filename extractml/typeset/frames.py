@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from extractml.typeset.blocks import Column
-from extractml.typeset.labels import Labels
+from extractml.typeset.labels import Labels, mid_sentence
 from extractml.typeset.numbers import MINUS, aligned, fixed, number, p_text, typed_decimals
 from extractml.typeset.spans import Q2, R2, F, N, P, Text, italic
 
@@ -48,6 +48,8 @@ _HEADERS: dict[str, Text] = {
     "sep_pct": "SEP (%)",
     "contribution_pct": "Contribution (%)",
     "discrepancy_pct": "Discrepancy (%)",
+    "detectable_miss": "Detectable miss",
+    "coded_as": "Coded as",
     "validation_mse": "Validation MSE",
     "vsr_low": "VSR, low",
     "vsr_high": "VSR, high",
@@ -92,6 +94,16 @@ def header_text(name: str) -> Text:
     if re.fullmatch(r"[a-z_ ]+", name):
         return name.replace("_", " ").strip().capitalize()
     return name
+
+
+def terminal_header(name: str) -> str:
+    """Puts a column of ours such as `train_r2` into words. Any name that a user may have chosen stays as it is."""
+    if name not in _HEADERS or name.isalpha():
+        return name
+    header = str(_HEADERS[name])
+    if header.startswith(("Cook", "Sobol")):
+        return header
+    return mid_sentence(header)
 
 
 def number_cells(values: np.ndarray, name: str = "") -> list[Text]:

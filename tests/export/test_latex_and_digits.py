@@ -50,4 +50,4 @@ def test_no_number_depends_on_the_size_of_its_neighbour(value, power):
 
 
 def test_an_r2_of_zero_shows_no_rounding_noise():
-    assert readable(pd.DataFrame({"train_r2": [0.97657, 2.2e-16, np.nan]})) == [["0.9766"], ["0"], [""]]
+    assert readable(pd.DataFrame({"train_r2": [0.97657, 2.2e-16, np.nan]})) == [["0.9766"], ["0.0000"], [""]]
