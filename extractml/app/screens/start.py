@@ -96,7 +96,10 @@ def _sort_columns(visit: Visit, table: str) -> TagChild:
     try:
         cells = extractml.view_table(path, visit.chosen("start.sheet") or None).table
     except InputError as error:
-        return [w.heading(f"{table} cannot be read", None, back), w.problem(visit, error), sheet]
+        title = f"{table} cannot be read"
+        if error.key == "dataset.sheet":
+            title = "Which sheet holds the runs?"
+        return [w.heading(title, None, back), w.problem(visit, error), sheet]
     roles = [
         w.labelled(w.menu(header, _SORTED_ROLES, visit.chosen(key), choose, key))
         for header, key in _role_keys(list(cells.columns)).items()
