@@ -56,7 +56,31 @@ class _DesignMatch:
         return None
 
 
+@dataclass(frozen=True)
+class OffDesignCell:
+    """A factor's value in one row, and the value that the design has there."""
+
+    row: int
+    factor: str
+    value: float
+    intended: float
+    design: str
+
+
 def off_design(factors: tuple[Factor, ...], x: Floats, rows: Ints) -> list[Finding]:
+    """Gives a finding for each of the `off_design_cells`."""
+    findings = []
+    for cell in off_design_cells(factors, x, rows):
+        message = (
+            f"Row {cell.row} has {cell.factor} = {cell.value:g}, where the {cell.design} "
+            f"design that the other runs follow has {cell.intended:g}. It was fitted as it stands; "
+            "check for a typo."
+        )
+        findings.append(Finding("off-design", message))
+    return findings
+
+
+def off_design_cells(factors: tuple[Factor, ...], x: Floats, rows: Ints) -> list[OffDesignCell]:
     """Finds the rows that are one cell away from the design that the others follow.
 
     Args:
@@ -65,7 +89,7 @@ def off_design(factors: tuple[Factor, ...], x: Floats, rows: Ints) -> list[Findi
         rows: Each row's number in the table.
 
     Returns:
-        A finding for each such row.
+        That cell of each such row.
     """
     numeric = [at for at in planned_columns(factors, x) if not factors[at].categorical]
     if not 2 <= len(numeric) <= _MOST_FACTORS or len(x) > _MOST_ROWS:
@@ -76,7 +100,7 @@ def off_design(factors: tuple[Factor, ...], x: Floats, rows: Ints) -> list[Findi
     design = _complete_design(on_scales, kind)
     if design is None or not design.is_close:
         return []
-    findings = []
+    cells = []
     for row in design.off_design_rows:
         setting = design.intended_setting(row)
         if setting is None:
@@ -84,13 +108,8 @@ def off_design(factors: tuple[Factor, ...], x: Floats, rows: Ints) -> list[Findi
         column = design.differs[row, setting].argmax()
         factor = factors[numeric[column]]
         intended = float(factor.from_scale(design.settings[setting, column]))
-        message = (
-            f"Row {rows[row]} has {factor.name} = {x[row, column]:g}, where the {design.name} "
-            f"design that the other runs follow has {intended:g}. It was fitted as it stands; "
-            "check for a typo."
-        )
-        findings.append(Finding("off-design", message))
-    return findings
+        cells.append(OffDesignCell(int(rows[row]), factor.name, float(x[row, column]), intended, design.name))
+    return cells
 
 
 def _complete_design(x: Floats, kind: DesignKind) -> _DesignMatch | None:

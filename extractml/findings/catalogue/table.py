@@ -11,6 +11,12 @@ MEANINGS = (
         advice="Fill them in if you have the values.",
     ),
     Meaning(
+        "missing-assays",
+        Severity.REMARK,
+        means="Some runs lack one or more of a response's assays. Their value is the mean of the others.",
+        advice="If a mark such as `n.d.` means zero, say so under `read_as`.",
+    ),
+    Meaning(
         "pending-runs",
         Severity.REMARK,
         means="Some rows have settings but no results, so they are not fitted.",

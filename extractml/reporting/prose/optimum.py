@@ -131,7 +131,7 @@ def _sureness(inputs: ReportInputs, found: Recommendation) -> Iterator[Text]:
     beats = certainty.beats_best_row[0]
     runs = _runs_like(inputs, certainty.best_row)
     if math.isnan(beats):
-        yield f"These are the conditions of {runs}, the best of the design."
+        yield f"The proposed conditions are those of {runs}, the best of the design."
     else:
         tried = f"the best ones tried ({runs})"
         yield f"The probability that the proposed conditions are truly better than {tried} was {chance_text(beats)}."

@@ -10,7 +10,9 @@ import pandas as pd
 
 from extractml.arrays import Bools, Floats, Ints
 from extractml.config.study import Config
+from extractml.errors import rows_named
 from extractml.experiment.dataset import Notation, Response
+from extractml.findings import Finding
 from extractml.tables.cells.column_numbers import Numbers
 from extractml.tables.column_roles import NUMBERED_REPLICATE_WORDS
 from extractml.tables.sheet import Sheet
@@ -54,6 +56,20 @@ def read_responses(
         spec = config.responses[name]
         responses.append(Response(name, spec.unit or unit, unit, spec.label or _label(table, columns)))
     return tuple(responses), y, sd
+
+
+def missing_assays_found(table: Sheet, config: Config, assays: dict[str, tuple[str, ...]]) -> list[Finding]:
+    """Notes the rows whose value is the mean of only some of a response's columns."""
+    findings = []
+    for name, columns in assays.items():
+        if len(columns) < 2:
+            continue
+        gaps = np.isnan([assay.values for assay in _read_assays(table, config, name, columns)])
+        is_short = gaps.any(axis=0) & ~gaps.all(axis=0)
+        if is_short.any():
+            message = f"Not every assay has a value in {rows_named(table.rows[is_short])}. The others were averaged."
+            findings.append(Finding("missing-assays", message, name))
+    return findings
 
 
 def _label(table: Sheet, columns: tuple[str, ...]) -> str | None:
@@ -102,11 +118,7 @@ def average_extractions(
 
 def _read_response(table: Sheet, config: Config, name: str, columns: tuple[str, ...]) -> Numbers:
     """Reads one response, as the mean of its columns if it has several."""
-    spec = config.responses[name]
-    meanings = spec.read_as
-    if config.dataset:
-        meanings = config.dataset.read_as | meanings
-    assays = [table.numbers(column, Notation(brackets=spec.brackets), meanings) for column in columns]
+    assays = _read_assays(table, config, name, columns)
     if len(assays) == 1:
         return assays[0]
     unit = next((assay.unit for assay in assays if assay.unit), None)
@@ -116,6 +128,15 @@ def _read_response(table: Sheet, config: Config, name: str, columns: tuple[str, 
     sd = np.concatenate([assay.sd for assay in assays])
     extractions = np.tile(np.arange(len(table.rows)), len(assays))
     return Numbers(*_average(values, sd, extractions), unit)
+
+
+def _read_assays(table: Sheet, config: Config, name: str, columns: tuple[str, ...]) -> list[Numbers]:
+    """Reads each column of one response."""
+    spec = config.responses[name]
+    meanings = spec.read_as
+    if config.dataset:
+        meanings = config.dataset.read_as | meanings
+    return [table.numbers(column, Notation(brackets=spec.brackets), meanings) for column in columns]
 
 
 def _average(values: Floats, sd: Floats, extractions: Ints) -> tuple[Floats, Floats]:
