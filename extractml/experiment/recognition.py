@@ -1,5 +1,6 @@
 """Recognizes a study's design from its settings alone."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -64,6 +65,8 @@ def recognize_design(
         design = replace(design, kind="mixture", components=len(blend))
     elif not adaptive and len(factors) > 1 and len(settings) <= _MOST_SETTINGS:
         design = _classical(design, factors, settings, repeats)
+    irregular_rows = repeats[repeats != design.replicates].sum()
+    design = replace(design, evenly_replicated=irregular_rows in (0, design.centre_points))
     sample = _sample(len(x))
     modelled = settings_on_scales(scales_of(factors), x[sample])
     return replace(design, richest_order=_richest_order(design, factors, modelled, blocks[sample], blend.tolist()))
@@ -142,7 +145,8 @@ def _factorial(design: RecognizedDesign, grid: patterns.LevelGrid | None, repeat
     level_values = tuple(tuple(values.tolist()) for values in grid.levels)
     found = replace(design, level_values=level_values, centre_points=int(repeats[grid.at_centre].sum()))
     if grid.is_full:
-        return replace(found, kind="full-factorial")
+        missing = math.prod(grid.level_counts) - len(grid.indices)
+        return replace(found, kind="full-factorial", missing_settings=missing)
     size = grid.array_size(repeats)
     if size is None:
         return design

@@ -1,5 +1,6 @@
 """What kind of design a study has, and its name in a sentence."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,6 +41,8 @@ class RecognizedDesign:
     components: int = 0  # of a mixture
     centre_points: int = 0  # rows
     replicates: int = 1  # how often most settings were run
+    evenly_replicated: bool = True  # every setting but the centre was run that often
+    missing_settings: int = 0  # of a full factorial: the combinations of its levels that were not run
     blocks: int = 1
     whole_plots: int = 0
     richest_order: Order = "linear"  # the highest, up to quadratic, whose every term is carried
@@ -76,8 +79,13 @@ class RecognizedDesign:
             extras.append(counted(self.categorical_factors, "categorical factor"))
         if self.centre_points:
             extras.insert(0, f"{in_words(self.centre_points)} at the centre")
-        if self.replicates > 1:
+        if self.missing_settings:
+            planned = math.prod(self.levels)
+            extras.append(f"{planned - self.missing_settings:,} of its {planned:,} combinations")
+        if self.replicates > 1 and self.evenly_replicated:
             extras.append(f"{in_words(self.replicates)} replicates")
+        elif self.replicates > 1:
+            extras.append("unequal replication")
         phrase = f"{article} {name} of {self.rows:,} runs"
         if self.blocks > 1:
             phrase += f" in {in_words(self.blocks)} blocks"
@@ -98,7 +106,8 @@ class RecognizedDesign:
             case "central-composite":
                 return f"{numeric} central composite design (α = {self.alpha:.3g})"
             case "full-factorial":
-                return f"{factors} full factorial design ({' × '.join(map(str, self.levels))})"
+                extent = "incomplete" if self.missing_settings else "full"
+                return f"{factors} {extent} factorial design ({' × '.join(map(str, self.levels))})"
             case "fractional-factorial":
                 resolution = _NUMERALS.get(self.resolution or 0, self.resolution)
                 return f"{factors} fractional factorial design (resolution {resolution})"
