@@ -163,6 +163,15 @@ def test_models_show_the_numbers_of_compare_and_anova(page, server, citrus, cli)
     expect(page.locator("#predicted .point")).to_have_count(int(ranking["n"].iloc[0]))
 
 
+def test_a_typo_in_another_response_shows_without_opening_its_tab(page, citrus):
+    table = pd.read_csv(citrus.with_suffix(".csv"))
+    table.loc[8, "nar"] *= 10
+    table.to_csv(citrus.with_suffix(".csv"), index=False)
+    show(page, citrus, "models")
+    expect(page.get_by_role("button", name="hes", exact=True)).to_have_attribute("aria-pressed", "true")
+    expect(card(page, "What to know")).to_contain_text("nar: The value in row 9")
+
+
 def test_a_slow_fit_leaves_the_page_alive_and_can_be_cancelled(page, server, citrus):
     slow = {"family": "lssvm", "tuner": {"method": "ifoa", "population": 500, "generations": 10_000}}
     extractml.edit_config(citrus, {"models": {"slow": slow}})

@@ -78,7 +78,10 @@ def _results(visit: Visit, opened: OpenedStudy) -> TagChild:
     if response in fit.chosen:
         reason = fit.reasons.get(response, "as you asked")
         verdict = tags.p("The answers use ", tags.b(_title(fit.chosen[response])), f", {reason}.")
-    findings = [finding for finding in fit.comparison.findings if finding.response in (None, response)]
+    # A finding on the data, such as a typo, shows on every response's tab, since not every tab gets opened.
+    findings = [
+        finding for finding in fit.comparison.findings if finding.model is None or finding.response in (None, response)
+    ]
     # Those on the data and on the model in use come before those on its rivals.
     bearing = [finding for finding in findings if finding.model in (None, fit.chosen.get(response))]
     on_rivals = [finding for finding in findings if finding not in bearing]

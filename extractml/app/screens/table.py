@@ -74,7 +74,7 @@ def _summary(view: TableView, fault: InputError | None) -> str:
     summary = f"This is {view.design.phrase}."
     if view.pending_rows:
         return f"{summary} Runs that still wait for their results: {len(view.pending_rows)}."
-    return f"{summary} Check that each column has the right role."
+    return f"{summary} Check that each column has the right role, and each response the right goal."
 
 
 def _without_cells(visit: Visit, opened: OpenedStudy, error: InputError) -> TagChild:
