@@ -82,7 +82,7 @@ def sureness_notes(found: Recommendation) -> Iterator[str]:
         else:
             yield f"The chance that these conditions truly beat {best_run} is {chance_text(beats)}."
     if stand_ins:
-        yield f"The model of {stand_ins} cannot say how sure the optimum is, so a Gaussian process was asked."
+        yield f"Where the model cannot say how sure the optimum is ({stand_ins}), a Gaussian process was asked."
 
 
 def factor_notes(region: SearchRegion) -> Iterator[str]:

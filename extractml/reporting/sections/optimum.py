@@ -15,7 +15,6 @@ from extractml.typeset.numbers import MINUS, fixed
 from extractml.typeset.spans import Rich, Text, listed, rich
 
 TRUE_BEST = f"true best ({COVERAGE:.0%} sure)"  # a column of `optimum_tables.conditions`
-_GOALS = {"maximize": "maximum", "minimize": "minimum", "none": ""}
 
 
 def optimum(inputs: ReportInputs) -> Iterator[Block]:
@@ -79,7 +78,7 @@ def _optima_table(inputs: ReportInputs, found: Recommendation, place: Place) -> 
     columns = [Column("Variable", [*map(shown.with_unit, variables), *below], "left")]
     if len(goals) > 1:
         wanted = [optimum_tables.describe(goals.get(name)).replace("-", MINUS) for name in variables]
-        columns.append(Column("Goal", [_GOALS.get(text, text) for text in wanted] + [""] * len(below), "left"))
+        columns.append(Column("Goal", ["" if text == "none" else text for text in wanted] + [""] * len(below), "left"))
     for each in inputs.optima:
         cells: list[Text] = [*settings_of(each)]
         if is_lone:
