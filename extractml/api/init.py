@@ -197,6 +197,8 @@ def _decisions(draft: Draft, config: Config) -> list[str]:
             notes.append(f"{name}: lower is taken to be better.")
         elif response.goal == "none":
             notes.append(f"{name} may be wanted high or low, so it has no goal. To optimize it, set one in the config.")
+        elif "check this" in draft.responses[name][1]:
+            notes.append(f"{name}: higher is taken to be better. If it is not, change its goal in the config.")
     return notes
 
 

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from extractml.config.base import KeyFault, UnknownKey
 from extractml.config.dataset import FactorSpec
 from extractml.config.models.families import ModelSpec
-from extractml.config.optimize import OptimizeSpec
+from extractml.config.optimize import GoalSpec, OptimizeSpec
 from extractml.config.references import References
 from extractml.config.study import DEFAULT_MODELS, by_name
 from extractml.config.yaml_text import Document, KeyPath
@@ -145,6 +145,8 @@ def _explained(details: ErrorDetails, values: Any) -> ConfigFault:
     context = details.get("ctx", {})
     given = details["input"]
     match details["type"]:
+        case "extra_forbidden" if _is_misplaced_goal(path):
+            return ConfigFault(path, f"this belongs under `optimize`, as in `goals: {{{path[1]}: {{{path[2]}: ...}}}}`")
         case "extra_forbidden":
             return ConfigFault(path, given.message, given)
         case "value_error":
@@ -170,6 +172,11 @@ def _explained(details: ErrorDetails, values: Any) -> ConfigFault:
     if given is None:
         return ConfigFault(path, f"{wanted}, not nothing")
     return ConfigFault(path, f"{wanted}, not {repr(given)[:_LONGEST_QUOTE]}")
+
+
+def _is_misplaced_goal(path: KeyPath) -> bool:
+    """Whether a key of a goal, such as `at_most`, was written beside its factor or response."""
+    return len(path) == 3 and path[0] in ("factors", "responses") and path[2] in GoalSpec.model_fields
 
 
 def _written_path(location: KeyPath, value: Any) -> KeyPath:

@@ -64,12 +64,17 @@ class Header:
     title: str | None = None  # that stands above it and its neighbours, as TPC does above its replicates
     symbol: str | None = None  # from a row of its own; `tag` gives that or the one in the text
     condition: tuple[str, str] | None = None  # from a row of numbers above it, such as ("T (°C)", "40")
+    stated_unit: str | None = None  # from a row of units, where even an unknown word is one
 
     @cached_property
     def _meaning(self) -> _Meaning:
         if self.condition:
             return _split_header(self.parts[0])
-        return _split_header(self.text)
+        meaning = _split_header(self.text)
+        if meaning.unit is None and self.stated_unit in meaning.remarks:
+            remarks = tuple(remark for remark in meaning.remarks if remark != self.stated_unit)
+            return meaning._replace(unit=self.stated_unit, remarks=remarks)
+        return meaning
 
     @property
     def stem(self) -> str:
@@ -155,8 +160,8 @@ def _without_unit(text: str) -> tuple[str, str | None]:
 
 
 def _is_part_of_name(word: str) -> bool:
-    """Whether a last word is a letter that is seldom a unit: vitamin C is no temperature."""
-    if word in ("c", "k", "d", "n"):
+    """Whether a last word is seldom a unit: vitamin C is no temperature, and CP is crude protein."""
+    if word in ("c", "k", "d", "n", "CP"):
         return True
     return len(word) == 1 and word.isalpha() and not word.islower() and word not in "WM"
 

@@ -42,8 +42,12 @@ def joined_headers(rows: list[list[str]], names_row: int, body: list[list[str]])
         columns.append((name, unit, parts))
 
     counts = Counter((name, unit) for name, unit, _ in columns)
+    name_counts = Counter(name for name, _, _ in columns)
     headers = []
     for place, (name, unit, parts) in enumerate(columns):
+        # Below a shared name, a word such as DPPH or Predicted tells the columns apart, and is no unit.
+        bare_unit = unit.strip("()[]")
+        states_unit = name_counts[name] == 1 and not _is_qualifier(bare_unit)
         if counts[name, unit] > 1:  # the group's name tells them apart
             name = " ".join(parts)
         text = _with_unit(name, unit)
@@ -57,6 +61,7 @@ def joined_headers(rows: list[list[str]], names_row: int, body: list[list[str]])
             parts=() if other_names == (text,) else other_names,
             title=titles[-1] if titles else None,
             symbol=next((symbol for symbol in symbols if symbol != name), None),
+            stated_unit=bare_unit if states_unit else None,
         )
         headers.append(header)
     return tuple(headers)

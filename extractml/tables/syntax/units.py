@@ -29,12 +29,16 @@ L,litre,liter
 µmol,umol
 W,watt,watts
 rpm,r/min
+cP,cps,centipoise
+mPa·s,mPa s,mPa.s
+Pa·s,Pa.s
 """
 _OTHER_UNITS = "ng mg g kg nm mm cm m mol mmol Pa kPa MPa bar psi atm kW Hz kHz V kV mV mA J kJ U IU N ppm ppb mesh"
-_COUNTS = "times cycles fold °Bx Brix AU NTU"
+_PROPERTY_UNITS = "cSt kDa kcal kGy meq"
+_COUNTS = "times cycles fold °Bx Brix AU NTU FTU"
 _USUAL = {
     spelling.casefold().replace(" ", ""): line.split(",")[0]
-    for line in [*_SPELLINGS.strip().splitlines(), *_OTHER_UNITS.split(), *_COUNTS.split()]
+    for line in [*_SPELLINGS.strip().splitlines(), *_OTHER_UNITS.split(), *_PROPERTY_UNITS.split(), *_COUNTS.split()]
     for spelling in line.split(",")
 }
 
