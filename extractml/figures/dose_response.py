@@ -27,7 +27,7 @@ def dose_response_figure(potencies: Sequence["Potency"]) -> Figure:
             by_axis.setdefault(potency.sample.series.x_name, []).append(potency)
     size = len(_MARKERS)
     groups = [same[start : start + size] for same in by_axis.values() for start in range(0, len(same), size)]
-    check_panels(len(groups))
+    check_panels([group[0].sample.series.response for group in groups])
     with styled():
         figure, panels = new_figure(len(groups), columns=2, height=2.6)
         for index, (axes, group) in enumerate(zip(panels, groups, strict=True)):

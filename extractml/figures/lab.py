@@ -1,6 +1,7 @@
 """Figures of single-factor trials, standard curves and kinetics."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,7 @@ _DASHES = {"first-order": "--", "second-order": "-", "power-law": ":", "two-site
 
 def trials_figure(comparisons: Sequence["MeansComparison"]) -> Figure:
     """Draws a panel per trial, with those of one response together."""
-    check_panels(len(comparisons))
+    check_panels([comparison.trial.response for comparison in comparisons])
     responses = list(dict.fromkeys(comparison.trial.response for comparison in comparisons))
     comparisons = sorted(comparisons, key=lambda comparison: responses.index(comparison.trial.response))
     most_levels = max(len(comparison.trial.levels) for comparison in comparisons)
@@ -141,7 +142,7 @@ def _draw_curve(axes: Axes, curve: "Curve", equation: str) -> None:
 
 def kinetics_figure(courses: Sequence[tuple["TimeCourse", list["KineticFit"]]]) -> Figure:
     """Draws a panel per time course. Those of one response share their scale."""
-    check_panels(len(courses))
+    check_panels([course.response for course, _ in courses])
     with styled():
         figure, panels = new_figure(len(courses), height=2.3)
         first_panel: dict[str, Axes] = {}
@@ -189,10 +190,11 @@ def title_panel(axes: Axes, index: int, count: int, text: str) -> None:
     axes.set_title(textwrap.fill(text, 36), y=1)  # a given height spares matplotlib from measuring the axes
 
 
-def check_panels(count: int) -> None:
-    """Refuses more panels than there are letters."""
-    if count > _MOST_PANELS:
-        raise InputError(
-            f"{count} panels are too many for a figure ({_MOST_PANELS}). "
-            f"Choose fewer with {argument_named('response')}."
-        )
+def check_panels(responses: Sequence[str]) -> None:
+    """Refuses more panels than there are letters. `responses` names that of each panel."""
+    if len(responses) <= _MOST_PANELS:
+        return
+    advice = "Split the table, and draw each part."
+    if max(Counter(responses).values()) <= _MOST_PANELS:
+        advice = f"Choose fewer with {argument_named('response')}."
+    raise InputError(f"{len(responses)} panels are too many for a figure ({_MOST_PANELS}). {advice}")

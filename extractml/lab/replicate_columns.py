@@ -13,9 +13,11 @@ from extractml.tables.sheet import Sheet
 
 # At the end of a header, or within it as in `1. Tekrar`, `2ª` and `第3次`.
 _NUMBER = re.compile(
-    r"(?i)(?:[^\w)\]%]|_)*(?:(?<!\d)\d|\b(?:i{1,3}|iv))\)?(?=\s*(\(.*\))?$)"
-    r"|^\d(?:[.ªº]|st|nd|rd|th|r[ao]|d[ao])(?= [^\W\d])|第.[次组]"
+    r"(?i)(?:[^\w)\]%]|_)*(?:(?<!\d)\d\d?|\b(?:i{1,3}|iv|vi{0,3}))\)?(?=\s*(?:\(.*\))?$)"
+    r"|^\d\d?(?:[.ªº]|st|nd|rd|th|r[ao]|d[ao])(?= [^\W\d])|第(?:\d\d|.)[次组]"
 )
+_HIGH_NUMBER = re.compile(r"(?i)\d\d|(?<!i)v")  # within such a number: from 10, or from V
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii")
 CLEARLY = 0.01  # the p-value below which columns are taken to differ
 _LARGEST_GAP = 0.1  # between replicates' means, as a share of the largest value
 
@@ -28,7 +30,7 @@ def replicate_groups(sheet: Sheet, headers: Sequence[str]) -> dict[str, list[str
         if len(members) == 1 and _NUMBER.search(name):
             by_stem.setdefault(_NUMBER.sub("", name).strip(), []).append(name)
     for stem, members in by_stem.items():
-        if len(members) < 2 or stem in groups:
+        if len(members) < 2 or stem in groups or not _may_count_replicates(members):
             continue
         titled = {sheet.columns[sheet.find(header)].title for header in members} != {None}
         if titled or (not re.fullmatch(columns.SAMPLE, columns.words(stem)) and _agree(sheet, members)):
@@ -38,6 +40,15 @@ def replicate_groups(sheet: Sheet, headers: Sequence[str]) -> dict[str, list[str
     for name, members in _averaged(sheet, [name for name, members in groups.items() if len(members) == 1]).items():
         groups = {other: columns_of for other, columns_of in groups.items() if other not in members} | {name: members}
     return dict(sorted(groups.items(), key=lambda group: headers.index(group[1][0])))
+
+
+def _may_count_replicates(headers: Sequence[str]) -> bool:
+    """Whether numbered headers stay low, or count up from 1. Others, such as 1, 2, 6, 24, give levels or times."""
+    numbers = [re.sub(r"[^\div]", "", _NUMBER.findall(header.lower())[0]) for header in headers]
+    if not any(map(_HIGH_NUMBER.search, numbers)):
+        return True
+    counted = tuple(number.lstrip("0") for number in numbers)
+    return counted in (_ROMAN[: len(counted)], tuple(str(index + 1) for index in range(len(counted))))
 
 
 def _averaged(sheet: Sheet, headers: Sequence[str]) -> dict[str, list[str]]:
