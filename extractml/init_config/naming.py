@@ -9,7 +9,7 @@ from extractml.init_config.columns import ReadColumn
 from extractml.init_config.draft import Draft
 from extractml.init_config.goals import guess_goal
 from extractml.init_config.grounds import Grounds, Guess
-from extractml.tables.layout.header_names import Header
+from extractml.tables.layout.header_names import Header, key_of
 from extractml.tables.sheet import Sheet
 from extractml.tables.syntax.level_words import FARTHEST_CODE
 
@@ -51,12 +51,21 @@ def _responses(measured: list[Guess]) -> list[list[ReadColumn]]:
 def _name_and_keys(draft: Draft, table: Sheet, columns: list[ReadColumn]) -> tuple[str, dict[str, Any]]:
     """A name for a column or a set of assays, with the key `column` unless the name finds it alone."""
     texts = [column.header.text for column in columns]
-    name = _free_name(columns[0].header, len(columns) > 1, {*draft.factors, *draft.responses})
+    header = _spelled_out(table, columns[0].header)
+    name = _free_name(header, len(columns) > 1, {*draft.factors, *draft.responses})
     if len(texts) > 1:
         return name, {"column": texts}
-    if [table.columns[place].text for place in table.places(name)] != texts:
+    if header is not columns[0].header or [table.columns[place].text for place in table.places(name)] != texts:
         return name, {"column": texts[0]}
     return name, {}
+
+
+def _spelled_out(table: Sheet, header: Header) -> Header:
+    """The header, or for a mere symbol such as X1, the name that the table of levels gives it."""
+    listed = table.levels.get(table.find(header.text))
+    if listed and listed.symbol != listed.label and key_of(header.stem) == key_of(listed.symbol or ""):
+        return Header(listed.label.lower())
+    return header
 
 
 def _describe(column: ReadColumn) -> str:

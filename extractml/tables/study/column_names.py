@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from extractml.config.study import Config
 from extractml.errors import InputError
+from extractml.experiment.dataset import Dataset
 from extractml.tables.sheet import Sheet
 from extractml.tables.syntax.units import shortened
 
@@ -35,6 +36,27 @@ def response_columns(table: Sheet, config: Config) -> dict[str, tuple[str, ...]]
         else:
             columns[name] = (name,)
     return columns
+
+
+def with_labels_as_columns(table: Sheet, config: Config, dataset: Dataset) -> Config:
+    """The config for a new table, in which a factor or response may be headed as the report calls it."""
+    taken = {place for name in wanted_names(config) for place in table.places(name)}
+    factors = dict(config.factors)
+    for factor, column in zip(dataset.factors, factor_columns(table, config), strict=True):
+        if not table.has(column) and _finds_another(table, factor.label, taken):
+            factors[factor.name] = factors[factor.name].model_copy(update={"column": factor.label})
+            taken.update(table.places(factor.label or ""))
+    responses = dict(config.responses)
+    for response, columns in zip(dataset.responses, response_columns(table, config).values(), strict=True):
+        if not any(map(table.has, columns)) and _finds_another(table, response.label, taken):
+            responses[response.name] = responses[response.name].model_copy(update={"column": (response.label,)})
+    return config.model_copy(update={"factors": factors, "responses": responses})
+
+
+def _finds_another(table: Sheet, label: str | None, taken: set[int]) -> bool:
+    """Whether a label finds a column, and none of those `taken`."""
+    places = table.places(label) if label else []
+    return bool(places) and taken.isdisjoint(places)
 
 
 def find_for_key(table: Sheet, column: str, key: str) -> int:

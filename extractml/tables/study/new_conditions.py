@@ -12,7 +12,7 @@ from extractml.tables.files.grid import text_of
 from extractml.tables.layout.summary_rows import refuse_summaries
 from extractml.tables.sheet import Sheet, TableSource, read_pieces
 from extractml.tables.study.checks import refuse_missing_values
-from extractml.tables.study.column_names import factor_columns
+from extractml.tables.study.column_names import factor_columns, with_labels_as_columns
 from extractml.tables.study.factors import new_settings
 from extractml.text import unescape_formula
 
@@ -42,6 +42,7 @@ def read_conditions(
     headers: dict[int, str] = {}
     verbatim: set[int] = set()
     for table in read_pieces(source, wanted, sheet, cells=cells):
+        config = with_labels_as_columns(table, config, dataset)
         x, coded = new_settings(table, config, dataset, coded)
         columns = factor_columns(table, config)
         refuse_missing_values(table, columns, np.isnan(x))

@@ -34,6 +34,7 @@ from extractml.tables.study.column_names import (
     response_columns,
     used_places,
     wanted_names,
+    with_labels_as_columns,
 )
 from extractml.tables.study.factors import coding_found, new_settings, study_settings
 from extractml.tables.study.replicate_groups import (
@@ -179,6 +180,7 @@ def read_measurements(
         The new rows alone. A response that their table lacks is NaN throughout.
     """
     table = whole_sheet(source, wanted_names(config), sheet, cells=cells, of_runs=False)
+    config = with_labels_as_columns(table, config, dataset)
     refuse_summaries(table, runs_only=False)
     columns = factor_columns(table, config)
     assays = {name: tuple(filter(table.has, found)) for name, found in response_columns(table, config).items()}
