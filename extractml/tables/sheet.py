@@ -195,7 +195,7 @@ def read_pieces(
         pieces = iter([Sheet(**vars(table), decimals=Decimals(declared=decimal))])
     else:
         wanted = [tidy(name) for name in wanted]
-        pieces = _read_file(source, wanted, sheet, cells, of_runs, in_pieces, decimal, encoding)
+        pieces = _read_file(source, wanted, sheet, cells, of_runs, in_pieces, decimal, encoding, from_config)
     rows_so_far = 0
     with nullcontext() if from_config else _without_config_keys():
         for piece in pieces:
@@ -257,9 +257,10 @@ def _read_file(
     in_pieces: bool,
     decimal: str | None,
     encoding: str | None,
+    from_config: bool,
 ) -> Iterator[Sheet]:
     with _candidates(source, wanted, sheet, cells, encoding) as candidates:
-        chosen = choose_table(source_name(source), candidates, wanted, of_runs)
+        chosen = choose_table(source_name(source), candidates, wanted, of_runs, from_config)
         yield from _pieces_of(chosen, candidates, in_pieces, decimal)
 
 

@@ -6,7 +6,7 @@ import xlsxwriter
 
 from extractml.errors import InputError
 from extractml.tables.files import workbook
-from extractml.tables.sheet import read_sheet
+from extractml.tables.sheet import read_sheet, whole_sheet
 
 RUNS = [["x", "y"], [1, 2], [3, 4], [5, 6]]
 
@@ -38,6 +38,8 @@ def test_the_sheet_with_the_columns_is_found(book):
 def test_two_fitting_sheets_need_a_choice(book):
     path = book(Old=RUNS, New=[["x", "y"], [7, 8]])
     with pytest.raises(InputError, match=r"'Old', 'New' all fit.*dataset\.sheet"):
+        whole_sheet(path, ["x"], None, of_runs=False, from_config=True)
+    with pytest.raises(InputError, match=r"'Old', 'New' all fit\. Name one with `sheet=`\.$"):
         read_sheet(path, ["x"])
     assert read_sheet(path, ["x"], "new").numbers("y").values == [8]
     with pytest.raises(InputError, match="Did you mean 'New'"):

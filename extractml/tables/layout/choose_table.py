@@ -16,7 +16,9 @@ _MOST_LEVELS = 7  # of a factor in a design
 _LARGEST_LEVEL_SHARE = 0.7  # of a design's runs at one level; trials of one factor at a time have more
 
 
-def choose_table(name: str, candidates: Sequence[Candidate], wanted: Sequence[str], of_runs: bool) -> Candidate:
+def choose_table(
+    name: str, candidates: Sequence[Candidate], wanted: Sequence[str], of_runs: bool, from_config: bool = False
+) -> Candidate:
     """Picks one table, and refuses a tie.
 
     Args:
@@ -24,13 +26,14 @@ def choose_table(name: str, candidates: Sequence[Candidate], wanted: Sequence[st
         candidates: Its tables.
         wanted: The column names expected. The table with the most of them wins.
         of_runs: Among those, prefer one that is laid out as a designed study.
+        from_config: Whether a config names the file, so that a refusal may offer its keys.
     """
     best = fitting_tables(candidates, wanted)
     if of_runs and len(best) > 1:
         best = _likeliest_runs(best)
     # If no table has any wanted column, the message about those columns is the more useful one.
     if len(best) > 1 and (not wanted or best[0].names_found(wanted)):
-        raise _tie(name, best)
+        raise _tie(name, best, from_config)
     return best[0]
 
 
@@ -95,13 +98,14 @@ def _set_and_measured(table: Candidate) -> tuple[int, set[tuple[float, ...]]]:
     return factors, measured
 
 
-def _tie(name: str, tables: list[Candidate]) -> InputError:
+def _tie(name: str, tables: list[Candidate], from_config: bool) -> InputError:
     """The error that names the tables which fit equally, and the option that picks one."""
     titles = [table.grid.title for table in tables]
     if len(set(titles)) == len(titles):
+        in_config = "`dataset.sheet` in the config, or " if from_config else ""
         return InputError(
             f"{name}: the sheets {listing(map(repr, titles))} all fit. "
-            f"Name one with `dataset.sheet` in the config, or {argument_named('sheet')}.",
+            f"Name one with {in_config}{argument_named('sheet')}.",
             key="dataset.sheet",
         )
     described = []
@@ -109,8 +113,10 @@ def _tie(name: str, tables: list[Candidate]) -> InputError:
         headers = listing((header.text for header in table.layout.headers if header.text), most=4)
         described.append(f"{table.where} ({headers})")
     also_sheet = " Name its sheet too." if len(set(titles)) > 1 else ""
+    in_config = "or in the config, " if from_config else ""
+    example = f"`dataset.cells: {tables[0].box}`" if from_config else tables[0].box
     return InputError(
         f"{name} holds several tables that fit: {listing(described)}. Pick one with {argument_named('cells')}, "
-        f"or in the config, as in `dataset.cells: {tables[0].box}`.{also_sheet}",
+        f"{in_config}as in {example}.{also_sheet}",
         key="dataset.cells",
     )
