@@ -129,3 +129,12 @@ def test_ic50_is_included(including, tmp_path):
     included = included_steps(config, fitted(config))
     assert cells_of(included)[:2] == [["Peel"], ["20.0"]]
     assert "IC₅₀ for inhibition was 20.0\u00a0µg/mL for peel" in str(included.steps[0].results[0].text)
+
+
+def test_the_highest_level_is_not_set_above_one_that_shares_its_letter(including, tmp_path):
+    yields = [9.8, 10.0, 10.2, 14.7, 14.9, 15.1, 14.8, 15.0, 15.2]
+    table = pd.DataFrame({"Time (min)": sorted([10, 20, 30] * 3), "TPC (mg/g)": yields})
+    table.to_csv(tmp_path / "time.csv", index=False)
+    config = including({"step": "single-factor", "table": "time.csv"})
+    text = " ".join(str(included_steps(config, fitted(config)).steps[0].results[0].text).split())
+    assert text.endswith("highest at 30 min, though not significantly higher than at 20 min.")

@@ -24,6 +24,7 @@ _TESTS = {
     "lsd": ("Fisher’s least significant difference test", ""),
 }
 _MOST_TOLD = 12  # further factors are left to the table
+_MOST_NAMED = 4  # further levels in one sentence are only counted
 _USUAL_DIGITS = 4  # of a mean that has no SD
 
 
@@ -154,11 +155,15 @@ def _about_a_factor(
     but = ", but not for " + _responses(unmoved) if unmoved else ""
     yield rich(f"The effect of {factor} was significant (", P, f" < {alpha:g}) for ", _responses(significant), but, ".")
     at_level: dict[str, list[Text]] = {}
-    for trial in significant:
+    for comparison in comparisons:
+        if not comparison.p < alpha:
+            continue
+        trial = comparison.trial
         best = int(np.argmax(trial.groups.mean))
-        level = f"with {name_in_sentence(_level(trial, best))}"
-        if trial.positions is not None:
-            level = f"at {quantity(trial.levels[best], trial.factor)}"
+        level = _at_levels(trial, [best])
+        alike = [index for index in np.flatnonzero(comparison.pairs[best] >= alpha).tolist() if index != best]
+        if alike:
+            level += f", though not significantly higher than {_at_levels(trial, alike)}"
         value = quantity(_mean_with_sd(trial, best), trial.response, trial.unit)
         gain = _percent_above(trial, best, reference)
         if gain > 0:
@@ -166,6 +171,15 @@ def _about_a_factor(
         at_level.setdefault(level, []).append(in_sentence(trial.response) + " (" + value + ")")
     highest = (listed(values) + f" {agreeing(values, 'was', 'were')} highest {at}" for at, values in at_level.items())
     yield opening(joined("; ", highest) + ".")
+
+
+def _at_levels(trial: Trial, indices: list[int]) -> str:
+    """Words some levels, as in "at 60 and 90 min" or "with ethanol"."""
+    if len(indices) > _MOST_NAMED:
+        return f"at {len(indices)} other levels"
+    if trial.positions is None:
+        return f"with {listed(name_in_sentence(_level(trial, index)) for index in indices)}"
+    return f"at {quantity(listed(trial.levels[index] for index in indices), trial.factor)}"
 
 
 def _responses(trials: list[Trial]) -> Rich:

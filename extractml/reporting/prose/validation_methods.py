@@ -95,11 +95,13 @@ def _choice(inputs: ReportInputs) -> Iterator[Text]:
         "The root mean square error (RMSE) on the unseen runs was compared with that of predicting "
         "the training mean (Pitman–Morgan test)."
     )
+    has_test_set = any("holdout" in inputs.run.validation[response] for response in inputs.responses)
     yield rich(
         "The share of the variation that was predicted, ",
         Q2,
         ", was one minus the ratio of the squared errors on the unseen runs to the squared deviations of those runs "
-        "from the overall mean (or, for a single test set, from its own mean).",
+        "from the overall mean",
+        " (or, for a single test set, from its own mean)." if has_test_set else ".",
     )
     if len(rivals) < 2:
         return
