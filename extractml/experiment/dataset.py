@@ -57,6 +57,7 @@ class Dataset:
     batched: bool = False  # the blocks are the batches that run sheets named, and not a column that the config names
     block_labels: tuple[str, ...] = ()  # every block or batch in the table, even a lone, pending or excluded one
     pending_rows: tuple[int, ...] = ()  # the table's data rows that have no response yet
+    summary_rows: tuple[int, ...] = ()  # the table's excluded rows that were never experiments, such as Mean
 
     def data(self, response: str) -> Data:
         """The rows in which this response was measured."""

@@ -136,8 +136,9 @@ def _structure(inputs: ReportInputs, design: RecognizedDesign) -> Iterator[Text]
 def _rows_left_out(inputs: ReportInputs) -> Iterator[Text]:
     run = inputs.run
     table = run.config.dataset
-    if table and table.exclude_rows:
-        rows = table.exclude_rows
+    excluded = table.exclude_rows if table else ()
+    rows = [row for row in excluded if row not in run.dataset.summary_rows]
+    if rows:
         yield agreeing(rows, "Run ", "Runs ") + listed(map(str, rows)) + agreeing(rows, " was", " were") + " excluded."
     sizes = grouped((len(run.dataset.data(response).y), response) for response in inputs.responses)
     for size, responses in sizes.items():

@@ -14,7 +14,7 @@ from extractml.errors import InputError, listing
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import Dataset, Response
 from extractml.findings import Finding
-from extractml.tables.layout.summary_rows import refuse_summaries
+from extractml.tables.layout.summary_rows import refuse_summaries, summary_rows
 from extractml.tables.sheet import Sheet, TableSource, whole_sheet
 from extractml.tables.study.batches import batch_labels, number_batches
 from extractml.tables.study.checks import (
@@ -65,6 +65,9 @@ def read_study(config: Config, table: pd.DataFrame | None = None) -> Dataset:
     if set(sheet.rows[: len(spec.exclude_rows) + 1].tolist()) <= set(spec.exclude_rows):
         _refuse_excluding_all(sheet, config)
     dataset = _dataset_of(_without_excluded_rows(sheet, spec), config, spec)
+    if spec.exclude_rows:
+        summaries = sheet.rows[list(summary_rows(sheet, runs_only=True))].tolist()
+        dataset = replace(dataset, summary_rows=tuple(row for row in summaries if row in spec.exclude_rows))
     labels = sheet.labels(spec.block) if spec.block else batch_labels(sheet, config)
     if labels is None:
         return dataset
@@ -216,6 +219,7 @@ def read_measurements(
         batched=False,
         block_labels=(),
         pending_rows=(),
+        summary_rows=(),
     )
 
 
