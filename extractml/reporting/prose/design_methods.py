@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from extractml.analysis.off_design import off_design_cells
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns, blend_total
 from extractml.experiment.factor_scale import LINEAR, LOG
@@ -32,6 +33,7 @@ def design_methods(inputs: ReportInputs) -> Iterator[Block]:
     design = inputs.design
     sentences = [
         *_design(inputs, design),
+        *_departures(inputs),
         *_replicates(inputs, design),
         *_structure(inputs, design),
         *_rows_left_out(inputs),
@@ -99,6 +101,16 @@ def _factor(inputs: ReportInputs, factor: Factor) -> Rich:
     return rich(shown.in_sentence(factor.name), " (", shown.symbol(factor.name), ", ", levels, ")")
 
 
+def _departures(inputs: ReportInputs) -> Iterator[Text]:
+    """Names each run that does not follow the design."""
+    dataset = inputs.run.dataset
+    for cell in off_design_cells(dataset.factors, dataset.x, dataset.rows):
+        value = inputs.shown.quantity(cell.factor, setting(cell.value))
+        intended = inputs.shown.quantity(cell.factor, setting(cell.intended))
+        change = rich(names(inputs, [cell.factor]), " at ", value, " instead of ", intended)
+        yield f"Run {cell.row} departed from the design, with " + change + "."
+
+
 def _replicates(inputs: ReportInputs, design: RecognizedDesign) -> Iterator[Text]:
     run = inputs.run
     repeats = design.rows - design.settings
@@ -118,9 +130,14 @@ def _replicates(inputs: ReportInputs, design: RecognizedDesign) -> Iterator[Text
     if table and table.average_by:
         yield "Repeated determinations on one run were averaged before modelling."
     assays = grouped((len(run.config.responses[response].column or ()), response) for response in inputs.responses)
+    incomplete = {finding.response for finding in run.findings if finding.code == "missing-assays"}
     for count, responses in assays.items():
-        if count > 1:
-            yield "Each value of " + names(inputs, responses) + f" is the mean of {in_words(count)} determinations."
+        if count < 2:
+            continue
+        how_many = in_words(count)
+        if incomplete.intersection(responses):
+            how_many = f"up to {how_many}"
+        yield "Each value of " + names(inputs, responses) + f" is the mean of {how_many} determinations."
 
 
 def _structure(inputs: ReportInputs, design: RecognizedDesign) -> Iterator[Text]:

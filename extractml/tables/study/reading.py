@@ -42,7 +42,7 @@ from extractml.tables.study.replicate_groups import (
     near_duplicates,
     number_rows,
 )
-from extractml.tables.study.responses import MeasuredRows, average_extractions, read_responses
+from extractml.tables.study.responses import MeasuredRows, average_extractions, missing_assays_found, read_responses
 from extractml.tables.study.row_groups import number_blocks, number_new_blocks, row_groups
 
 _Named = TypeVar("_Named", Factor, Response)
@@ -110,6 +110,7 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
     x = np.array([known.values for known in read]).T
     responses, y, sd = read_responses(table, config, assays)
     responses = _with_distinct_labels(responses)
+    missing_assays = missing_assays_found(table, config, assays)
     refuse_pasted_run_numbers(table, columns, x)
     missing = np.isnan(x)
     refuse_stacked_studies(table, columns, missing)
@@ -145,6 +146,7 @@ def _dataset_of(table: Sheet, config: Config, spec: DatasetSpec) -> Dataset:
     findings += coding_found(read)
     findings += layout_found(table)
     findings += gaps_found(responses, measured.y, table.rows, pending_rows)
+    findings += missing_assays
     return Dataset(
         factors=factors,
         responses=responses,
