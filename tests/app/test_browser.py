@@ -286,6 +286,22 @@ def test_flat_models_give_the_best_measured_run_and_no_conditions(page, citrus):
     expect(page.get_by_label("heat, run 1")).to_have_value("")
 
 
+def test_trials_on_two_sheets_of_a_workbook_both_go_into_the_report(page, server, citrus, tmp_path):
+    with pd.ExcelWriter(tmp_path / "trials.xlsx") as book:
+        for title in ("Time", "Power"):
+            trial = pd.DataFrame({title: [10, 10, 20, 20, 30, 30], "TPC": [5.1, 5.3, 7.2, 7.5, 9.4, 9.1]})
+            trial.to_excel(book, sheet_name=title, index=False)
+    show(page, citrus, "lab")
+    page.locator("input[type=file]").set_input_files(tmp_path / "trials.xlsx")
+    for title in ("Time", "Power"):
+        enter(page, "Sheet of the workbook", title)
+        expect(page.locator("footer")).to_contain_text(f"--sheet {title}")
+        expect(page.get_by_label("Column of levels")).to_contain_text(title)
+        press(page, "Add to the report")
+        wait_until(lambda title=title: title in citrus.read_text())
+    assert [step.sheet for step in extractml.Study(citrus).config.report.include] == ["Time", "Power"]
+
+
 def test_a_lab_step_goes_into_the_report_which_is_downloaded(page, server, citrus):
     extractml.edit_config(citrus, {"responses.nar": None, "models.linear": None, "report.figures.formats": ["png"]})
     show(page, citrus, "lab")

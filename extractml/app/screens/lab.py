@@ -106,6 +106,7 @@ _STEPS = {
         ),
     ),
 }
+_SOURCE = ("step", "table", "sheet")  # a step that is added again with these replaces the earlier one
 _DOWNLOADS = {".docx": "Word", ".xlsx": "Excel", ".png": "PNG", ".svg": "SVG"}
 
 
@@ -134,21 +135,21 @@ def render(visit: Visit) -> TagChild:
 
 
 @lru_cache(maxsize=8)
-def _headers(table: Path, stamp: Stamp) -> list[str]:
+def _headers(table: Path, sheet: str | None, stamp: Stamp) -> list[str]:
     try:
-        return list(extractml.view_table(table).table.columns)
+        return list(extractml.view_table(table, sheet).table.columns)
     except InputError:
         return []  # the step itself will say what is wrong
 
 
 def _fields(visit: Visit, step: str, table: str) -> list[Tag]:
     path = visit.folder.inside(table)
-    headers = _headers(path, stamp_of(path))
+    headers = _headers(path, visit.chosen(f"lab.{step}.option.sheet").strip() or None, stamp_of(path))
     fields = []
-    for option in (*_STEPS[step].options, _SHEET):
+    for option in (_SHEET, *_STEPS[step].options):
         key = f"lab.{step}.option.{option.argument}"
         choices = option.choices
-        if option.kind == "column" and headers and not visit.chosen(f"lab.{step}.option.sheet"):
+        if option.kind == "column" and headers:
             choices = {"": "None" if option.argument == "block" else "Find it for me"} | {
                 header: header for header in headers
             }
@@ -263,6 +264,6 @@ def include_step(visit: Visit) -> None:
     table = visit.folder.inside(visit.chosen(f"lab.{step}.table"))
     relative = relative_path(table, opened.path.parent)
     entry = {"step": step, "table": relative, **_arguments(visit, step)}
-    others = [known for known in opened.included_steps() if (known["step"], known["table"]) != (step, relative)]
+    others = [known for known in opened.included_steps() if any(known.get(key) != entry.get(key) for key in _SOURCE)]
     visit.edit({"report.include": [*others, entry]})
     visit.message = ("done", f"The report of {opened.path.stem} will have this step.")
