@@ -300,6 +300,10 @@ def test_trials_on_two_sheets_of_a_workbook_both_go_into_the_report(page, server
         press(page, "Add to the report")
         wait_until(lambda title=title: title in citrus.read_text())
     assert [step.sheet for step in extractml.Study(citrus).config.report.include] == ["Time", "Power"]
+    show(page, citrus, "report")
+    press(page, "Remove")
+    expect(card(page, "Options")).not_to_contain_text("Power")
+    expect(card(page, "Options")).to_contain_text("trials.xlsx, Time")
 
 
 def test_a_lab_step_goes_into_the_report_which_is_downloaded(page, server, citrus):

@@ -1,7 +1,7 @@
 """The report's options, and its files."""
 
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from htmltools import Tag, TagChild, tags
 
@@ -60,8 +60,8 @@ def _options(opened: OpenedStudy) -> Tag:
     formats = [w.tick_box(name.upper(), name in figures.formats, use_format, name) for name in _FORMATS]
     steps: list[TagChild] = []
     for entry in opened.included_steps():
-        remove = w.button("Remove", drop_step, entry["step"], entry["table"], kind="quiet")
-        steps.append(tags.div(tags.span(f"{entry['step']}: {entry['table']}"), remove, class_="row spread"))
+        remove = w.button("Remove", drop_step, _step_title(entry), kind="quiet")
+        steps.append(tags.div(tags.span(_step_title(entry)), remove, class_="row spread"))
     return w.card(
         "Options",
         w.labelled(w.menu("Symbols of the factors", _SYMBOLS, spec.symbols or "", set_symbols)),
@@ -174,7 +174,12 @@ def use_format(visit: Visit, name: str, is_used: bool) -> None:
     visit.edit({"report.figures.formats": formats})
 
 
+def _step_title(entry: dict[str, Any]) -> str:
+    source = [str(entry[key]) for key in ("table", "sheet", "cells") if entry.get(key)]
+    return f"{entry['step']}: {', '.join(source)}"
+
+
 @action
-def drop_step(visit: Visit, step: str, table: str) -> None:
-    others = [known for known in visit.opened().included_steps() if (known["step"], known["table"]) != (step, table)]
+def drop_step(visit: Visit, title: str) -> None:
+    others = [known for known in visit.opened().included_steps() if _step_title(known) != title]
     visit.edit({"report.include": others or None})
