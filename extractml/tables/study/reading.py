@@ -14,6 +14,7 @@ from extractml.errors import InputError, listing
 from extractml.experiment.data import Factor
 from extractml.experiment.dataset import Dataset, Response
 from extractml.findings import Finding
+from extractml.tables.files.grid import text_of
 from extractml.tables.layout.summary_rows import refuse_summaries, summary_rows
 from extractml.tables.sheet import Sheet, TableSource, whole_sheet
 from extractml.tables.study.batches import batch_labels, number_batches
@@ -44,6 +45,7 @@ from extractml.tables.study.replicate_groups import (
 )
 from extractml.tables.study.responses import MeasuredRows, average_extractions, missing_assays_found, read_responses
 from extractml.tables.study.row_groups import number_blocks, number_new_blocks, row_groups
+from extractml.tables.syntax.grammar import is_missing
 
 _Named = TypeVar("_Named", Factor, Response)
 _DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
@@ -66,8 +68,7 @@ def read_study(config: Config, table: pd.DataFrame | None = None) -> Dataset:
         _refuse_excluding_all(sheet, config)
     dataset = _dataset_of(_without_excluded_rows(sheet, spec), config, spec)
     if spec.exclude_rows:
-        summaries = sheet.rows[list(summary_rows(sheet, runs_only=True))].tolist()
-        dataset = replace(dataset, summary_rows=tuple(row for row in summaries if row in spec.exclude_rows))
+        dataset = replace(dataset, summary_rows=_excluded_summaries(sheet, config, spec))
     labels = sheet.labels(spec.block) if spec.block else batch_labels(sheet, config)
     if labels is None:
         return dataset
@@ -247,6 +248,18 @@ def _refuse_excluding_all(table: Sheet, config: Config) -> None:
     x = np.array([known.values for known in study_settings(table, config)]).T
     refuse_stacked_studies(table, factor_columns(table, config), np.isnan(x))
     raise InputError(f"dataset.exclude_rows leaves out every row of {table.name}.", key="dataset.exclude_rows")
+
+
+def _excluded_summaries(table: Sheet, config: Config, spec: DatasetSpec) -> tuple[int, ...]:
+    """The excluded rows that were no experiments: those with a label such as Mean, or without any factor's value."""
+    labelled = table.rows[list(summary_rows(table, runs_only=True))]
+    excluded = table.take(np.isin(table.rows, spec.exclude_rows))
+    factors = [excluded.entries(excluded.find(column)) for column in factor_columns(table, config)]
+    found = []
+    for row, *cells in zip(excluded.rows.tolist(), *factors, strict=True):
+        if row in labelled or all(is_missing(text_of(cell)) for cell in cells):
+            found.append(row)
+    return tuple(found)
 
 
 def _without_excluded_rows(table: Sheet, spec: DatasetSpec) -> Sheet:
