@@ -361,3 +361,14 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def test_a_workbook_with_an_older_copy_asks_for_the_sheet(page, tmp_path):
+    table = pd.read_csv(ROOT / "data" / "citrus-pomace.csv")
+    with pd.ExcelWriter(tmp_path / "copies.xlsx") as book:
+        table.to_excel(book, sheet_name="Bench", index=False)
+        table.head(15).to_excel(book, sheet_name="old", index=False)
+    page.locator("input[type=file]").set_input_files(tmp_path / "copies.xlsx")
+    expect(page.get_by_role("heading", name="Which sheet holds the runs?")).to_be_visible()
+    enter(page, "Sheet of the workbook", "Bench")
+    expect(page.locator(".lead")).to_contain_text("17 runs")

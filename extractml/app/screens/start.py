@@ -11,7 +11,7 @@ from extractml.app.cell_grid import cell_grid
 from extractml.app.visit import Visit, action, choose, go
 from extractml.app.work import Bench
 from extractml.config.dataset import TABLE_ENDINGS
-from extractml.errors import InputError
+from extractml.errors import InputError, argument_named
 from extractml.text import file_stem
 
 _FIRST_EXAMPLES = ("citrus-pomace", "ethanol-phenolics", "pomelo-peel", "grapevine-30-rows")
@@ -97,7 +97,7 @@ def _sort_columns(visit: Visit, table: str) -> TagChild:
         cells = extractml.view_table(path, visit.chosen("start.sheet") or None).table
     except InputError as error:
         title = f"{table} cannot be read"
-        if error.key == "dataset.sheet":
+        if argument_named("sheet") in str(error):
             title = "Which sheet holds the runs?"
         return [w.heading(title, None, back), w.problem(visit, error), sheet]
     roles = [
