@@ -17,11 +17,12 @@ from extractml.experiment.recognized_design import RecognizedDesign
 from extractml.fitting.default_models import with_models_for_design
 from extractml.fitting.study import Study, as_study
 from extractml.tables.files.grid import MOST_BYTES, text_of
+from extractml.tables.files.opening import sheet_titles
 from extractml.tables.sheet import Sheet, whole_sheet
 from extractml.tables.study.batches import batch_header, batch_labels
 from extractml.tables.study.column_names import factor_columns, response_columns
 
-__all__ = ["MOST_BYTES", "TableView", "view_table"]
+__all__ = ["MOST_BYTES", "TableView", "sheet_titles", "view_table"]
 
 
 @dataclass(frozen=True, kw_only=True)

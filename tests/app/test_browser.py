@@ -294,7 +294,7 @@ def test_trials_on_two_sheets_of_a_workbook_both_go_into_the_report(page, server
     show(page, citrus, "lab")
     page.locator("input[type=file]").set_input_files(tmp_path / "trials.xlsx")
     for title in ("Time", "Power"):
-        enter(page, "Sheet of the workbook", title)
+        page.get_by_label("Sheet of the workbook").select_option(title)
         expect(page.locator("footer")).to_contain_text(f"--sheet {title}")
         expect(page.get_by_label("Column of levels")).to_contain_text(title)
         press(page, "Add to the report")
@@ -370,5 +370,8 @@ def test_a_workbook_with_an_older_copy_asks_for_the_sheet(page, tmp_path):
         table.head(15).to_excel(book, sheet_name="old", index=False)
     page.locator("input[type=file]").set_input_files(tmp_path / "copies.xlsx")
     expect(page.get_by_role("heading", name="Which sheet holds the runs?")).to_be_visible()
-    enter(page, "Sheet of the workbook", "Bench")
+    page.get_by_label("Sheet of the workbook").select_option("Bench")
     expect(page.locator(".lead")).to_contain_text("17 runs")
+    expect(card(page, "The file").locator("select").first.locator("option")).to_have_text(
+        ["The one that fits", "Bench", "old"]
+    )

@@ -5,12 +5,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from htmltools import Tag, TagChild, tags
+from htmltools import TagChild, tags
 
 import extractml
 from extractml.app import edits
 from extractml.app import widgets as w
 from extractml.app.folder import Stamp, stamp_of
+from extractml.app.sheet_menu import sheet_menu
 from extractml.app.visit import Visit, action, choose, result_of
 from extractml.app.work import Bench
 from extractml.config.dataset import TABLE_ENDINGS
@@ -142,11 +143,12 @@ def _headers(table: Path, sheet: str | None, stamp: Stamp) -> list[str]:
         return []  # the step itself will say what is wrong
 
 
-def _fields(visit: Visit, step: str, table: str) -> list[Tag]:
+def _fields(visit: Visit, step: str, table: str) -> list[TagChild]:
     path = visit.folder.inside(table)
-    headers = _headers(path, visit.chosen(f"lab.{step}.option.sheet").strip() or None, stamp_of(path))
-    fields = []
-    for option in (_SHEET, *_STEPS[step].options):
+    sheet = visit.chosen(f"lab.{step}.option.sheet") or None
+    headers = _headers(path, sheet, stamp_of(path))
+    fields: list[TagChild] = [sheet_menu(path, sheet, choose, f"lab.{step}.option.sheet")]
+    for option in _STEPS[step].options:
         key = f"lab.{step}.option.{option.argument}"
         choices = option.choices
         if option.kind == "column" and headers:
@@ -155,7 +157,7 @@ def _fields(visit: Visit, step: str, table: str) -> list[Tag]:
             }
         if choices:
             fields.append(w.labelled(w.menu(option.title, choices, visit.chosen(key), choose, key)))
-        elif option is not _SHEET or not table.lower().endswith((".csv", ".tsv")):
+        else:
             fields.append(w.labelled(w.text_field(option.title, visit.chosen(key), choose, key)))
     return fields
 

@@ -8,6 +8,7 @@ from htmltools import Tag, TagChild, tags
 import extractml
 from extractml.app import widgets as w
 from extractml.app.cell_grid import cell_grid
+from extractml.app.sheet_menu import sheet_menu
 from extractml.app.visit import Visit, action, choose, go
 from extractml.app.work import Bench
 from extractml.config.dataset import TABLE_ENDINGS
@@ -87,12 +88,9 @@ def _sort_columns(visit: Visit, table: str) -> TagChild:
     path = visit.folder.inside(table)
     visit.watch(path)
     back = w.button("Choose another table", choose, "start.table", "")
-    sheet = None
-    if path.suffix.lower() not in (".csv", ".tsv"):
-        field = w.text_field(
-            "Sheet of the workbook", visit.chosen("start.sheet"), use_sheet, placeholder="the one that fits"
-        )
-        sheet = tags.div(w.labelled(field), class_="toolbar", data_key="sheet")
+    sheet = sheet_menu(path, visit.chosen("start.sheet"), use_sheet)
+    if sheet:
+        sheet = tags.div(sheet, class_="toolbar", data_key="sheet")
     try:
         cells = extractml.view_table(path, visit.chosen("start.sheet") or None).table
     except InputError as error:

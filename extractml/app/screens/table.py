@@ -15,6 +15,7 @@ from extractml.app.cell_grid import FAULTY_CELL, cell_grid
 from extractml.app.opened import OpenedStudy
 from extractml.app.screens.columns import columns_card
 from extractml.app.screens.plan import write_run_sheet
+from extractml.app.sheet_menu import sheet_menu
 from extractml.app.visit import Visit, action, choose
 from extractml.errors import InputError
 from extractml.files import relative_path
@@ -169,7 +170,6 @@ def _file_card(visit: Visit, opened: OpenedStudy) -> Tag:
     spec = opened.config.dataset
     assert spec is not None
     fields = [
-        w.text_field("Sheet of the workbook", spec.sheet, set_reading, "sheet", placeholder="the one that fits"),
         w.text_field("Cells", spec.cells, set_reading, "cells", placeholder="such as A1:F18"),
         w.menu("Decimal mark", _DECIMAL_MARKS, spec.decimal or "", set_reading, "decimal"),
     ]
@@ -178,7 +178,7 @@ def _file_card(visit: Visit, opened: OpenedStudy) -> Tag:
         w.hint(
             tags.b(visit.folder.name_of(opened.table_path)), " in the app's folder is read again whenever you save it."
         ),
-        w.row([w.labelled(field) for field in fields]),
+        w.row(sheet_menu(opened.table_path, spec.sheet, set_reading, "sheet"), [w.labelled(field) for field in fields]),
         aside=w.file_button("Use another file", use_table),
     )
 

@@ -41,6 +41,17 @@ def opened(source: str | Path, sheet: str | None, encoding: str | None) -> Itera
             yield [text_grid(name, file, encoding)]
 
 
+def sheet_titles(path: Path) -> list[str]:
+    """The titles of a workbook's visible sheets. Any other file has none."""
+    with _open(path) as file:
+        start = file.read(4)
+        if start not in _WORKBOOK_STARTS:
+            return []
+        from extractml.tables.files.workbook import visible_titles
+
+        return visible_titles(str(path), start + file.read(MOST_BYTES))
+
+
 @contextmanager
 def _seekable(source: str | Path) -> Iterator[IO[bytes]]:
     """Opens a file so that it can be read twice, which for a pipe takes a copy."""

@@ -64,6 +64,15 @@ def workbook_grids(name: str, data: bytes, sheet: str | None) -> list[Grid]:
         ) from None
 
 
+def visible_titles(name: str, data: bytes) -> list[str]:
+    """The titles of the visible sheets, without reading their cells. Empty if the workbook is damaged."""
+    try:
+        _archive(name, data)  # refuses one that is too large
+        return _titles(name, CalamineWorkbook.from_filelike(io.BytesIO(data)), None)
+    except _DAMAGE:
+        return []
+
+
 def _read_sheets(name: str, data: bytes, sheet: str | None) -> list[Grid]:
     archive = _archive(name, data)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
