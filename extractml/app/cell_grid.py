@@ -1,6 +1,7 @@
 """A table's raw cells, a page at a time, with the one that an error points at marked."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from htmltools import Tag, TagChild, tags
 
 from extractml.app import widgets as w
 from extractml.app.visit import Visit, choose
+from extractml.text import plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,6 +19,18 @@ FAULTY_CELL = "faulty-cell"  # its id
 # Every designed study fits on one page, and a longer table is still drawn at once.
 _ROWS_ON_A_PAGE = 100
 _MOST_COLUMNS = 60
+
+# More decimals than anyone types are a formula's. A cell in percent format is read with an exponent, as 4.5e+1%.
+_UNWIELDY_NUMBER = re.compile(r"-?\d+\.\d{9,}(?:e[-+]\d+)?%?|-?\d(?:\.\d+)?e[-+]\d+%")
+_SHOWN_DIGITS = 6
+
+
+def as_shown(text: str) -> str:
+    """A cell's text as a spreadsheet shows it, with a formula's result rounded."""
+    if not _UNWIELDY_NUMBER.fullmatch(text):
+        return text
+    number, percent, _ = text.partition("%")
+    return plain(float(number), _SHOWN_DIGITS) + percent
 
 
 def cell_grid(
@@ -64,7 +78,7 @@ def cell_grid(
             number = marked(number, "", True)
         line = [tags.td(use_box and use_box(row)), number]
         for header, text in zip(headers, texts, strict=True):
-            shown = content(row, header, text) if content else text
+            shown = content(row, header, text) if content else as_shown(text)
             is_field = isinstance(shown, Tag) and shown.name == "input"
             cell = tags.td(shown, class_="entry" if is_field else None, data_key=header)
             if (row, header) == fault:

@@ -11,7 +11,7 @@ from extractml.api.presenting import save
 from extractml.api.view_table import TableView
 from extractml.app import edits
 from extractml.app import widgets as w
-from extractml.app.cell_grid import FAULTY_CELL, cell_grid
+from extractml.app.cell_grid import FAULTY_CELL, as_shown, cell_grid
 from extractml.app.opened import OpenedStudy
 from extractml.app.screens.columns import columns_card
 from extractml.app.screens.plan import write_run_sheet
@@ -118,8 +118,8 @@ def _runs(visit: Visit, opened: OpenedStudy, error: InputError | None) -> Tag:
             return w.text_field(f"{header}, row {row}", text, enter_result, row, header)
         value = understood.get((row, header))
         if value is None or _says(text, value):
-            return text
-        return [text, tags.small(f" → {plain(value, _UNDERSTOOD_DIGITS)}")]
+            return as_shown(text)
+        return [as_shown(text), tags.small(f" → {plain(value, _UNDERSTOOD_DIGITS)}")]
 
     tools: list[TagChild] = []
     if view.pending_rows:
