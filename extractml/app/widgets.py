@@ -181,11 +181,17 @@ def when_ready(visit: Visit, key: str, draw: Callable[[], TagChild], names: Mapp
     return tags.div(problem(visit, work.error, button("Try again", try_again, work.number)), id=key, class_="stack")
 
 
-def data_table(frame: "pd.DataFrame", names: Mapping[str, str]) -> Tag:
-    """A result's table, with the digits that the commands print. `names` has the label of each factor and response."""
+def data_table(frame: "pd.DataFrame", names: Mapping[str, str], *, turned: bool = False) -> Tag:
+    """A result's table, with the digits that the commands print. `names` has the label of each factor and response.
+
+    A table of numbers with few rows and many columns fits the page when it is `turned`, so that its rows are columns.
+    """
     from extractml.api.presenting import as_text
 
     headers, rows, are_numbers = as_text(frame[:_MOST_TABLE_ROWS], names)
+    if turned:
+        are_numbers = [False] + [True] * len(rows)
+        headers, *rows = map(list, zip(headers, *rows, strict=True))
     styles = ["number" if is_number else None for is_number in are_numbers]
     head = [tags.th(header, class_=style, scope="col") for header, style in zip(headers, styles, strict=True)]
     body = []
@@ -193,8 +199,8 @@ def data_table(frame: "pd.DataFrame", names: Mapping[str, str]) -> Tag:
         line = zip(cells, styles, strict=True)
         body.append(tags.tr([tags.td(cell, class_=style or _brief(cell)) for cell, style in line]))
     more = None
-    if len(frame) > len(rows):
-        more = hint(f"The first {len(rows)} of {len(frame):,} rows.")
+    if len(frame) > _MOST_TABLE_ROWS:
+        more = hint(f"The first {_MOST_TABLE_ROWS} of {len(frame):,} rows.")
     return tags.div(tags.table(tags.thead(tags.tr(head)), tags.tbody(body)), more, class_="scroll")
 
 

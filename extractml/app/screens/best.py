@@ -46,6 +46,7 @@ def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
         else:
             settings.append(_tile(opened.labels[name], setting, opened.units[name]))
     leeway = conditions.drop(columns="unit", errors="ignore")
+    others = w.data_table(alternatives, opened.labels, turned=len(alternatives) < len(alternatives.columns))
     return [
         w.card(
             "Set these",
@@ -55,7 +56,7 @@ def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
         ),
         w.card("Expect this", w.data_table(expected, opened.labels), w.notes_list(visit, optimum.notes)),
         w.findings_list(visit, optimum.findings, opened.labels),
-        w.card("Other good conditions", w.data_table(alternatives, opened.labels)) if len(alternatives) > 1 else None,
+        w.card("Other good conditions", others) if len(alternatives) > 1 else None,
         w.command_line(["optimize", w.as_argument(opened.name)]),
     ]
 
