@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*(?:[eE][+-]?\d+)?$))")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
@@ -14,6 +14,11 @@ _SMALLEST_PLAIN = 1e-4
 _LARGEST_PLAIN = 1e9
 _SMALLEST_P = 1e-4
 _MOST_ABOVE_THE_MIDDLE = 100  # times; shared decimals would give a larger number far too many digits
+
+# A word that stands by itself: no part of a file's name, a key or a quoted header.
+_LONE_WORD = re.compile(r"(?<![\w.'=-])\w+(?![\w-]|'(?!s\b)|\.\w)")
+# Words of our sentences that are also abbreviations, as NO is for nitric oxide.
+_SMALL_WORDS = re.compile(r"a[nst]|b[ey]|do|i[fnst]|no|o[fnr]|so|to|up|all|and|are|can|fit|for|has|low|not|per|set|the")
 
 _NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -58,6 +63,27 @@ def with_unit(name: str, unit: str | None) -> str:
     if unit and unit not in bracketed:
         return f"{name} ({unit})"
     return name
+
+
+def with_labels(prose: str, labels: Mapping[str, str]) -> str:
+    """Calls the factors and responses in a message by their labels, where that cannot change its sense.
+
+    A name that is no word, such as time_min or x1, gives way to its label. Any other may be meant as a word, as
+    time is in "each time". So it only takes the spelling of an abbreviation in its label: NaOH for naoh.
+    """
+
+    def labelled(found: re.Match[str]) -> str:
+        name = found[0]
+        if name not in labels or _SMALL_WORDS.fullmatch(name):
+            return name
+        if "_" in name or (name.islower() and not name.isalpha()):  # X5, in capitals, may be a cell's address
+            return labels[name]
+        for word in re.findall(r"\w+", labels[name]):
+            if word.lower() == name and word[1:] != name[1:]:
+                return word
+        return name
+
+    return _LONE_WORD.sub(labelled, prose)
 
 
 def significant(value: float, digits: int = 4) -> str:

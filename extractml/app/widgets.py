@@ -15,13 +15,13 @@ from extractml.app.visit import NotReady, Visit, choose, go, try_again, without_
 from extractml.errors import InputError
 from extractml.findings import Finding
 from extractml.findings.digest import Digest, severity_of
+from extractml.text import with_labels
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Handler = Callable[..., None]
 
-_CODE_NAME = re.compile(r"(?<![\w.'=-])\w+_\w+(?![\w'-]|\.\w)")
 _SEVERITY_WORDS = ("Important", "Check", "Note")
 _LONGEST_UNBROKEN = 24  # letters
 _MOST_TABLE_ROWS = 300  # more would make the page slow; the downloads have them all
@@ -145,7 +145,7 @@ def typed(value: object) -> str:
 def words(visit: Visit, message: object, names: Mapping[str, str] | None = None) -> list[TagChild]:
     """A message of the library's, without the folder's path, and with its `keys` set apart.
 
-    A name such as time_min gets its label from `names`. A name that is a plain word stays, as it may mean that word.
+    `names` has the label of each factor and response.
     """
     text = re.sub(r"`(\w+)=`", r"`\1`", visit.folder.without_root(str(message)))
     parts: list[TagChild] = []
@@ -153,7 +153,7 @@ def words(visit: Visit, message: object, names: Mapping[str, str] | None = None)
         if place % 2:
             parts.append(tags.code(part))
         else:
-            parts.append(_CODE_NAME.sub(lambda found: (names or {}).get(found[0], found[0]), part))
+            parts.append(with_labels(part, names or {}))
     return parts
 
 
@@ -231,8 +231,10 @@ def finding_lines(visit: Visit, findings: Iterable[Finding], names: Mapping[str,
     return tags.ul(lines, class_="findings") if lines else None
 
 
-def notes_list(visit: Visit, notes: Iterable[str], title: str = "About these numbers") -> TagChild:
-    paragraphs = [hint(words(visit, note)) for note in notes]
+def notes_list(
+    visit: Visit, notes: Iterable[str], title: str = "About these numbers", names: Mapping[str, str] | None = None
+) -> TagChild:
+    paragraphs = [hint(words(visit, note, names)) for note in notes]
     return folded(title, paragraphs) if paragraphs else None
 
 

@@ -54,7 +54,11 @@ def _answer(visit: Visit, opened: OpenedStudy) -> TagChild:
             w.hint(f"What is measured and not set is held: {', '.join(held)}.") if held else None,
             w.folded("How far each may move", w.data_table(leeway, opened.titles)),
         ),
-        w.card("Expect this", w.data_table(expected, opened.labels), w.notes_list(visit, optimum.notes)),
+        w.card(
+            "Expect this",
+            w.data_table(expected, opened.labels),
+            w.notes_list(visit, optimum.notes, names=opened.labels),
+        ),
         w.findings_list(visit, optimum.findings, opened.labels),
         w.card("Other good conditions", others) if len(alternatives) > 1 else None,
         w.command_line(["optimize", w.as_argument(opened.name)]),

@@ -86,7 +86,7 @@ def _outcome(visit: Visit, opened: OpenedStudy, checked: Result | None) -> TagCh
     if checked.table["inside"].eq(True).all():
         verdict = tags.p("Every measurement lies inside the 95% interval of its prediction.", class_="region")
     return [
-        w.card("Measured against predicted", verdict, summary, w.notes_list(visit, checked.notes)),
+        w.card("Measured against predicted", verdict, summary, w.notes_list(visit, checked.notes, names=opened.labels)),
         w.findings_list(visit, checked.findings, opened.labels),
     ]
 

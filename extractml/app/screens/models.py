@@ -88,7 +88,10 @@ def _results(visit: Visit, opened: OpenedStudy) -> TagChild:
     return [
         w.tabs("response", responses, response) if len(responses) > 1 else None,
         w.card(
-            "Which model predicts best", verdict, w.data_table(ranking, {}), w.notes_list(visit, fit.comparison.notes)
+            "Which model predicts best",
+            verdict,
+            w.data_table(ranking, {}),
+            w.notes_list(visit, fit.comparison.notes, names=opened.labels),
         ),
         w.findings_list(visit, bearing, opened.labels, on_rivals),
         _predictions(visit, opened, fit, response),
@@ -144,7 +147,7 @@ def _anova(visit: Visit, opened: OpenedStudy, fit: tasks.FittedStudy, response: 
         else:
             rest.append(w.folded(heading, w.data_table(table, opened.labels)))
     first.append(w.finding_lines(visit, Digest.of(findings).told, opened.labels))
-    more = tags.div(rest, w.notes_list(visit, fit.anova.notes), class_="folds")
+    more = tags.div(rest, w.notes_list(visit, fit.anova.notes, names=opened.labels), class_="folds")
     return w.card(title, first, more, aside=aside)
 
 

@@ -16,6 +16,7 @@ from extractml.results import optimum_tables
 from extractml.results.optimum import Recommendation
 from extractml.results.relevant_findings import relevant_findings
 from extractml.storage.results import confirmations_left_behind
+from extractml.text import with_labels
 from extractml.typeset.blocks import Block, Bullets, Column, Heading, NumberSheet, Paragraph, Place, Table
 from extractml.typeset.frames import columns_of
 from extractml.typeset.numbers import MINUS, fixed
@@ -53,18 +54,13 @@ def answer(inputs: ReportInputs) -> Iterator[Block]:
 
 
 def _with_labels(inputs: ReportInputs, message: str) -> str:
-    """Shows a message with labels for such names as liquid_solid_ml_g, and with real minus signs.
-
-    A name that is a plain word stays, as the message may use that word too. So does what is to be typed, which
-    stands between backticks.
-    """
-
-    def labelled(word: re.Match[str]) -> str:
-        return inputs.shown.in_sentence(word[0]) if inputs.shown.has(word[0]) else word[0]
-
+    """Shows a message with labels and real minus signs. What is to be typed, between backticks, stays."""
+    dataset = inputs.run.dataset
+    columns = [factor.name for factor in dataset.factors] + [response.name for response in dataset.responses]
+    labels = {name: inputs.shown.in_sentence(name) for name in columns}
     parts = message.split("`")
     for index in range(0, len(parts), 2):
-        parts[index] = re.sub(r"(?<=[ (])-(?=\d)", MINUS, re.sub(r"\b\w+_\w+", labelled, parts[index]))
+        parts[index] = re.sub(r"(?<=[ (])-(?=\d)", MINUS, with_labels(parts[index], labels))
     return "".join(parts)
 
 
