@@ -296,7 +296,10 @@ def test_trials_on_two_sheets_of_a_workbook_both_go_into_the_report(page, server
     for title in ("Time", "Power"):
         page.get_by_label("Sheet of the workbook").select_option(title)
         expect(page.locator("footer")).to_contain_text(f"--sheet {title}")
+        expect(page.locator("footer")).not_to_contain_text("--factor")  # that of the other sheet
         expect(page.get_by_label("Column of levels")).to_contain_text(title)
+        page.get_by_label("Column of levels").select_option(title)
+        expect(page.locator("footer")).to_contain_text(f"--factor {title}")
         press(page, "Add to the report")
         wait_until(lambda title=title: title in citrus.read_text())
     assert [step.sheet for step in extractml.Study(citrus).config.report.include] == ["Time", "Power"]

@@ -147,7 +147,7 @@ def _fields(visit: Visit, step: str, table: str) -> list[TagChild]:
     path = visit.folder.inside(table)
     sheet = visit.chosen(f"lab.{step}.option.sheet") or None
     headers = _headers(path, sheet, stamp_of(path))
-    fields: list[TagChild] = [sheet_menu(path, sheet, choose, f"lab.{step}.option.sheet")]
+    fields: list[TagChild] = [sheet_menu(path, sheet, use_lab_sheet, step)]
     for option in _STEPS[step].options:
         key = f"lab.{step}.option.{option.argument}"
         choices = option.choices
@@ -248,6 +248,14 @@ def use_lab_table(visit: Visit, table: str) -> None:
     step = visit.chosen_among("lab.step", _STEPS)
     visit.forget(f"lab.{step}.")
     visit.choose(f"lab.{step}.table", table)
+
+
+@action
+def use_lab_sheet(visit: Visit, step: str, sheet: str) -> None:
+    visit.choose(f"lab.{step}.option.sheet", sheet)
+    for option in _STEPS[step].options:
+        if option.kind == "column":  # it was chosen from the other sheet's headers
+            visit.choose(f"lab.{step}.option.{option.argument}", "")
 
 
 @action
