@@ -14,6 +14,7 @@ from extractml.errors import InputError, argument_named
 from extractml.figures.style import COLOURS, new_figure, shortened, styled
 from extractml.tables.layout.header_names import Header
 from extractml.text import with_unit
+from extractml.typeset.labels import with_formulas
 
 if TYPE_CHECKING:
     from extractml.lab.calibration.curve import Curve
@@ -180,7 +181,7 @@ def header_label(header: str, unit: str | None = None) -> str:
     if parts.unit and header.startswith(f"{parts.stem}_"):
         header = parts.stem
         unit = parts.unit
-    return textwrap.fill(with_unit(header, unit), _LABEL_CHARACTERS)
+    return textwrap.fill(with_formulas(with_unit(header, unit)), _LABEL_CHARACTERS)
 
 
 def title_panel(axes: Axes, index: int, count: int, text: str) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from extractml.tables.layout.header_names import Header
-from extractml.typeset.labels import as_heading, mid_sentence, quantity_text, unit_text
+from extractml.typeset.labels import as_heading, mid_sentence, quantity_text, unit_text, with_formulas
 from extractml.typeset.spans import Rich, Text, rich
 
 _SPECIES = re.compile(r"[A-Z][a-z]+ [a-z]{2,}(?:a|ae|ale|are|ans|ens|ii|is|um|us)\b")  # Moringa oleifera
@@ -11,7 +11,7 @@ _SPECIES = re.compile(r"[A-Z][a-z]+ [a-z]{2,}(?:a|ae|ale|are|ans|ens|ii|is|um|us
 
 def label_of(header: str) -> str:
     """A header without its unit: "TPC" for `tpc_mg_gae_g`."""
-    return as_heading(Header(header).label.lstrip("% ") or header)
+    return with_formulas(as_heading(Header(header).label.lstrip("% ") or header))
 
 
 def in_sentence(header: str) -> str:

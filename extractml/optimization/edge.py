@@ -5,6 +5,7 @@ import numpy as np
 from extractml.arrays import Floats
 from extractml.findings import Finding
 from extractml.optimization.landscape import Landscape
+from extractml.optimization.region import SearchRegion
 from extractml.typeset.spans import listed
 
 _PROBE = 0.02  # of a factor's range: the move that tests whether the result improves past the edge
@@ -38,6 +39,14 @@ def edge_finding(landscape: Landscape, point: Floats) -> Finding | None:
         f"The best point lies on the edge of the region, and the model expects better beyond it. "
         f"Explore {listed(ways)} with new runs before you trust that.",
     )
+
+
+def is_at_edge(region: SearchRegion, point: Floats, column: int) -> bool:
+    """Whether the region ends just above or below a point's value of the factor in this column."""
+    polytope = region.polytope_around(point)
+    basis = polytope.directions(region.movable)
+    probe = _PROBE * (basis.T @ basis)[column] / polytope.span[column]
+    return not polytope.holds(region.scaled(point[None]) + np.stack([probe, -probe])).all()
 
 
 def _gains(landscape: Landscape, point: Floats, scaled_probes: Floats) -> Floats:

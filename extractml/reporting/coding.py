@@ -8,10 +8,9 @@ from extractml.arrays import Floats
 from extractml.experiment.data import Factor
 from extractml.experiment.design_structure import blend_columns, coding
 from extractml.reporting.inputs import ReportInputs
-from extractml.typeset.numbers import fixed, setting, typed_decimals
+from extractml.typeset.numbers import as_typed
 
 SAME_CODE = 0.03  # levels are rounded to what can be set, which moves their codes by up to this share
-_COMPUTED_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,7 @@ class CodedFactor:
         """Writes one of its levels."""
         if self.factor.categorical:
             return self.factor.levels[int(value)]
-        decimals = typed_decimals([value])
-        if decimals is None:  # such as a third
-            return str(setting(value, _COMPUTED_DIGITS))
-        return fixed(value, decimals)
+        return str(as_typed(value))
 
 
 def coded_factors(inputs: ReportInputs) -> list[CodedFactor]:

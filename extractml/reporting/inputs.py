@@ -149,11 +149,30 @@ class ReportInputs(PlotInputs):
         return "/".join(self.shown.model(label) for label in dict.fromkeys(labels.values()))
 
     def written(self, response: str, value: float, more_decimals: int = 0) -> Text:
-        """Writes a value of a response with the decimals that its measurements have."""
+        """Writes a value that was worked out for a response, such as a prediction or a mean."""
         decimals = self._decimals[response] + more_decimals
         if decimals > _MOST_DECIMALS or abs(value) >= _LARGEST_WRITTEN_OUT:
             return number(value, 3)
         return fixed(value, decimals)
+
+    def measured(self, response: str, value: float) -> Text:
+        """Writes a measurement with the decimals that its response was typed with, if it was typed."""
+        decimals = self._typed_decimals[response]
+        if decimals is None or abs(value) >= _LARGEST_WRITTEN_OUT:
+            return self.written(response, value)
+        # A confirmation run may have been measured more finely than the study.
+        return fixed(value, max(decimals, typed_decimals([value]) or 0))
+
+    @cached_property
+    def _typed_decimals(self) -> dict[str, int | None]:
+        """None for a response that was computed. Means of replicates were, as the digits of their SDs show."""
+        dataset = self.run.dataset
+        decimals: dict[str, int | None] = {}
+        for response, y, sd in zip(dataset.responses, dataset.y.T, dataset.sd.T, strict=True):
+            decimals[response.name] = None
+            if typed_decimals(sd) is not None:
+                decimals[response.name] = typed_decimals(y)
+        return decimals
 
     @cached_property
     def _decimals(self) -> dict[str, int]:

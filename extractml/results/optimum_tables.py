@@ -11,7 +11,8 @@ from extractml.experiment.data import Factor
 from extractml.experiment.dataset import factor_frame
 from extractml.export.joining import join_columns
 from extractml.models.model import Model
-from extractml.optimization.certainty import COVERAGE, Certainty
+from extractml.optimization.certainty import COVERAGE
+from extractml.optimization.edge import is_at_edge
 from extractml.optimization.goals import Goal
 from extractml.optimization.region import SearchRegion
 from extractml.results.optimum import Recommendation
@@ -23,6 +24,7 @@ REGIONS = {
     "factorial": "the coded ±1 box",
     "range": "the factors' whole ranges",
 }
+AT_EDGE = "at the edge"  # said of a true best whose range has no width, because the region ends there
 # Each kind of interval: its header, and the prefix of its ends in `Model.forecast`.
 _INTERVALS = {"95% interval": "", "textbook": "textbook_", "cross-validated": "cv_"}
 _NARROWEST_WINDOW = 1e-3  # of a factor's range; no one can set it more finely
@@ -36,7 +38,7 @@ def conditions(found: Recommendation) -> pd.DataFrame:
     for column, (factor, setting) in enumerate(zip(region.factors, region.written(found.x[0]), strict=True)):
         row = {"factor": factor.name, "setting": setting, "unit": _unit(factor)}
         row["nearly as good within"] = _window_text(found, column)
-        row[f"true best ({COVERAGE:.0%} sure)"] = _true_best_text(region, found.sureness.certainty, column)
+        row[f"true best ({COVERAGE:.0%} sure)"] = _true_best_text(found, column)
         rows.append(row)
     return _without_empty_columns(pd.DataFrame(rows))
 
@@ -210,7 +212,9 @@ def _window_text(found: Recommendation, column: int) -> str:
     return " to ".join(texts)
 
 
-def _true_best_text(region: SearchRegion, certainty: Certainty | None, column: int) -> str:
+def _true_best_text(found: Recommendation, column: int) -> str:
+    region = found.landscape.region
+    certainty = found.sureness.certainty
     if certainty is None:
         return ""
     if column in certainty.level_chances:
@@ -222,8 +226,12 @@ def _true_best_text(region: SearchRegion, certainty: Certainty | None, column: i
         return listing(named, _MOST_NAMED_LEVELS)
     if not region.movable[column]:
         return ""
-    ends = [_roughly(region, column, end[column]) for end in (certainty.low, certainty.high)]
-    return " to ".join(dict.fromkeys(ends))
+    low, high = (_roughly(region, column, end[column]) for end in (certainty.low, certainty.high))
+    if low != high:
+        return f"{low} to {high}"
+    if is_at_edge(region, found.x[0], column):
+        return f"{AT_EDGE} ({low})"
+    return f"at {low}"
 
 
 def _roughly(region: SearchRegion, column: int, value: float) -> str:

@@ -22,6 +22,13 @@ EE PDI PLGA PVA PEG EY TP TF TA AA CV COD BOD
 RSM GP GPR ANN MLP BP BPNN GA FOA IFOA SVR SVM LM BR MLR CF FF RBF
 """
 _SPELLINGS = {word.lower(): word for word in _CAPITALS.split()} | {"lssvm": "LS-SVM"}
+# Only these get subscripts, as a name such as B12, X1 or N2 may be anything.
+_FORMULAS = """
+CO2 SO2 H2O H2O2 H2SO4 H3PO4 HNO3 NH3 NH4OH Na2CO3 NaHCO3 Na2SO4 Na2SO3 NaNO2 K2CO3 K2HPO4 KH2PO4 Na2HPO4 NaH2PO4
+K2S2O8 KMnO4 CaCl2 CaCO3 MgCl2 MgSO4 AlCl3 FeCl3 FeSO4 CuSO4 ZnCl2 AgNO3 TiO2 SiO2 CHCl3 CH2Cl2 CH3OH C2H5OH CH3COOH
+"""
+_SPELLINGS |= {formula.lower(): formula for formula in _FORMULAS.split()}
+_FORMULA = re.compile(rf"\b(?:{'|'.join(_FORMULAS.split())})\b")
 _PROPER_NOUNS = ("Trolox", "Tween", "Span", "Folin", "Brix", "Soxhlet")
 _UNIT_SPELLINGS = {"ml": "mL", "ul": "µL", "uL": "µL", "ug": "µg", "um": "µm", "uM": "µM", "umol": "µmol"}
 _UNIT_SPELLINGS |= {"degC": "°C", "oC": "°C", "pct": "%", "μ": "µ"}
@@ -31,11 +38,16 @@ _PLAIN_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _LETTERS = ascii_uppercase.replace("I", "")  # I is the identity in a design's defining relation
 
 
+def with_formulas(text: str) -> str:
+    """Gives well-known chemical formulas their subscripts: "CO₂ flow" for `CO2 flow`."""
+    return _FORMULA.sub(lambda formula: str(sub(formula[0])), text)
+
+
 def unit_text(unit: str | None) -> Rich:
     """Writes a unit with real powers and µ, as in µg mL⁻¹ for `ug ml-1`."""
     if unit == "C":
         return rich("°C")
-    spelt = re.sub(r"[A-Za-z]+|μ", lambda word: _UNIT_SPELLINGS.get(word[0], word[0]), unit or "")
+    spelt = re.sub(r"[A-Za-z]+|μ", lambda word: _UNIT_SPELLINGS.get(word[0], word[0]), with_formulas(unit or ""))
     pieces: list[Text] = []
     start = 0
     for power in _POWER.finditer(spelt):
@@ -176,7 +188,7 @@ class Labels:
     @cached_property
     def _names(self) -> dict[str, str]:
         """Where two columns have one label, their units tell them apart, or else their names in the config."""
-        names = {name: self._own_label(name) for name in self._columns}
+        names = {name: with_formulas(self._own_label(name)) for name in self._columns}
         uses = Counter(names.values())
         for name, column in self._columns.items():
             if uses[names[name]] > 1 and column.unit:

@@ -81,6 +81,14 @@ def typed_decimals(values: ArrayLike, most: int = _MOST_TYPED_DECIMALS) -> int |
     return None
 
 
+def as_typed(value: float) -> Text:
+    """Writes a level or a limit as it was typed. A computed one, such as a third, gets four digits."""
+    decimals = typed_decimals([value])
+    if decimals is None or abs(value) >= _LARGEST_PLAIN:
+        return setting(value)
+    return fixed(value, decimals)
+
+
 def aligned(values: Iterable[float], digits: int = 3) -> list[Text]:
     """Writes a column with the same decimals throughout, so that its typical number has so many digits."""
     column = [float(value) for value in values]

@@ -26,7 +26,7 @@ def labels_of(*factors, specs=None, **config):
         ("mg g^-1", "mg g⁻¹"),
         ("C", "°C"),
         ("mg GAE/100 g", "mg GAE/100 g"),
-        ("mmol H2O2/g", "mmol H2O2/g"),
+        ("mmol H2O2/g", "mmol H₂O₂/g"),
         ("mg cyanidin-3-glucoside/g", "mg cyanidin-3-glucoside/g"),
     ],
 )

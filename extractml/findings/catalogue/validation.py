@@ -15,7 +15,7 @@ MEANINGS = (
     Meaning(
         "barely-better-than-mean",
         Severity.SERIOUS,
-        means="The model predicts new runs only a little better than simply guessing the mean.",
+        means="The model does not predict new runs clearly better than simply guessing the mean.",
         advice="Treat its optimum as a hint, and confirm it.",
     ),
     Meaning(

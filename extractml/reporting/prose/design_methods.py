@@ -14,7 +14,7 @@ from extractml.reporting.prose.references import cite
 from extractml.reporting.prose.wording import agreeing, grouped, names, opening, paragraph
 from extractml.text import counted, in_words
 from extractml.typeset.blocks import Block
-from extractml.typeset.numbers import setting
+from extractml.typeset.numbers import as_typed, setting
 from extractml.typeset.spans import Rich, Text, listed, rich, see
 
 _SOURCES = {
@@ -95,7 +95,7 @@ def _factor(inputs: ReportInputs, factor: Factor) -> Rich:
     elif factor.categorical:
         levels = ", ".join(factor.levels[:-1]) + f" or {factor.levels[-1]}"
     else:
-        levels = shown.quantity(factor.name, rich(setting(values.min()), " to ", setting(values.max())))
+        levels = shown.quantity(factor.name, rich(as_typed(values.min()), " to ", as_typed(values.max())))
     if factor.only_coded:
         levels = levels + " in coded units"
     return rich(shown.in_sentence(factor.name), " (", shown.symbol(factor.name), ", ", levels, ")")
@@ -105,8 +105,8 @@ def _departures(inputs: ReportInputs) -> Iterator[Text]:
     """Names each run that does not follow the design."""
     dataset = inputs.run.dataset
     for cell in off_design_cells(dataset.factors, dataset.x, dataset.rows):
-        value = inputs.shown.quantity(cell.factor, setting(cell.value))
-        intended = inputs.shown.quantity(cell.factor, setting(cell.intended))
+        value = inputs.shown.quantity(cell.factor, as_typed(cell.value))
+        intended = inputs.shown.quantity(cell.factor, as_typed(cell.intended))
         change = rich(names(inputs, [cell.factor]), " at ", value, " instead of ", intended)
         yield f"Run {cell.row} departed from the design, with " + change + "."
 

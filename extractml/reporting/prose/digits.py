@@ -2,12 +2,18 @@
 
 from extractml.reporting.inputs import ReportInputs
 from extractml.typeset.numbers import aligned, fixed
-from extractml.typeset.spans import Text
+from extractml.typeset.spans import Text, joined
 
 
 def r2(value: float) -> str:
     """Writes an R², or another share of a variance."""
     return fixed(value, 4)
+
+
+def observed(inputs: ReportInputs, response: str, mean: float, sd: float, count: int) -> Text:
+    """Writes the result of so many confirmation runs: a lone one as it was measured, or else their mean ± SD."""
+    write = inputs.measured if count == 1 else inputs.written
+    return joined(" ± ", (write(response, mean), write(response, sd)))
 
 
 def rmse(inputs: ReportInputs, response: str) -> dict[str, Text]:

@@ -24,7 +24,8 @@ from extractml.reporting.prose.wording import (
 from extractml.reporting.wording import squares_type
 from extractml.results.anova_tables import surface_form
 from extractml.typeset.blocks import Block, Equation, Maths, Sum
-from extractml.typeset.numbers import setting
+from extractml.typeset.labels import quantity_text
+from extractml.typeset.numbers import as_typed, setting
 from extractml.typeset.spans import R2, F, P, Rich, Text, italic, listed, rich, sub, sup
 
 _POWERS = {1: "", 0: "natural logarithm", 0.5: "square root", -1: "reciprocal"}
@@ -208,12 +209,13 @@ def _limits(inputs: ReportInputs) -> Iterator[Text]:
         is_declared = inputs.run.config.responses[response].limits is not None
         x = inputs.run.dataset.x
         if is_declared or math.isfinite(high) or (model.without_limits().predict(x) < low).any():
-            cases.append(((low, high), response))
-    for (low, high), responses in grouped(cases).items():
-        span = rich("between ", setting(low), " and ", setting(high))
+            cases.append(((low, high, inputs.shown.unit(response)), response))
+    for (low, high, unit), responses in grouped(cases).items():
+        span = rich("between ", as_typed(low), " and ", as_typed(high))
         if not math.isfinite(high):
-            span = rich("at or above ", setting(low))
+            span = rich("at or above ", as_typed(low))
         elif not math.isfinite(low):
-            span = rich("at or below ", setting(high))
+            span = rich("at or below ", as_typed(high))
         if math.isfinite(low) or math.isfinite(high):
+            span = quantity_text(span, unit)
             yield "Predictions of " + responses_named(inputs, responses) + " were constrained to lie " + span + "."

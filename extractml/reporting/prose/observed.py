@@ -30,7 +30,7 @@ def _range(inputs: ReportInputs, response: str) -> Rich:
     data = inputs.run.dataset.data(response)
     ends = []
     for position in (int(np.argmin(data.y)), int(np.argmax(data.y))):
-        value = inputs.written(response, data.y[position])
+        value = inputs.measured(response, data.y[position])
         if len(inputs.responses) <= _MOST_WITH_RUNS:
             ends.append(inputs.shown.quantity(response, value) + f" (run {data.rows[position]})")
         elif ends:

@@ -7,10 +7,11 @@ import pandas as pd
 
 from extractml.optimization.certainty import COVERAGE
 from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.prose import digits
 from extractml.reporting.prose.wording import agreeing, grouped, names, opening, paragraph, responses_named, the_model
 from extractml.reporting.sections.optimum import TRUE_BEST, best_desirability, prediction_at, settings_of
 from extractml.results.optimum import Recommendation
-from extractml.results.optimum_tables import chance_text, conditions
+from extractml.results.optimum_tables import AT_EDGE, chance_text, conditions
 from extractml.text import counted
 from extractml.typeset.blocks import Paragraph
 from extractml.typeset.numbers import MINUS, fixed, number
@@ -113,14 +114,25 @@ def _sureness(inputs: ReportInputs, found: Recommendation) -> Iterator[Text]:
     if certainty is None:
         return
     ranges = []
+    pinned = []  # a range of no width is put into words
     true_best = conditions(found).get(TRUE_BEST, [])
     for column, factor in enumerate(found.landscape.region.factors):
-        if not math.isnan(certainty.low[column]):
-            span = true_best[column].replace("-", MINUS)
+        if math.isnan(certainty.low[column]):
+            continue
+        span = true_best[column].replace("-", MINUS)
+        if span.startswith(AT_EDGE):
+            value = inputs.shown.quantity(factor.name, settings_of(found)[column])
+            pinned.append("at its edge for " + names(inputs, [factor.name]) + " (" + value + ")")
+        elif " to " not in span:
+            pinned.append(inputs.shown.quantity(factor.name, span) + " for " + names(inputs, [factor.name]))
+        else:
             ranges.append(inputs.shown.quantity(factor.name, span) + " for " + names(inputs, [factor.name]))
     if ranges:
         intervals = agreeing(ranges, "interval for the true optimum was", "intervals for the true optimum were")
         yield f"The {COVERAGE:.0%} {intervals} " + listed(ranges) + "."
+    if pinned:
+        sure = agreeing(pinned, "with", "each with") + f" a probability of at least {COVERAGE:.0%}"
+        yield "The best conditions within the region studied lay " + listed(pinned) + f", {sure}."
     for column, chances in certainty.level_chances.items():
         factor = found.landscape.region.factors[column]
         level = int(found.x[0, column])
@@ -197,7 +209,7 @@ def _agreement(inputs: ReportInputs, rows: pd.DataFrame) -> Iterator[Text]:
     results = []
     for row in rows.to_dict("records"):
         response = row["response"]
-        mean = joined(" ± ", (inputs.written(response, row[name]) for name in ("observed", "sd")))
+        mean = digits.observed(inputs, response, row["observed"], row["sd"], row["n"])
         observed = inputs.shown.quantity(response, mean)
         predicted = inputs.written(response, row["predicted"])
         results.append(names(inputs, [response]) + " of " + observed + " (predicted " + predicted + ")")

@@ -12,7 +12,7 @@ from extractml.reporting.prose.references import cite
 from extractml.reporting.prose.wording import agreeing, grouped, names, opening, paragraph, responses_named, the_model
 from extractml.results.optimum import Recommendation
 from extractml.typeset.blocks import Block
-from extractml.typeset.numbers import MINUS, setting
+from extractml.typeset.numbers import MINUS, as_typed, typed_decimals
 from extractml.typeset.spans import Rich, Text, joined, listed, rich
 
 _REGIONS = {
@@ -63,7 +63,8 @@ def _desirabilities(inputs: ReportInputs, goals: list[Goal]) -> Iterator[Text]:
     is_even = len({goal.importance for goal in goals}) == 1
     ramps = []
     for goal in goals:
-        ramp = _amount(inputs, goal.name, goal.low, goal.high) + f" for {inputs.shown.in_sentence(goal.name)}"
+        ends = joined(" to ", (_ramp_end(inputs, goal.name, end) for end in (goal.low, goal.high)))
+        ramp = inputs.shown.quantity(goal.name, ends) + f" for {inputs.shown.in_sentence(goal.name)}"
         extras = []
         if goal.weight != 1:
             extras.append(f"exponent {goal.weight:g}")
@@ -76,9 +77,19 @@ def _desirabilities(inputs: ReportInputs, goals: list[Goal]) -> Iterator[Text]:
     yield "The individual desirabilities spanned " + listed(ramps) + ending
 
 
+def _ramp_end(inputs: ReportInputs, name: str, value: float) -> Text:
+    """Writes an end of a ramp with the digits that it has elsewhere: it was measured, predicted or typed."""
+    if name in inputs.responses:
+        if value in inputs.run.dataset.data(name).y:
+            return inputs.measured(name, value)
+        if typed_decimals([value]) is None:
+            return inputs.written(name, value)
+    return as_typed(value)
+
+
 def _amount(inputs: ReportInputs, name: str, *values: float) -> Rich:
     """Writes a value, or a range, with its unit."""
-    return inputs.shown.quantity(name, joined(" to ", map(setting, values)))
+    return inputs.shown.quantity(name, joined(" to ", map(as_typed, values)))
 
 
 def _restrictions(inputs: ReportInputs, optimum: Recommendation) -> Iterator[Text]:
@@ -114,15 +125,15 @@ def _constraint(inputs: ReportInputs, constraint: Constraint) -> Rich:
         elif total:
             total += " + "
         if abs(weight) != 1:
-            total += setting(abs(weight))
+            total += as_typed(abs(weight))
         total += inputs.shown.symbol(name)
     if constraint.equals is not None:
-        return total + " = " + setting(constraint.equals)
+        return total + " = " + as_typed(constraint.equals)
     if constraint.at_most is None:
-        return total + " ≥ " + setting(constraint.at_least or 0)
+        return total + " ≥ " + as_typed(constraint.at_least or 0)
     if constraint.at_least is not None:
-        total = setting(constraint.at_least) + " ≤ " + total
-    return total + " ≤ " + setting(constraint.at_most)
+        total = as_typed(constraint.at_least) + " ≤ " + total
+    return total + " ≤ " + as_typed(constraint.at_most)
 
 
 def _intervals(inputs: ReportInputs, optimum: Recommendation) -> Iterator[Text]:

@@ -23,7 +23,7 @@ _SPLITS = {"train": "Training"}
 _HELD_OUT_NOTE = rich(
     "Held-out runs were predicted by models that had been fitted without them. ",
     Q2,
-    ", share of their variation that was predicted.",
+    ", share of their variation that was predicted; near or below 0, a model is of no use for prediction.",
 )
 _METRICS_NOTE = "RMSE, root mean square error; MAE, mean absolute error; MRE, mean relative error"
 

@@ -8,11 +8,12 @@ import pandas as pd
 
 from extractml.arrays import Floats
 from extractml.reporting.inputs import ReportInputs
+from extractml.reporting.prose import digits
 from extractml.reporting.wording import models_note, symbols_note
 from extractml.results.confirmation import Confirmation
 from extractml.typeset.blocks import Block, Column, NumberSheet, Place, Table
 from extractml.typeset.frames import columns_of
-from extractml.typeset.numbers import fixed, setting
+from extractml.typeset.numbers import as_typed, fixed
 from extractml.typeset.spans import N, Text, rich
 
 _MOST_PAPER_ROWS = 40  # a page
@@ -82,7 +83,7 @@ def _table(inputs: ReportInputs, checks: list[_Check]) -> Table:
         cells: list[Text] = []
         for check, begins in zip(checks, is_new, strict=True):
             value = check.x[position]
-            text = factor.levels[int(value)] if factor.categorical else setting(value, 5)
+            text = factor.levels[int(value)] if factor.categorical else as_typed(value)
             cells.append(text if begins else "")
         columns.append(Column(shown.symbol(factor.name) + shown.bracketed_unit(factor.name), cells, "centre"))
     responses = list(dict.fromkeys(check.response for check in checks))
@@ -107,9 +108,9 @@ def _table(inputs: ReportInputs, checks: list[_Check]) -> Table:
 
 def _written(inputs: ReportInputs, check: _Check) -> tuple[Text, Text, Text]:
     """Writes the prediction, its interval, and the observed mean with its SD."""
-    texts = {name: inputs.written(check.response, check.figures[name]) for name in ("low", "high", "observed", "sd")}
+    texts = {name: inputs.written(check.response, check.figures[name]) for name in ("low", "high")}
     interval = rich(texts["low"], " to ", texts["high"]) if texts["low"] else ""
-    observed = rich(texts["observed"], " ± ", texts["sd"]) if texts["sd"] else texts["observed"]
+    observed = digits.observed(inputs, check.response, *check.figures[["observed", "sd", "n"]])
     return inputs.written(check.response, check.figures["predicted"]), interval, observed
 
 

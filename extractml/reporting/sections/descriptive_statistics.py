@@ -29,15 +29,18 @@ def descriptive_statistics(inputs: ReportInputs) -> Iterator[Block]:
         Column(N, [fixed(count, 0) for count in statistics["count"]]),
     ]
     for statistic, header in _STATISTICS.items():
-        cells = [_written(inputs, name, values[name], statistics[statistic][name]) for name in values]
+        is_measured = statistic in ("min", "max")
+        cells = [_written(inputs, name, values[name], statistics[statistic][name], is_measured) for name in values]
         columns.append(Column(header, cells))
     caption = "Descriptive statistics of the factors and responses."
     notes = ["SD, standard deviation."]
     yield Table("descriptives", caption, columns, notes, Place.PAPER, rules=[factor_count], priority=5)
 
 
-def _written(inputs: ReportInputs, name: str, values: np.ndarray, statistic: float) -> Text:
+def _written(inputs: ReportInputs, name: str, values: np.ndarray, statistic: float, is_measured: bool) -> Text:
     """Writes a statistic as its response is written, or with three digits of its factor's scatter."""
+    if name in inputs.responses and is_measured:
+        return inputs.measured(name, statistic)
     if name in inputs.responses:
         return inputs.written(name, statistic)
     return fixed(statistic, max(decimals_for(float(values.std()), 3), typed_decimals(values) or 0))

@@ -112,9 +112,9 @@ class _DesignTable:
         response = dataset.responses[index].name
         observed: list[Text] = []
         for mean, sd in zip(dataset.y[:, index], dataset.sd[:, index], strict=True):
-            cell = inputs.written(response, mean) or _MISSING
+            cell = inputs.measured(response, mean) or _MISSING
             if not np.isnan(sd + mean):
-                cell = cell + " ± " + inputs.written(response, sd)
+                cell = cell + " ± " + inputs.measured(response, sd)
             observed.append(cell)
         title = inputs.shown.with_unit(response)
         if self.uses_symbols:

@@ -130,6 +130,8 @@ def _notes(inputs: ReportInputs, found: Recommendation, has_range: bool) -> Iter
     if has_range:
         by_whom = "Gaussian process" if found.sureness.stand_ins else name
         yield f"Each factor’s true optimum lies in its range with a probability of {COVERAGE:.0%} ({by_whom})."
+        if any(text.startswith(optimum_tables.AT_EDGE) for text in optimum_tables.conditions(found)[TRUE_BEST]):
+            yield "At the edge, the range has no width because the region studied ends there."
     covariates = [factor.name for factor in inputs.run.dataset.factors if factor.covariate]
     if covariates:
         yield "Held, and not optimized: " + names(inputs, covariates) + "."
