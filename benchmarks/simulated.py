@@ -9,6 +9,11 @@ import pandas as pd
 import extractml
 
 FACTORS = ["time", "temperature", "ethanol", "ratio"]
+COMPOUNDS = [
+    f"{acid} acid in {part}"
+    for acid in ("gallic", "ferulic", "caffeic", "vanillic", "ellagic")
+    for part in ("peel", "seed", "leaf", "pulp")
+]
 
 
 def extraction(rows: int, seed: int = 0) -> pd.DataFrame:
@@ -75,7 +80,7 @@ def trial(levels: int, responses: int) -> str:
     """Writes a single-factor trial of `ethanol`, in triplicate."""
     rng = np.random.default_rng(levels)
     level = np.repeat(np.arange(levels), 3)
-    measured = {name: rng.normal(10 + level, 1) for name in numbered("y", responses)}
+    measured = {name: rng.normal(10 + level, 1) for name in COMPOUNDS[:responses]}
     return write_table("trial", pd.DataFrame({"ethanol": 10 * level, **measured}))
 
 

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,7 +54,9 @@ def test_the_sign_flip_test_agrees_with_scipy(count, tolerance):
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
 def test_holm_agrees_with_statsmodels(p):
-    assert holm(np.array(p)) == pytest.approx(multipletests(p, method="holm")[1])
+    with mock.patch("gc.collect"):  # statsmodels collects at each call, which takes a second late in the suite
+        wanted = multipletests(p, method="holm")[1]
+    assert holm(np.array(p)) == pytest.approx(wanted)
 
 
 def test_repeats_and_replicates_add_no_false_certainty():
