@@ -58,7 +58,9 @@ def by_split(run: Run) -> pd.DataFrame:
 
 def verdict_with_remark(table: pd.DataFrame) -> pd.Series:
     """Joins each model's verdict and its remark, if it has one."""
-    return (table["verdict"] + "; " + table["remark"]).str.removesuffix("; ")
+    # Scripts rely on the stored words, but a reader would take "barely better" for a gain that was shown.
+    remarks = table["remark"].str.replace("barely better", "not clearly better")
+    return (table["verdict"] + "; " + remarks).str.removesuffix("; ")
 
 
 def _stored_comparison(run: Run, response: str) -> pd.DataFrame:

@@ -72,7 +72,7 @@ def _alarms(to_mean: ErrorRatio, rmse: float, train: dict[str, float], data: Dat
             f"On unseen runs it is not clearly better than the mean ({figures}), "
             "so conditions chosen by it are doubtful."
         )
-        yield "not clearly better than the mean", Finding("barely-better-than-mean", message)
+        yield "barely better than the mean", Finding("barely-better-than-mean", message)
 
     variance = np.var(data.y - data.block_means)
     loses_much = train["r2"] - gain > _OVERFIT_LOSS and rmse**2 - train["rmse"] ** 2 > _OVERFIT_LOSS * variance
