@@ -234,7 +234,9 @@ def configs():
     verdict("grapevine-ann-ga, peak memory", peak_megabytes(*fit("grapevine-ann-ga")), "MB", at_most=1000)
     unit = baseline()
     for name in ("licorice-ga-bpnn", "strawberry-cascade-ann"):
-        verdict(name, command(*fit(name), repeats=2) / unit, "baselines", at_most=15)
+        verdict(f"{name}, on one core", command(*fit(name), repeats=2) / unit, "baselines", at_most=15)
+        on_all_cores = command("fit", ROOT / "configs" / f"{name}.yaml", repeats=2)
+        verdict(f"{name}, on all cores", on_all_cores / unit, "baselines", at_most=15)
 
 
 if __name__ == "__main__":

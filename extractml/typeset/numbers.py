@@ -76,7 +76,7 @@ def typed_decimals(values: ArrayLike, most: int = _MOST_TYPED_DECIMALS) -> int |
     numbers = np.asarray(values, float)
     known = numbers[np.isfinite(numbers)]
     for decimals in range(most + 1):
-        if np.allclose(known, known.round(decimals), rtol=1e-12, atol=0):
+        if (np.abs(known - known.round(decimals)) <= 1e-12 * np.abs(known)).all():
             return decimals
     return None
 

@@ -1,7 +1,7 @@
 """Equations as Word's own maths (OMML), which an author can edit."""
 
 from collections.abc import Sequence
-from xml.sax.saxutils import escape
+from html import escape
 
 from extractml.text import printable
 from extractml.typeset.blocks import Equation, Fraction, Maths, Root, Sum

@@ -1,8 +1,8 @@
 """Text as Word's XML."""
 
 from dataclasses import dataclass
+from html import escape
 from itertools import count
-from xml.sax.saxutils import escape
 
 from extractml.text import printable
 from extractml.typeset.blocks import Place
