@@ -50,7 +50,7 @@ def long_config() -> Words:
 
 
 def long_workbook() -> Words:
-    extraction(250_000).to_excel("long.xlsx", index=False)
+    extraction(1_000_000).to_excel("long.xlsx", index=False)
     return ["init", "long.xlsx"]
 
 
@@ -68,8 +68,8 @@ def wide_table() -> Words:
 CASES: dict[str, Callable[[], Words]] = {
     "config of 1 MB": long_config,
     "table of 30,000,000 cells, fit": many_cells,
-    "table of 250,000 rows, fit": lambda: ["fit", write_study("study", extraction(250_000))],
-    "table of 250,000 rows in Excel, init": long_workbook,
+    "table of 1,000,000 rows, fit": lambda: ["fit", write_study("study", extraction(1_000_000))],
+    "table of 1,000,000 rows in Excel, init": long_workbook,
     "table of 1,990 columns, init": wide_table,
     "factors: 100, report": lambda: ["report", scattered(60, 100)],
     "splits: 5,000": lambda: ["fit", usual(validation={"scheme": "kfold", "repeats": 1_000})],
@@ -81,6 +81,7 @@ CASES: dict[str, Callable[[], Words]] = {
         {"family": "lssvm", "tuner": {"method": "ifoa", "population": 1_000, "generations": 10_000}},
         validation=NO_VALIDATION,
     ),
+    "network on 250,000 rows": lambda: ["fit", write_study("study", extraction(250_000))],
     "network of 4,999 weights, br": lambda: network(hidden=[49, 93], training="br"),
     "network of 1,000,000 weights, gdm": lambda: network(hidden=[500] * 4, training="gdm"),
     "network of 10,000 restarts": lambda: network(restarts=10_000, training="lm"),

@@ -30,7 +30,8 @@ def config_for(study: Path, meta: dict, scratch: Path) -> Path:
             for factor in meta["factors"]
         },
         "responses": {
-            response["name"]: {"goal": response["goal"], "unit": response["unit"]} for response in meta["responses"]
+            response["name"]: {key: response[key] for key in ("goal", "unit") if response.get(key)}
+            for response in meta["responses"]
         },
     }
     path = scratch / f"{study.name}.yaml"

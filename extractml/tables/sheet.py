@@ -32,7 +32,7 @@ from extractml.tables.syntax.units import tidy
 
 TableSource: TypeAlias = str | Path | pd.DataFrame
 
-_MOST_ROWS = 250_000  # of a table that is read whole; fitting a straight line to so many takes a gigabyte
+_MOST_ROWS = 1_000_000  # of a table that is read whole; fitting a polynomial to so many takes gigabytes
 _MOST_BENCH_ROWS = 2000  # in a longer table, nobody has typed means between the rows
 
 

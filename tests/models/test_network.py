@@ -13,7 +13,7 @@ from extractml.config.models.network import AnnSpec
 from extractml.experiment.data import Data, Factor
 from extractml.models.fitting import fit_models
 from extractml.models.model import Failure, Task
-from extractml.models.network import sample, tables, training
+from extractml.models.network import family, sample, tables, training
 
 FUNCTIONS = {"tansig": np.tanh, "logsig": lambda net: 1 / (1 + np.exp(-net)), "purelin": lambda net: net}
 LM = {"training": "lm", "early_stopping": 0}
@@ -145,6 +145,12 @@ def test_the_goal_and_the_curve_are_in_the_responses_units():
     assert curve.iloc[-1] == pytest.approx(np.mean((model.predict(data.x) - data.y) ** 2))
     assert curve.iloc[-1] <= 0.5 < curve.iloc[-2]
     assert curve.is_monotonic_decreasing
+
+
+def test_a_table_past_the_limit_of_rows_is_refused(monkeypatch):
+    monkeypatch.setattr(family, "MOST_ROWS", 30)
+    assert not isinstance(fitted(study(30), **LM), Failure)
+    assert "at most 30 rows, not 31" in fitted(study(31), **LM).message
 
 
 def test_long_curves_are_thinned_but_keep_their_ends_and_best_epochs(monkeypatch):

@@ -11,11 +11,11 @@ from extractml.tables.sheet import read_pieces, read_sheet
 
 
 def test_only_a_table_that_is_read_in_pieces_may_pass_the_limit_of_rows():
-    table = pd.DataFrame({"x": np.arange(250_001)})
-    with pytest.raises(InputError, match="250,001 rows are past the limit of 250,000"):
+    table = pd.DataFrame({"x": np.arange(1_000_001)})
+    with pytest.raises(InputError, match="1,000,001 rows are past the limit of 1,000,000"):
         read_sheet(table)
-    assert len(read_sheet(table[1:]).rows) == 250_000
-    assert sum(len(piece.rows) for piece in read_pieces(table, ["x"], None)) == 250_001
+    assert len(read_sheet(table[1:]).rows) == 1_000_000
+    assert sum(len(piece.rows) for piece in read_pieces(table, ["x"], None)) == 1_000_001
 
 
 def test_a_design_is_found_beside_hundreds_of_peaks(tmp_path):

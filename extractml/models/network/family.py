@@ -20,6 +20,8 @@ from extractml.models.network.training import train
 from extractml.models.network.weight_search import evolve_weights
 from extractml.models.problem import Problem
 
+# The default networks take about a minute on so many.
+MOST_ROWS = 250_000
 # An lm or br step takes time with the cube of the weights; gdm is bounded by memory only.
 MOST_WEIGHTS = {"lm": 5_000, "br": 5_000, "gdm": 1_000_000}
 # The weights of all of a task's networks are held together: 160 MB at this limit.
@@ -55,6 +57,9 @@ class _NetworkPlan:
 
 def fit(spec: AnnSpec, data: Data, tasks: Sequence[Task]) -> list[Model | Failure]:
     """Fits networks to each task's rows, and returns a model or a failure for each."""
+    if len(data.y) > MOST_ROWS:
+        message = f"ann takes at most {MOST_ROWS:,} rows, not {len(data.y):,}. Use rsm, or fewer rows."
+        return [Failure("too-large", message)] * len(tasks)
     # The smooth prior speaks of weights on data in [-1, 1].
     normalization = "minmax" if spec.smooth else spec.normalization
     outcomes = []
