@@ -91,6 +91,8 @@ def main() -> None:
                     theirs = best_of(partial(by_pygad, landscape), 1)
                     search = partial(find_best, landscape, run.config.optimize, np.random.default_rng(0))
                     speedups.append(theirs / best_of(search, 2))
+                    if speedups[-1] < 5:
+                        print(f"{name}, {label}: only {speedups[-1]:.1f} times as fast as PyGAD")
                     whole.append(theirs / best_of(partial(extractml.optimize, run.path, label), 2))
             if arguments.reports:
                 extractml.report(run, output=arguments.reports / name)

@@ -1,6 +1,6 @@
 """Takes a good point to the nearest exact optimum, with SLSQP."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from extractml.arrays import Bools, Floats
 from extractml.optimization.goals import UNMET
-from extractml.optimization.landscape import Landscape
+from extractml.optimization.landscape import TRACE, Landscape
 from extractml.optimization.polytope import Polytope
 
 _MARGIN = 1e-8  # inside a hard limit, so that the solver's last digits cannot break it
@@ -56,6 +56,7 @@ class _LocalProblem:
     """The landscape as the solver sees it. A `move` is a step from the scaled start along each of the directions."""
 
     def __init__(self, landscape: Landscape, polytope: Polytope, start: Floats, directions: Floats) -> None:
+        self.landscape = landscape
         self.polytope = polytope
         self.goals = landscape.goals
         self.start = start
@@ -67,18 +68,21 @@ class _LocalProblem:
         self.normals = move_normals[reachable]
         self.room = (offsets - normals @ start)[reachable]
         # The solver asks for the loss, the slack and their slopes at the same move.
-        self._evaluate = lru_cache(4)(lambda move: landscape.values_and_slopes(self.point(np.array(move)), directions))
+        self._free = lru_cache(4)(lambda move: landscape.free_values_and_slopes(self.point(np.array(move)), directions))
 
     def point(self, move: Floats) -> Floats:
         return self.start + move @ self.directions
 
     def values(self, move: Floats) -> Floats:
         """Gives each goal's value after a move."""
-        return self._evaluate(tuple(move))[0]
+        free, _ = self._free(tuple(move))
+        return self.landscape.held(free, ranking=True)
 
     def jacobian(self, move: Floats) -> Floats:
         """Gives the slopes of those values, as (goals, directions)."""
-        return self._evaluate(tuple(move))[1]
+        free, slopes = self._free(tuple(move))
+        low, high = self.landscape.limits
+        return slopes * np.where((free < low) | (free > high), TRACE, 1.0)[:, None]
 
     def loss(self, move: Floats) -> float:
         """Scores a move; one that leaves the region is infinitely bad."""
@@ -99,31 +103,36 @@ class _LocalProblem:
     def towards_aims(self, move: Floats, tolerance: float) -> Floats:
         """Maximizes the merit within the hard limits.
 
-        Each aim gets a height that must lie below all its lines, which takes the kinks out of the ramps. The solver's
-        `state` is the move and then the heights.
+        Each aim gets a height that must lie below all its lines, which takes the kinks out of the ramps and out of the
+        responses' limits. The solver's `state` is the move and then the heights.
         """
         goals = self.goals
         count = len(move)
-        by_value, by_height, constants = self._inequalities()
+        by_free_value, by_value, by_height, constants = self._inequalities()
 
         def loss(state: Floats) -> tuple[float, Floats]:
             heights = state[count:]
             return -float(goals.merit(heights)), np.append(np.zeros(count), -goals.merit_slopes(heights))
 
         def slack(state: Floats) -> Floats:
-            parts = np.concatenate([by_value @ self.values(state[:count]), -self.normals @ state[:count]])
+            move = state[:count]
+            free, _ = self._free(tuple(move))
+            parts = np.concatenate([by_free_value @ free, by_value @ self.values(move), -self.normals @ move])
             return parts + by_height @ state[count:] + constants
 
         def slack_slopes(state: Floats) -> Floats:
-            return np.hstack([np.vstack([by_value @ self.jacobian(state[:count]), -self.normals]), by_height])
+            move = state[:count]
+            _, free_slopes = self._free(tuple(move))
+            by_move = np.vstack([by_free_value @ free_slopes, by_value @ self.jacobian(move), -self.normals])
+            return np.hstack([by_move, by_height])
 
         start = np.append(move, goals.attainment(self.values(move)))
         return _solve(loss, start, slack, slack_slopes, tolerance)[:count]
 
-    def _inequalities(self) -> tuple[Floats, Floats, Floats]:
-        """Gives the weights of the values, those of the heights, and the constants, in sums that must be ≥ 0.
+    def _inequalities(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Gives the weights of the free values, the values and the heights, and the constants, in sums that are ≥ 0.
 
-        The ramps' lines come first, then the hard limits, and last the region's faces, which do not weigh the values.
+        The ramps' lines come first and weigh the free values, then the hard limits, and last the region's faces.
         """
         goals = self.goals
         unit = np.eye(len(goals.goals))
@@ -131,16 +140,24 @@ class _LocalProblem:
         line_slopes = []
         line_intercepts = []
         for aim, index in enumerate(goals.aims):
-            for slope, intercept in goals.goals[index].lines:
+            for slope, intercept in self._lines(index):
                 line_aims.append(aim)
                 line_slopes.append(slope * unit[index])
                 line_intercepts.append(intercept)
         limit_slopes, limit_intercepts = goals.limit_lines
-        by_value = np.vstack([*line_slopes, limit_slopes.T])
-        by_height = np.zeros((len(by_value) + len(self.room), len(goals.aims)))
-        by_height[np.arange(len(line_aims)), line_aims] = -1
         constants = np.concatenate([line_intercepts, limit_intercepts - _MARGIN, self.room])
-        return by_value, by_height, constants
+        by_height = np.zeros((len(constants), len(goals.aims)))
+        by_height[np.arange(len(line_aims)), line_aims] = -1
+        return np.array(line_slopes), limit_slopes.T, by_height, constants
+
+    def _lines(self, index: int) -> Iterator[tuple[float, float]]:
+        """A goal's lines, each with the nearly level one that it turns into at the response's limit."""
+        low, high = self.landscape.limits[:, index]
+        for slope, intercept in self.goals.goals[index].lines:
+            yield slope, intercept
+            limit = high if slope > 0 else low
+            if slope and np.isfinite(limit):
+                yield TRACE * slope, intercept + (1 - TRACE) * slope * limit
 
 
 def _solve(
