@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import count
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Any, Literal
 
 from extractml.app.folder import RUNS, StudyFolder
@@ -58,6 +58,13 @@ class HelperProcess:
         self.process = context.Process(target=_serve, args=(theirs, folder))
         self.process.start()
         theirs.close()
+
+    def receive(self) -> tuple[Any, Any]:
+        """Waits for its next message, and raises EOFError if it has ended."""
+        # On Windows, the pipe stays open if the process ends before it has taken over its end.
+        if self.connection not in wait([self.connection, self.process.sentinel]):
+            raise EOFError
+        return self.connection.recv()
 
     def kill(self) -> None:
         """Ends it at once. Any workers of its own end with it, and every file is written whole or not at all."""
@@ -139,11 +146,11 @@ class WorkPool:
         assert helper is not None
         try:
             helper.connection.send((task, arguments))
-            kind, content = helper.connection.recv()
+            kind, content = helper.receive()
             while kind == "stage":
                 work.stage = content
                 self.changes += 1
-                kind, content = helper.connection.recv()
+                kind, content = helper.receive()
         except (EOFError, OSError):
             kind = "failed"
             content = SystemFault("The work was ended from outside, perhaps for lack of memory.")
