@@ -95,6 +95,7 @@ def _bounding_normals(points: Floats, axes: Floats) -> Floats:
     """Boxes the points in from many directions, which for the usual designs include the hull's own faces.
 
     They run along each factor, each pair, each diagonal and each principal axis, and towards the farthest points.
+    With many factors, the diagonals and then the pairs are left out.
     """
     count = points.shape[1]
     unit = np.eye(count)
